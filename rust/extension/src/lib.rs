@@ -1,0 +1,8 @@
+//! The Godot side of Throng: nodes, baking, drawing and the editor.
+
+use godot::prelude::*;
+
+struct Throng;
+
+#[gdextension]
+unsafe impl ExtensionLibrary for Throng {}
