@@ -1,0 +1,9 @@
+@tool
+extends ThrongTest
+
+
+func test_the_editor_is_real_and_can_be_pictured():
+	check(Engine.is_editor_hint())
+	var image = await capture(EditorInterface.get_base_control().get_viewport())
+	eq(image.get_size(), Vector2i(1600, 900))
+	save_picture(image, "editor")
