@@ -1,5 +1,7 @@
 //! The Godot side of Throng: nodes, baking, drawing and the editor.
 
+mod sheets;
+
 use godot::prelude::*;
 
 struct Throng;

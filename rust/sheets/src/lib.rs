@@ -1,1 +1,26 @@
-//! Throng sheets.
+//! Reads sprite sheets into one plain description, [`Sheet`].
+//!
+//! [`open`] tells the format by the file's content. Each format gives a draft of frames and tags; the draft's images
+//! are then found and checked, and its tags written out as clips. Files are reached only through [`Files`], and images
+//! stay encoded, for the caller to decode.
+
+mod atlas;
+mod clips;
+mod draft;
+mod error;
+mod files;
+mod formats;
+mod json;
+pub mod limits;
+mod names;
+mod open;
+mod options;
+mod sheet;
+mod text;
+
+pub use error::{Error, Result};
+pub use files::Files;
+pub use formats::grid::Grid;
+pub use open::{Likeness, likeness, open};
+pub use options::{Options, Pivot};
+pub use sheet::{Bitmap, Clip, Encoding, Event, Frame, ImageFile, Page, Rect, Sheet, Step};

@@ -1,0 +1,84 @@
+//! The engine's file system, as a sheet may see it.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use godot::classes::file_access::ModeFlags;
+use godot::classes::{DirAccess, FileAccess, Os, ProjectSettings, ResourceLoader, Texture2D};
+use godot::prelude::*;
+use throng_sheets::{Error, Files, Result, limits};
+
+pub const PROJECT: &str = "res://";
+
+pub fn is_in_project(path: &str) -> bool {
+    path.starts_with(PROJECT) && !path.split('/').any(|part| part == "..")
+}
+
+pub fn on_disk(path: &str) -> PathBuf {
+    ProjectSettings::singleton().globalize_path(path).to_string().into()
+}
+
+pub struct EngineFiles {
+    /// Where symbolic links may lead.
+    real_roots: Vec<PathBuf>,
+    /// The files that were looked for, found or not.
+    pub asked: BTreeSet<String>,
+    pub listed: BTreeSet<String>,
+}
+
+impl EngineFiles {
+    pub fn around(sheet: &str) -> Self {
+        let folder = sheet.rfind('/').map(|slash| &sheet[..=slash]);
+        let roots = folder.into_iter().chain(is_in_project(sheet).then_some(PROJECT));
+        let real_roots = roots.filter_map(|root| on_disk(root).canonicalize().ok()).collect();
+        Self { real_roots, asked: BTreeSet::new(), listed: BTreeSet::new() }
+    }
+
+    fn leads_out(&self, path: &str) -> bool {
+        !is_packed(path)
+            && on_disk(path).canonicalize().is_ok_and(|real| !self.real_roots.iter().any(|root| real.starts_with(root)))
+    }
+}
+
+fn is_packed(path: &str) -> bool {
+    is_in_project(path) && !Os::singleton().has_feature("editor")
+}
+
+/// An exported game holds an imported texture in place of each image.
+fn is_packed_texture(path: &str) -> bool {
+    is_packed(path) && ResourceLoader::singleton().exists_ex(path).type_hint("Texture2D").done()
+}
+
+fn packed_texture_as_png(path: &str) -> Option<Vec<u8>> {
+    let texture = is_packed_texture(path).then(|| try_load::<Texture2D>(path).ok())??;
+    Some(texture.get_image()?.save_png_to_buffer().to_vec())
+}
+
+impl Files for EngineFiles {
+    fn exists(&mut self, path: &str) -> bool {
+        self.asked.insert(path.to_owned());
+        !self.leads_out(path) && (FileAccess::file_exists(path) || is_packed_texture(path))
+    }
+
+    fn list(&mut self, folder: &str) -> Vec<String> {
+        self.listed.insert(folder.to_owned());
+        let Some(folder) = (!self.leads_out(folder)).then(|| DirAccess::open(folder)).flatten() else {
+            return Vec::new();
+        };
+        let names = [folder.get_files(), folder.get_directories()];
+        let name = |name: &GString| name.trim_suffix(".import").to_string();
+        names.iter().flat_map(|names| names.as_slice().iter().map(name)).collect()
+    }
+
+    fn read(&mut self, path: &str, limit: u64) -> Result<Vec<u8>> {
+        if !FileAccess::file_exists(path) {
+            return packed_texture_as_png(path).ok_or_else(|| Error::new("there is no such file", "Check the path"));
+        }
+        let Some(mut file) = FileAccess::open(path, ModeFlags::READ) else {
+            return Err(Error::new("it cannot be opened", "Check its permissions, and close what has it locked"));
+        };
+        let length = file.get_length();
+        limits::check(length, limit, "bytes in the file")?;
+        Ok(file.get_buffer(length as i64).to_vec())
+    }
+}

@@ -1,0 +1,155 @@
+//! Finds the files that a sheet names, without leaving the place that the sheet may read.
+
+use imagesize::ImageType;
+
+use crate::draft::NamedImage;
+use crate::{Encoding, Error, ImageFile, Result, limits, names};
+
+const IMAGE_EXTENSIONS: [&str; 6] = ["png", "webp", "jpg", "jpeg", "bmp", "tga"];
+
+/// The file system. Paths have forward slashes.
+pub trait Files {
+    fn exists(&mut self, path: &str) -> bool;
+    /// The names of the files and folders in `folder`, which ends in a slash or is empty.
+    fn list(&mut self, folder: &str) -> Vec<String>;
+    /// Reads a file, refusing one of more than `limit` bytes before reading it.
+    fn read(&mut self, path: &str, limit: u64) -> Result<Vec<u8>>;
+}
+
+/// The folder tree that a sheet may read.
+pub struct Tree<'a> {
+    pub files: &'a mut dyn Files,
+    /// Ends in a slash, or is empty.
+    root: &'a str,
+}
+
+/// Splits a path after its last slash.
+pub fn split(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+}
+
+impl<'a> Tree<'a> {
+    /// The tree is `project` if the sheet lies in it, and else the sheet's own folder.
+    pub fn new(files: &'a mut dyn Files, sheet: &'a str, project: Option<&'a str>) -> Self {
+        Self { files, root: project.filter(|project| sheet.starts_with(project)).unwrap_or(split(sheet).0) }
+    }
+
+    /// Looks where `written` points, and then for ever shorter ends of it beside the sheet.
+    pub fn find(&mut self, sheet: &str, written: &str) -> Option<String> {
+        const MOST_FOLDERS: usize = 8;
+        if written.len() as u64 > limits::NAME_BYTES {
+            return None;
+        }
+        let written = written.trim().replace('\\', "/");
+        let folder = split(sheet).0.strip_prefix(self.root)?;
+        let from_root = written.strip_prefix(self.root).filter(|_| !self.root.is_empty());
+        let relative = !written.starts_with('/') && !written.contains(':');
+        let exact = from_root.map(str::to_owned).or_else(|| relative.then(|| format!("{folder}{written}")));
+        let slashes: Vec<usize> = written.rmatch_indices('/').take(MOST_FOLDERS).map(|(slash, _)| slash).collect();
+        let ends = slashes.iter().rev().map(|slash| format!("{folder}{}", &written[slash + 1..]));
+        exact.into_iter().chain(ends).find_map(|path| self.resolve(&path))
+    }
+
+    /// Follows a path from the root, in any letter case, unless it leads out.
+    fn resolve(&mut self, path: &str) -> Option<String> {
+        let mut parts = Vec::new();
+        for part in path.split('/') {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop()?),
+                // Windows reads these as drives, streams or the folder above.
+                _ if part.contains([':', '\0']) || part.trim_matches(['.', ' ']).is_empty() => return None,
+                _ => parts.push(part),
+            }
+        }
+        let exact = format!("{}{}", self.root, parts.join("/"));
+        if !parts.is_empty() && self.files.exists(&exact) {
+            return Some(exact);
+        }
+        let mut found = self.root.to_owned();
+        for part in parts {
+            let wanted = fold(part);
+            let alike = self.files.list(&found).into_iter().filter(|name| fold(name) == wanted);
+            found = format!("{found}{}/", alike.min_by_key(|name| (name != part, name.clone()))?);
+        }
+        found.strip_suffix('/').filter(|path| self.files.exists(path)).map(str::to_owned)
+    }
+
+    /// Reads the image that a sheet names. If that is gone, one beside the sheet stands in that has the same name but
+    /// for its extension, or else the sheet's own name, provided that its size is the one that the sheet gives.
+    pub fn image(&mut self, image: &NamedImage) -> Result<ImageFile> {
+        let written = image.written.as_deref().unwrap_or_default();
+        if let Some(path) = self.find(&image.sheet, written) {
+            return self.read_image(path);
+        }
+        let file_name = written.rsplit(['/', '\\']).next().unwrap_or_default();
+        let sheet_name = split(&image.sheet).1;
+        let own = sheet_name.rsplit_once('.').map_or(sheet_name, |(stem, _)| stem);
+        let mut stems = vec![names::without_extension(file_name)];
+        if image.alone {
+            stems.extend([own, names::without_extension(own)]);
+        }
+        stems.retain(|stem| !stem.is_empty());
+        stems.dedup();
+        let mut passed_over = String::new();
+        for name in stems.iter().flat_map(|stem| IMAGE_EXTENSIONS.map(|extension| format!("{stem}.{extension}"))) {
+            let Some(path) = self.find(&image.sheet, &name) else { continue };
+            let file = self.read_image(path)?;
+            match image.size {
+                Some([w, h]) if file.size != [w, h] => passed_over = format!(" (\"{name}\" is not {w}x{h})"),
+                _ => return Ok(file),
+            }
+        }
+        Err(if file_name.is_empty() {
+            Error::new(format!("it names no image{passed_over}"), format!("Put the image beside it as \"{own}.png\""))
+        } else {
+            self.missing("image", written, &passed_over)
+        })
+    }
+
+    pub fn missing(&self, what: &str, written: &str, remark: &str) -> Error {
+        let root = if self.root.is_empty() { "the sheet's folder" } else { self.root };
+        Error::new(
+            format!("the {what} \"{written:.200}\" is missing from {root}{remark}"),
+            "Put it beside the sheet, or correct the name in the sheet",
+        )
+    }
+
+    fn read_image(&mut self, path: String) -> Result<ImageFile> {
+        let in_image = |error: Error| error.at(format_args!("image \"{path}\""));
+        let bytes = self.files.read(&path, limits::FILE_BYTES).map_err(in_image)?;
+        let (encoding, size) = header(&bytes).map_err(in_image)?;
+        Ok(ImageFile { path, encoding, size, bytes })
+    }
+}
+
+/// Makes names equal that differ in letter case, or in how accents are stored, as between macOS and the rest.
+fn fold(name: &str) -> String {
+    use unicode_normalization::UnicodeNormalization;
+    name.nfc().flat_map(char::to_lowercase).collect()
+}
+
+pub fn encoding(bytes: &[u8]) -> Option<Encoding> {
+    match imagesize::image_type(bytes).ok()? {
+        ImageType::Png => Some(Encoding::Png),
+        ImageType::Jpeg => Some(Encoding::Jpeg),
+        ImageType::Webp => Some(Encoding::WebP),
+        ImageType::Bmp => Some(Encoding::Bmp),
+        ImageType::Tga => Some(Encoding::Tga),
+        _ => None,
+    }
+}
+
+fn header(bytes: &[u8]) -> Result<(Encoding, [u32; 2])> {
+    let (Some(encoding), Ok(size)) = (encoding(bytes), imagesize::blob_size(bytes)) else {
+        return Err(Error::new("it is not a whole PNG, WebP, JPEG, BMP or TGA image", "Export it again as a PNG"));
+    };
+    let side = |side: usize| match encoding {
+        // A BMP that is stored top down has a negative height.
+        Encoding::Bmp => (side as i32).unsigned_abs(),
+        _ => u32::try_from(side).unwrap_or(u32::MAX),
+    };
+    let size = [side(size.width), side(size.height)];
+    limits::check_size(size)?;
+    Ok((encoding, size))
+}

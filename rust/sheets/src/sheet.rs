@@ -1,0 +1,130 @@
+//! The description that every format gives.
+
+use std::rc::Rc;
+
+/// Images, the frames cut from them, and the clips that play those frames.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Sheet {
+    pub pages: Vec<Page>,
+    pub frames: Vec<Frame>,
+    /// Each has a name of its own and at least one step.
+    pub clips: Vec<Clip>,
+    /// What was passed over and the user should hear of.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Page {
+    File(ImageFile),
+    Pixels(Bitmap),
+}
+
+/// An image that is still encoded. Its size comes from its header and is within the limits.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ImageFile {
+    pub path: String,
+    pub encoding: Encoding,
+    pub size: [u32; 2],
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Encoding {
+    Png,
+    Jpeg,
+    WebP,
+    Bmp,
+    Tga,
+}
+
+/// RGBA pixels with straight alpha, row by row.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Bitmap {
+    pub size: [u32; 2],
+    pub pixels: Vec<[u8; 4]>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Rect {
+    pub at: [u32; 2],
+    pub size: [u32; 2],
+}
+
+/// One picture. `region`, once upright and put at `offset`, lies within `size`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Frame {
+    pub name: String,
+    pub page: usize,
+    /// Where its pixels lie in the page. It may be empty until [`Sheet::turn_upright`].
+    pub region: Rect,
+    /// Whether they lie a quarter turn clockwise. None does after [`Sheet::turn_upright`].
+    pub turned: bool,
+    /// What was trimmed from the left and the top.
+    pub offset: [u32; 2],
+    /// The size before trimming.
+    pub size: [u32; 2],
+    pub(crate) millis: Option<f64>,
+    pub(crate) pivot: Option<[f32; 2]>,
+    pub(crate) events: Vec<Rc<str>>,
+}
+
+/// Frames in playing order, with direction and repeats written out.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Clip {
+    pub name: String,
+    pub fps: f64,
+    pub looped: bool,
+    pub steps: Vec<Step>,
+    /// One for each step, in pixels from the untrimmed frame's top left, or none at all.
+    pub pivots: Vec<[f32; 2]>,
+    pub events: Vec<Event>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Step {
+    pub frame: usize,
+    /// In frames of the clip's `fps`.
+    pub duration: f32,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Event {
+    pub step: usize,
+    pub name: Rc<str>,
+}
+
+impl Page {
+    pub fn size(&self) -> [u32; 2] {
+        match self {
+            Page::File(file) => file.size,
+            Page::Pixels(bitmap) => bitmap.size,
+        }
+    }
+}
+
+pub(crate) fn area(size: [u32; 2]) -> u64 {
+    u64::from(size[0]) * u64::from(size[1])
+}
+
+impl Frame {
+    /// The size of its pixels when upright.
+    pub(crate) fn trimmed_size(&self) -> [u32; 2] {
+        let [width, height] = self.region.size;
+        if self.turned { [height, width] } else { [width, height] }
+    }
+
+    /// Puts the pixels at `offset` in a frame of `size`. Some exporters let them stick out; the frame then grows on
+    /// both sides, so that nothing is cut off and its centre and pivot stay put.
+    pub(crate) fn place(&mut self, offset: [i32; 2], size: [u32; 2]) {
+        let trimmed = self.trimmed_size();
+        for axis in 0..2 {
+            let (start, full) = (i64::from(offset[axis]), i64::from(size[axis]));
+            let growth = (-start).max(start + i64::from(trimmed[axis]) - full).max(0);
+            self.offset[axis] = u32::try_from(start + growth).unwrap_or(u32::MAX);
+            self.size[axis] = u32::try_from((full + 2 * growth).max(1)).unwrap_or(u32::MAX);
+            if let Some(pivot) = &mut self.pivot {
+                pivot[axis] += growth as f32;
+            }
+        }
+    }
+}
