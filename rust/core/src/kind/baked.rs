@@ -1,0 +1,120 @@
+//! A kind with every name resolved, as the systems read it.
+
+use std::sync::Arc;
+
+use super::{KindSpec, LayerSpec, StateId, States};
+use crate::art::{ClipSet, Motion, Name};
+use crate::limits::{self, LimitError, at_most};
+
+#[derive(Debug)]
+pub(crate) struct Layer {
+    pub clips: Arc<ClipSet>,
+    pub can_flip: bool,
+    pub faces_left: bool,
+    pub follows_state: bool,
+    /// What each state plays. `None` keeps the picture.
+    pub motions: Vec<Option<Motion>>,
+    /// The clips during which the flip stays.
+    unflipped: Vec<u16>,
+    /// `(cel, event)`, sorted by cel.
+    events: Vec<(u32, u16)>,
+    /// Per cel, whether it has events. Empty when none has.
+    pub eventful: Vec<bool>,
+}
+
+impl Layer {
+    fn new(spec: &LayerSpec, states: Option<&States>, event_names: &mut Vec<Name>) -> Self {
+        let clips = &spec.clips;
+        let mut events = Vec::new();
+        for event in spec.events.iter().filter(|event| !event.event.is_empty()) {
+            let index = event_names.iter().position(|name| *name == event.event).unwrap_or(event_names.len());
+            if index == event_names.len() {
+                event_names.push(event.event.clone());
+            }
+            let covered = clips.covered_by(&event.animation).filter(|(_, clip)| event.frame < clip.frames());
+            events.extend(covered.map(|(_, clip)| (clip.first + event.frame, index as u16)));
+        }
+        events.sort_by_key(|&(cel, _)| cel);
+        let mut eventful = vec![false; if events.is_empty() { 0 } else { clips.cels().len() }];
+        events.iter().for_each(|&(cel, _)| eventful[cel as usize] = true);
+        let unflipped = spec.unflipped.iter().flat_map(|name| clips.covered_by(name));
+        Self {
+            clips: clips.clone(),
+            can_flip: spec.can_flip,
+            faces_left: spec.faces_left,
+            follows_state: spec.follows_state,
+            motions: states.map(|states| states.motions(clips)).unwrap_or_default(),
+            unflipped: unflipped.map(|(clip, _)| clip as u16).collect(),
+            events,
+            eventful,
+        }
+    }
+
+    pub fn keeps_flip(&self, clip: u16) -> bool {
+        self.unflipped.contains(&clip)
+    }
+
+    pub fn events_at(&self, cel: u32) -> impl Iterator<Item = u16> {
+        let from = self.events.partition_point(|&(at, _)| at < cel);
+        self.events[from..].iter().take_while(move |&&(at, _)| at == cel).map(|&(_, event)| event)
+    }
+}
+
+/// A validated, read-only kind.
+#[derive(Debug)]
+pub struct Kind {
+    spec: KindSpec,
+    pub(crate) layers: Vec<Layer>,
+    pub(crate) states: Option<States>,
+    pub(crate) event_names: Vec<Name>,
+    /// The layer that speaks for the unit: the first that follows the state, or else the first. There may be none.
+    pub(crate) lead: usize,
+}
+
+impl Kind {
+    pub fn new(spec: KindSpec) -> Result<Self, LimitError> {
+        at_most(spec.layers.len(), limits::LAYERS, LimitError::Layers)?;
+        at_most(spec.layers.iter().map(|layer| layer.events.len()).sum(), limits::EVENTS, LimitError::Events)?;
+        let states = spec.controller.as_ref().map(States::new).transpose()?;
+        let mut event_names = Vec::new();
+        let layers = spec.layers.iter().map(|layer| Layer::new(layer, states.as_ref(), &mut event_names)).collect();
+        let lead = spec.layers.iter().position(|layer| layer.follows_state).unwrap_or(0);
+        Ok(Self { spec, layers, states, event_names, lead })
+    }
+
+    pub fn spec(&self) -> &KindSpec {
+        &self.spec
+    }
+
+    pub fn state(&self, name: &str) -> Option<StateId> {
+        self.states.as_ref()?.find(name)
+    }
+
+    /// The states' names, lowest priority first.
+    pub fn state_names(&self) -> impl Iterator<Item = &Name> {
+        self.states.iter().flat_map(|states| &states.ranked).map(|state| &state.name)
+    }
+
+    pub fn layer(&self, name: &str) -> Option<usize> {
+        self.spec.layers.iter().position(|layer| &*layer.name == name)
+    }
+
+    /// The layers that `play` and a unit's frame reach: those that follow the state, or else the first.
+    pub fn driven_layers(&self) -> impl Iterator<Item = usize> {
+        (0..self.layers.len()).filter(|&layer| layer == self.lead || self.layers[layer].follows_state)
+    }
+
+    pub(crate) fn motion_for_play(&self, layer: usize, name: &str) -> Option<Motion> {
+        let clips = &self.layers[layer].clips;
+        if self.states.is_some() { clips.for_play(name) } else { clips.exact(name) }
+    }
+
+    /// Whether `play` knows this name.
+    pub fn can_play(&self, name: &str) -> bool {
+        self.driven_layers().any(|layer| self.motion_for_play(layer, name).is_some())
+    }
+
+    pub fn uses(&self, clips: &Arc<ClipSet>) -> bool {
+        self.layers.iter().any(|layer| Arc::ptr_eq(&layer.clips, clips))
+    }
+}

@@ -1,0 +1,102 @@
+//! A controller's states, ranked so that the highest bit of a mask of wanted states is the winner.
+
+use super::{ControllerSpec, Playback, StateSpec};
+use crate::art::{ClipSet, Motion};
+use crate::limits::{self, LimitError, at_most};
+
+/// A state's rank in its kind.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct StateId(pub(crate) u8);
+
+impl StateId {
+    pub(crate) fn bit(self) -> u64 {
+        1 << self.0
+    }
+
+    pub(crate) fn index(self) -> usize {
+        usize::from(self.0)
+    }
+
+    /// The winner among the wanted states, of which there is at least one.
+    pub(crate) fn highest(wanted: u64) -> Self {
+        Self(wanted.ilog2() as u8)
+    }
+}
+
+/// Priority, whether it moves, playback, and the names that its clip goes by, the first of which is the state's own.
+const BUILT_IN: [(i64, bool, Playback, &[&str]); 4] = [
+    (0, true, Playback::Clip, &["idle", "stand"]),
+    (10, true, Playback::Clip, &["move", "walk", "run", "fly"]),
+    (20, false, Playback::Loop, &["attack"]),
+    (100, false, Playback::Once, &["death", "die", "dead"]),
+];
+
+#[derive(Debug)]
+pub(crate) struct States {
+    /// Lowest first. Of equal priorities, the one listed first wins, and any listed one beats a built-in one.
+    pub ranked: Vec<StateSpec>,
+    pub idle: StateId,
+    pub moving: StateId,
+    pub attack: StateId,
+    pub death: StateId,
+    pub random_start: bool,
+}
+
+impl States {
+    pub fn new(spec: &ControllerSpec) -> Result<Self, LimitError> {
+        let built_in = BUILT_IN.map(|(priority, can_move, playback, names)| StateSpec {
+            priority,
+            can_move,
+            playback,
+            ..StateSpec::named(names[0])
+        });
+        let mut ranked: Vec<StateSpec> = Vec::new();
+        for state in spec.states.iter().chain(&built_in).filter(|state| !state.name.is_empty()) {
+            if ranked.iter().all(|earlier| earlier.name != state.name) {
+                ranked.push(state.clone());
+                at_most(ranked.len(), limits::STATES, LimitError::States)?;
+            }
+        }
+        ranked.reverse();
+        ranked.sort_by_key(|state| state.priority);
+        let [idle, moving, attack, death] = std::array::from_fn(|index| {
+            let rank = ranked.iter().position(|state| state.name == built_in[index].name).unwrap_or_default();
+            if ranked[rank].animation.is_empty() {
+                ranked[rank].animation = spec.animations[index].clone();
+            }
+            StateId(rank as u8)
+        });
+        Ok(Self { ranked, idle, moving, attack, death, random_start: spec.random_start })
+    }
+
+    #[inline]
+    pub fn get(&self, state: StateId) -> &StateSpec {
+        &self.ranked[state.index()]
+    }
+
+    pub fn find(&self, name: &str) -> Option<StateId> {
+        self.ranked.iter().position(|state| &*state.name == name).map(|rank| StateId(rank as u8))
+    }
+
+    /// What each state plays from these clips. `None` keeps the picture.
+    pub fn motions(&self, clips: &ClipSet) -> Vec<Option<Motion>> {
+        // A clip without frames is passed over, as a new SpriteFrames has an empty `default`, unless it was asked for.
+        let drawn = |name: &str| clips.for_state(name).filter(|motion| clips.clip(motion.clip).frames() > 0);
+        let own = |state: &StateSpec| {
+            let aliases = BUILT_IN.iter().map(|built_in| built_in.3).find(|names| names[0] == &*state.name);
+            let by_name = || aliases.unwrap_or(&[&state.name]).iter().find_map(|name| drawn(name));
+            clips.for_state(&state.animation).or_else(by_name).or_else(|| clips.for_state(&state.name))
+        };
+        let stand_in = own(self.get(self.moving))
+            .or_else(|| own(self.get(self.idle)))
+            .or_else(|| drawn("default"))
+            .or_else(|| clips.first_drawn());
+        let motion = |(rank, state): (usize, &StateSpec)| match state.playback {
+            Playback::Freeze => None,
+            _ if rank == self.death.index() => own(state),
+            _ => own(state).or(stand_in),
+        };
+        self.ranked.iter().enumerate().map(motion).collect()
+    }
+}

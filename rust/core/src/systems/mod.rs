@@ -1,0 +1,58 @@
+//! One step: the systems, in order.
+
+mod advance;
+mod clip;
+mod facing;
+mod movement;
+mod state;
+mod timers;
+
+use crate::events::{Listening, Report};
+use crate::table::Chunk;
+use crate::threads;
+use crate::time::{Ticks, ticks};
+use crate::world::World;
+
+/// What to step, and by how much.
+#[derive(Debug, Clone, Copy)]
+pub struct Step {
+    /// Negative plays clips and movement backwards; timers still run down.
+    pub seconds: f64,
+    /// False while the throng is paused: only nodes that process anyway are stepped.
+    pub baked: bool,
+    pub listening: Listening,
+    /// 0: chosen from the cores and the load.
+    pub max_threads: usize,
+}
+
+impl Step {
+    /// A step of everything, with every signal reported.
+    pub fn of(seconds: f64) -> Self {
+        Self { seconds, baked: true, listening: Listening::ALL, max_threads: 0 }
+    }
+}
+
+impl World {
+    /// Runs one step and fills `report`. Emit that, then call [`Self::end_step`].
+    pub fn step(&mut self, step: &Step, report: &mut Report) {
+        self.begin_step();
+        let time = ticks(step.seconds);
+        let threads = threads::choose(step.max_threads, self.len());
+        let stepped = self.chunks.iter_mut().flatten().filter(|chunk| step.baked || chunk.is_nodes());
+        threads::for_each(threads, stepped, |chunk| {
+            let listening = if chunk.is_nodes() { Listening::ALL } else { step.listening };
+            movement::run(chunk, time);
+            animate(chunk, time, listening);
+        });
+        self.collect(step.listening, report);
+    }
+}
+
+/// Everything after moving. It reads and writes one chunk only, while that is in cache.
+fn animate(chunk: &mut Chunk, time: Ticks, listening: Listening) {
+    state::choose(chunk, listening);
+    timers::release(chunk, time.abs());
+    advance::run(chunk, time, listening);
+    timers::expire(chunk, time.abs());
+    chunk.rows.sort_events();
+}
