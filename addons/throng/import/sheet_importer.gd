@@ -6,7 +6,7 @@ extends EditorImportPlugin
 
 enum PivotMode { FROM_FILE, NONE, CENTER, BOTTOM_CENTER, PIXELS, FRACTION }
 
-const OPTIONS: Array[Dictionary] = [
+var _options: Array[Dictionary] = [
 	{"name": "layers/skip", "default_value": PackedStringArray()},
 	{
 		"name": "pivot/mode",
@@ -25,7 +25,6 @@ const OPTIONS: Array[Dictionary] = [
 		"hint_string": "0.1,120,0.1,or_greater",
 	},
 ]
-
 var _import_sheet: Callable
 
 
@@ -75,7 +74,7 @@ func _get_preset_name(_preset: int) -> String:
 
 
 func _get_import_options(_path: String, _preset: int) -> Array[Dictionary]:
-	return OPTIONS.duplicate(true)
+	return _options.duplicate(true)
 
 
 func _get_default_options() -> Dictionary:

@@ -41,9 +41,9 @@ fn file_system() -> Option<Gd<EditorFileSystem>> {
 #[godot_api]
 impl IEditorPlugin for ThrongSheetsPlugin {
     fn enter_tree(&mut self) {
-        let script = try_load::<GDScript>(IMPORTER_SCRIPT).ok().filter(|script| script.can_instantiate());
+        let script = try_load::<GDScript>(IMPORTER_SCRIPT).ok();
         let import = self.base().callable("_import_sheet").to_variant();
-        let importer = script.and_then(|mut script| script.instantiate(&[import]).try_to().ok());
+        let importer = script.and_then(|mut script| script.try_instantiate(&[import]).ok()?.try_to().ok());
         let (Some(mut importer), Some(mut files)): (Option<Gd<EditorImportPlugin>>, _) = (importer, file_system())
         else {
             godot_error!("Throng cannot import sprite sheets without {IMPORTER_SCRIPT}. Install the addon again.");
