@@ -8,7 +8,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 
-use crate::files;
 use crate::process::{self, Watched};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -55,8 +54,7 @@ impl Display {
             if has_screen() {
                 return Ok(Self { _server: None });
             }
-            process::run(Command::new(files::repo("tools/install-packages")).arg("xvfb"))
-                .context("there is no display; install Xvfb")?;
+            process::install(&["xvfb"]).context("there is no display")?;
         }
         // With -terminate the server goes by itself soon after Godot does, even if this process is killed.
         let mut xvfb = Command::new("Xvfb");

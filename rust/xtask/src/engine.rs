@@ -10,6 +10,9 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::platform::Platform;
 use crate::{fetch, files, output, process};
 
+/// Opens the editor in one window that fills the virtual display, so that a screenshot has its dialogs too.
+pub const EDITOR_WINDOW: [&str; 6] = ["--editor", "--single-window", "--resolution", "1600x900", "--position", "0,0"];
+
 pub struct Godot {
     editor: PathBuf,
     /// As `--version` prints it: `4.6.3.stable.official.abcdef`.
@@ -123,7 +126,8 @@ pub fn exported_program(folder: &Path) -> Result<PathBuf> {
     }
 }
 
-/// Has Godot load the addon as it starts, rather than when its first scan of the project finds it.
+/// Has Godot load the addon as it starts, rather than when its first scan of the project finds it. An editor with no
+/// window that finds any extension that way crashes as it quits: https://github.com/godotengine/godot/issues/111048
 pub fn register_extensions(project: &Path) -> Result<()> {
     let manifests = files::list(project).into_keys().filter(|name| name.ends_with(".gdextension"));
     let list: String = manifests.map(|name| format!("res://{name}\n")).collect();

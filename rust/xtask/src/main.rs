@@ -11,6 +11,7 @@ mod fetch;
 mod files;
 mod lint;
 mod output;
+mod package;
 mod platform;
 mod process;
 mod runner;
@@ -20,9 +21,6 @@ mod test;
 
 use anyhow::Result;
 use clap::Parser;
-
-use crate::cargo::Profile;
-use crate::platform::Platform;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Builds, tests, benchmarks and packages Throng")]
@@ -34,7 +32,9 @@ enum Task {
     /// Runs rustfmt, clippy, gdlint and the GDScript type check
     Lint(lint::Options),
     /// Leaves a release build in addons/throng, ready to copy
-    Build,
+    Build(package::BuildOptions),
+    /// Makes the zip that users install
+    Package(package::Options),
     /// Runs the benchmarks and prints their table
     Bench(bench::Options),
 }
@@ -44,14 +44,8 @@ fn main() -> Result<()> {
         Task::Demo(options) => demo::run(&options),
         Task::Test(options) => test::run(&options),
         Task::Lint(options) => lint::run(&options),
-        Task::Build => build(),
+        Task::Build(options) => package::build(&options),
+        Task::Package(options) => package::run(&options),
         Task::Bench(options) => bench::run(&options),
     }
-}
-
-fn build() -> Result<()> {
-    let library = cargo::library(Profile::Release, false)?;
-    files::copy(&library, &files::repo(Platform::host()?.library_path()))?;
-    println!("Copy {} into your project's addons folder.", files::repo(files::ADDON).display());
-    Ok(())
 }

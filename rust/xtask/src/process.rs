@@ -22,6 +22,12 @@ pub fn read(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
+/// Installs Debian or Ubuntu packages.
+pub fn install(packages: &[&str]) -> Result<()> {
+    let script = crate::files::repo("tools/install-packages");
+    run(Command::new(script).args(packages)).with_context(|| format!("please install {}", packages.join(" and ")))
+}
+
 fn describe(command: &Command) -> String {
     let words = std::iter::once(command.get_program()).chain(command.get_args());
     format!("`{}`", words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" "))

@@ -13,7 +13,7 @@ use crate::display::{Display, Renderer};
 use crate::process::Watched;
 use crate::stage::Stage;
 use crate::tally::Outcome;
-use crate::{files, output};
+use crate::{engine, files, output};
 
 const START_OR_EXIT_LIMIT: Duration = Duration::from_secs(300);
 
@@ -75,7 +75,7 @@ impl Runner<'_> {
             Program::Game | Program::Editor => self.stage.command(),
         };
         if let Program::Editor = self.program {
-            command.args(["--editor", "--single-window", "--resolution", "1600x900", "--position", "0,0"]);
+            command.args(engine::EDITOR_WINDOW);
         }
         let plan = self.stage.path("plan.json");
         files::write(&plan, serde_json::to_string(cases)?)?;

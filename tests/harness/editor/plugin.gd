@@ -8,6 +8,8 @@ const Plan := preload("res://harness/plan.gd")
 func _ready() -> void:
 	if not Plan.is_given():
 		return
+	# The 3D view, where the editor starts, is slow on a software renderer.
+	EditorInterface.set_main_screen_editor.call_deferred("2D")
 	var files: EditorFileSystem = EditorInterface.get_resource_filesystem()
 	var quiet_frames: int = 0
 	while quiet_frames < 10:

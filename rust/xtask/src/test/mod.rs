@@ -1,7 +1,9 @@
 //! `cargo xtask test`.
 
+mod export;
 mod faults;
 mod rust;
+mod windows;
 
 use std::time::Duration;
 
@@ -33,13 +35,17 @@ enum Suite {
     Runner,
     /// tests/behaviour, in a release export with the release library
     Release,
+    /// From the package to an exported game, outside the checkout
+    Export,
+    /// That the Windows library builds, and loads under Wine. It runs only when named
+    Windows,
 }
 
 #[derive(clap::Args)]
 pub struct Options {
     /// Run the tests whose "folder/file.gd::method" contains any of these
     filters: Vec<String>,
-    /// The suites to run. Default: all, or with a filter those that need no release build
+    /// The suites to run. Default: all but windows, or with a filter those that need no release build
     #[arg(long, short, value_delimiter = ',')]
     suite: Vec<Suite>,
     /// Run the pixel tests on this renderer only
@@ -58,7 +64,8 @@ impl Options {
             _ if !self.suite.is_empty() => self.suite.contains(&suite),
             Suite::Rust => !self.staging.no_build,
             Suite::Behaviour | Suite::Pixels | Suite::Editor => true,
-            Suite::Runner | Suite::Release => self.filters.is_empty(),
+            Suite::Runner | Suite::Release | Suite::Export => self.filters.is_empty(),
+            Suite::Windows => false,
         }
     }
 
@@ -81,6 +88,12 @@ pub fn run(options: &Options) -> Result<()> {
         tally.attempt("runner", |tally| faults::run(&find_godot()?, &options.staging, tally));
     }
     tally.attempt("release", |tally| in_release_export(options, tally));
+    if options.runs(Suite::Export) {
+        tally.attempt("export", |tally| export::run(options.staging.no_build, options.renderer, tally));
+    }
+    if options.runs(Suite::Windows) {
+        tally.check("windows", "the library loads under Wine", windows::load_under_wine);
+    }
     if options.lint {
         lint::all(&options.staging, &mut tally);
     }
