@@ -3,8 +3,20 @@ extends SceneTree
 
 
 func _initialize() -> void:
+	if _accepts_untyped():
+		push_error("Untyped declarations in the addon are not errors here, so this check would prove nothing.")
 	_compile("res://")
 	quit()
+
+
+func _accepts_untyped() -> bool:
+	var script: GDScript = GDScript.new()
+	script.resource_path = "res://addons/throng/untyped.gd"
+	script.source_code = "var untyped = 1"
+	Engine.print_error_messages = false
+	var result: Error = script.reload()
+	Engine.print_error_messages = true
+	return result == OK
 
 
 func _compile(folder: String) -> void:

@@ -86,7 +86,14 @@ pub fn mirror(wanted: &Listing, folder: &Path) -> Result<()> {
             path.ancestors().skip(1).take_while(|&up| up != folder).find(|up| fs::remove_dir(up).is_err());
         }
     }
-    wanted.iter().try_for_each(|(name, source)| copy(source, &folder.join(name)))
+    for (name, source) in wanted {
+        let modified = |path: &Path| stamp(path).map(|(_, time)| time);
+        let completed_by_godot = name.ends_with(".import") && modified(&folder.join(name)) > modified(source);
+        if !completed_by_godot {
+            copy(source, &folder.join(name))?;
+        }
+    }
+    Ok(())
 }
 
 fn make_parent(path: &Path) -> std::io::Result<()> {

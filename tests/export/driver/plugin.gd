@@ -57,8 +57,10 @@ func choose_zip():
 
 
 func install():
-	# Deferred, so that no script is running when they are all reloaded.
-	open_dialogs()[0].get_ok_button().emit_signal.call_deferred("pressed")
+	# The installer's progress bar runs frames of its own.
+	set_process(false)
+	open_dialogs()[0].get_ok_button().pressed.emit()
+	set_process(true)
 
 
 func dismiss_success():
