@@ -68,7 +68,10 @@ impl Span {
         let problem = if from > to {
             format!("tag \"{name}\" runs from frame {from} back to {to}")
         } else if *to >= frames {
-            format!("tag \"{name}\" runs from frame {from} to {to}, past the last frame, {}", frames.saturating_sub(1))
+            format!(
+                "tag \"{name}\" runs from frame {from} to {to}, past the last frame, {} (counting from 0)",
+                frames.saturating_sub(1)
+            )
         } else {
             return Ok(());
         };
@@ -113,7 +116,7 @@ impl Draft {
         limits::check(self.tags.len() as u64 + 1, limits::FRAMES, "clips")?;
         limits::check(name.len() as u64, limits::NAME_BYTES, "bytes in a clip's name")?;
         self.tagged.spend(frames.len() as u64)?;
-        let name = if name.trim().is_empty() { "default".to_owned() } else { name.replace('\0', "") };
+        let name = Some(name.replace('\0', "")).filter(|name| !name.trim().is_empty()).unwrap_or("default".to_owned());
         if frames.len() > 0 {
             self.tags.push(Tag { name, frames: frames.collect(), playback });
         }

@@ -25,10 +25,9 @@ pub fn likeness(bytes: &[u8]) -> Likeness {
         return Likeness::Strong;
     }
     let text = text::decode(bytes);
-    let text = text::trim(&text);
     match text.trim_start().chars().next() {
-        Some('<') if sparrow::is_atlas(text) => Likeness::Strong,
-        Some('{') => packer::likeness(text),
+        Some('<') if sparrow::is_atlas(&text) => Likeness::Strong,
+        Some('{') => packer::likeness(&text),
         _ => Likeness::None,
     }
 }
@@ -50,10 +49,9 @@ fn read(path: &str, tree: &mut Tree, options: &Options) -> Result<Draft> {
     let mut text_budget = Budget::new(limits::TEXT_BYTES, "bytes of text");
     text_budget.spend(bytes.len() as u64)?;
     let text = text::decode(&bytes);
-    let text = text::trim(&text);
     match text.trim_start().chars().next() {
-        Some('<') => sparrow::read(text, path, &mut draft)?,
-        Some('{') => match Json::parse(text)? {
+        Some('<') => sparrow::read(&text, path, &mut draft)?,
+        Some('{') => match Json::parse(&text)? {
             root if aseprite_json::is_aseprite(&root) => aseprite_json::read(&root, path, &mut draft)?,
             root => packer::read(&root, path, tree, &mut text_budget, &mut draft)?,
         },

@@ -130,22 +130,40 @@ fn by_sprites(spans: &mut [Span], runs: &[Run]) {
         return;
     }
 
-    let mut groups: Vec<&mut [Span]> = per_sprite(spans).collect();
-    if groups.len() < 2 || groups.len() > runs.len() {
-        return;
+    let lengths: Vec<usize> = runs.iter().map(|run| run.frames.len()).collect();
+    for (sprite, tags) in runs.iter().zip(deal(spans, &lengths).unwrap_or_default()) {
+        spans[tags].iter_mut().for_each(|span| shift(span, sprite.frames.start + span.from));
     }
-    let mut starts = Vec::new();
-    let mut next = 0;
-    for (index, group) in groups.iter().enumerate() {
-        let needed = group.iter().map(|span| span.to + 1).max().unwrap_or(0);
-        // Sprites with no tags are passed over, but one must be left for each later group.
-        let open = next..=runs.len() - (groups.len() - index);
-        let roomy = open.filter(|&run| runs[run].frames.len() >= needed);
-        let Some(run) = roomy.min_by_key(|&run| runs[run].frames.len() != needed) else { return };
-        starts.push(runs[run].frames.start);
-        next = run + 1;
+}
+
+/// Cuts the tags into one stretch for each sprite, perhaps an empty one, so that as many frames as can be have a tag.
+/// Gives nothing if they do not fit, as when they count from the start of the sheet.
+fn deal(spans: &[Span], lengths: &[usize]) -> Option<Vec<Range<usize>>> {
+    const MOST_TAGS_ON_A_SPRITE: usize = 256;
+    // For each sprite and each tag: the best score from there on, and where that sprite's stretch then ends.
+    let mut best = vec![vec![None; spans.len() + 1]; lengths.len() + 1];
+    best[lengths.len()][spans.len()] = Some((0, spans.len()));
+    for (sprite, &length) in lengths.iter().enumerate().rev() {
+        for first in 0..=spans.len() {
+            let mut choice = best[sprite + 1][first].map(|(score, _)| (score, first));
+            let (mut covered, mut reach) = (0, 0);
+            for (index, span) in spans.iter().enumerate().skip(first).take(MOST_TAGS_ON_A_SPRITE) {
+                if span.to >= length || (index > first && span.from < spans[index - 1].from) {
+                    break;
+                }
+                covered += (span.to + 1).saturating_sub(span.from.max(reach));
+                reach = reach.max(span.to + 1);
+                // A sprite is usually tagged throughout, and a still picture not at all.
+                let score = covered + usize::from(covered == length && length > 1);
+                choice = choice.max(best[sprite + 1][index + 1].map(|(rest, _)| (score + rest, index + 1)));
+            }
+            best[sprite][first] = choice;
+        }
     }
-    for (group, start) in groups.iter_mut().zip(starts) {
-        group.iter_mut().for_each(|span| shift(span, start + span.from));
-    }
+    let mut first = 0;
+    let stretch = |row: &Vec<Option<(usize, usize)>>| {
+        let (_, end) = row[first]?;
+        Some(std::mem::replace(&mut first, end)..end)
+    };
+    best[..lengths.len()].iter().map(stretch).collect()
 }

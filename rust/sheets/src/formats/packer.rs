@@ -33,7 +33,7 @@ pub fn read(root: &Json, path: &str, tree: &mut Tree, text_budget: &mut Budget, 
         let mut add = || {
             let bytes = tree.files.read(&path, limits::TEXT_BYTES)?;
             text_budget.spend(bytes.len() as u64)?;
-            packs.add(&Json::parse(text::trim(&text::decode(&bytes)))?, &path, tree, draft)
+            packs.add(&Json::parse(&text::decode(&bytes))?, &path, tree, draft)
         };
         add().map_err(|error| error.in_file(&path))?;
         next += 1;
