@@ -26,6 +26,8 @@ var _options: Array[Dictionary] = [
 	},
 ]
 var _import_sheet: Callable
+var _selected: PackedStringArray = []
+var _selected_frame: int = -1
 
 
 func _init(import_sheet: Callable) -> void:
@@ -40,8 +42,11 @@ func _get_visible_name() -> String:
 	return "SpriteFrames (Throng)"
 
 
+## The Import dock offers the importers whose "extension" a file's path ends in. The whole path of a selected JSON or
+## XML sheet puts this one in that list, and claims no other file.
 func _get_recognized_extensions() -> PackedStringArray:
-	return PackedStringArray(["aseprite", "ase"])
+	var extensions: PackedStringArray = ["aseprite", "ase"]
+	return extensions + _selected_sheets() if _on_main_thread() else extensions
 
 
 func _get_save_extension() -> String:
@@ -91,6 +96,21 @@ func _get_option_visibility(_path: String, option: StringName, options: Dictiona
 func _import(
 	source: String, save_path: String, options: Dictionary, _variants: Array[String], _generated: Array[String]
 ) -> Error:
-	if OS.get_thread_caller_id() != OS.get_main_thread_id():
+	if not _on_main_thread():
 		return ERR_BUSY
 	return _import_sheet.call(source, "%s.%s" % [save_path, _get_save_extension()], options)
+
+
+func _selected_sheets() -> PackedStringArray:
+	# An import asks for the extensions once for every file.
+	if _selected_frame != Engine.get_process_frames():
+		_selected_frame = Engine.get_process_frames()
+		_selected = []
+		for path: String in EditorInterface.get_selected_paths():
+			if path.get_extension().to_lower() in ["json", "xml"] and FileAccess.file_exists(path + ".import"):
+				_selected.append(path)
+	return _selected
+
+
+func _on_main_thread() -> bool:
+	return OS.get_thread_caller_id() == OS.get_main_thread_id()

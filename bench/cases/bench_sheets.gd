@@ -1,0 +1,86 @@
+extends ThrongBench
+## Loading a packed sheet, beside Godot's own decoding of its image.
+
+const FRAMES: int = 2000
+const FRAMES_A_CLIP: int = 10
+const CELL: int = 32
+const ALLOWANCE_MS: float = 0.02
+const FOLDER: String = "user://bench_sheets/"
+
+
+func bench_loading() -> void:
+	DirAccess.make_dir_recursive_absolute(FOLDER)
+	for count: int in [FRAMES, 10 * FRAMES]:
+		_save_image(count)
+	var png: PackedByteArray = FileAccess.get_file_as_bytes(FOLDER + "%d.png" % FRAMES)
+	var decoding: float = time_call(func() -> void: Image.new().load_png_from_buffer(png)).median
+	var allowed: float = 2.0 * decoding + ALLOWANCE_MS * FRAMES
+	var formats: Dictionary[String, Callable] = {
+		"Aseprite JSON": _json.bind(true), "TexturePacker JSON, half rotated": _json.bind(false), "Sparrow XML": _xml
+	}
+	for format: String in formats:
+		var small: float = _time_loading(formats[format].call(FRAMES), FRAMES)
+		var large: float = _time_loading(formats[format].call(10 * FRAMES), 10 * FRAMES)
+		report_cost("%s: 2,000 frames, beside two decodes and 20 µs a frame" % format, small, allowed, 1.0)
+		report_cost("%s: 20,000 frames, beside 2,000" % format, large, small, 12.0)
+
+
+func _time_loading(text: String, count: int) -> float:
+	var path: String = FOLDER + "sheet"
+	FileAccess.open(path, FileAccess.WRITE).store_string(text)
+	var kept: Array[SpriteFrames] = []
+	var timing: ThrongTiming = time_call(func() -> void: kept.append(ThrongSheets.load_file(path)), 9, 1, kept.clear)
+	require(kept[0].get_animation_names().size() * FRAMES_A_CLIP == count, "every clip was read")
+	return timing.median
+
+
+## Pixel art: blocks of a few colours, on a clear ground.
+func _save_image(count: int) -> void:
+	var random: RandomNumberGenerator = RandomNumberGenerator.new()
+	random.seed = 1
+	var side: int = _columns(count) * CELL
+	var image: Image = Image.create_empty(side, side, false, Image.FORMAT_RGBA8)
+	for index: int in count:
+		for block: int in 24:
+			var at: Vector2i = _place(index, count) + Vector2i(random.randi() % 22, random.randi() % 24)
+			image.fill_rect(Rect2i(at, Vector2i(6, 5)), Color.from_hsv(random.randi() % 16 / 16.0, 0.6, 0.9))
+	image.save_png(FOLDER + "%d.png" % count)
+
+
+func _columns(count: int) -> int:
+	return ceili(sqrt(count))
+
+
+func _place(index: int, count: int) -> Vector2i:
+	return Vector2i(index % _columns(count), floori(float(index) / _columns(count))) * CELL
+
+
+func _name(index: int) -> String:
+	return "clip%dx_%d.png" % [floori(float(index) / FRAMES_A_CLIP), index % FRAMES_A_CLIP]
+
+
+func _json(count: int, tagged: bool) -> String:
+	var sheet: Dictionary = {"frames": {}, "meta": {"image": "%d.png" % count, "frameTags": []}}
+	for index: int in count:
+		var at: Vector2i = _place(index, count)
+		var frame: Dictionary = {
+			"frame": {"x": at.x, "y": at.y, "w": 28, "h": 30},
+			"rotated": not tagged and index % 2 == 1,
+			"trimmed": true,
+			"spriteSourceSize": {"x": 2, "y": 1, "w": 28, "h": 30},
+			"sourceSize": {"w": CELL, "h": CELL},
+		}
+		frame.merge({"duration": 100} if tagged else {"pivot": {"x": 0.5, "y": 1.0}})
+		sheet["frames"]["hero %d.aseprite" % index if tagged else _name(index)] = frame
+		if tagged and index % FRAMES_A_CLIP == 0:
+			sheet["meta"]["frameTags"].append({"name": "tag%d" % index, "from": index, "to": index + FRAMES_A_CLIP - 1})
+	return JSON.stringify(sheet, "\t", false)
+
+
+func _xml(count: int) -> String:
+	var lines: PackedStringArray = ['<TextureAtlas imagePath="%d.png">' % count]
+	var size: String = 'width="28" height="30" frameX="-2" frameY="-1" frameWidth="32" frameHeight="32"'
+	for index: int in count:
+		var at: Vector2i = _place(index, count)
+		lines.append('<SubTexture name="%s" x="%d" y="%d" %s/>' % [_name(index), at.x, at.y, size])
+	return "\n".join(lines) + "\n</TextureAtlas>"
