@@ -1,10 +1,24 @@
 //! The Godot side of Throng: nodes, baking, drawing and the editor.
 
+mod art;
+mod bake;
+mod checks;
+mod convert;
+mod draw;
+mod nodes;
 mod sheets;
+mod stage;
+mod throng;
 
 use godot::prelude::*;
 
 struct Throng;
 
 #[gdextension]
-unsafe impl ExtensionLibrary for Throng {}
+unsafe impl ExtensionLibrary for Throng {
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::Scene {
+            throng_core::threads::shut_down();
+        }
+    }
+}

@@ -150,6 +150,21 @@ impl ClipSet {
         self.families.iter().map(|family| &family.name)
     }
 
+    /// One of the directional clips that share this name.
+    pub fn first_of_family(&self, name: &str) -> Option<&Name> {
+        self.family(|family| family == name).map(|motion| &self.clip(motion.clip).spec.name)
+    }
+
+    /// The highest frame among the clips that a state's or an event's name covers.
+    pub fn last_frame(&self, name: &str) -> Option<u32> {
+        self.covered_by(name).map(|(_, clip)| clip.frames()).max()?.checked_sub(1)
+    }
+
+    /// Whether there is a clip of exactly this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.exact(name).is_some()
+    }
+
     /// Whether a state or an event that names this finds a clip.
     pub fn answers_to(&self, name: &str) -> bool {
         self.for_state(name).is_some()

@@ -95,6 +95,11 @@ impl Kind {
         self.states.iter().flat_map(|states| &states.ranked).map(|state| &state.name)
     }
 
+    /// Whether a unit moves in the state of this name. An unknown one is idle.
+    pub fn moves_in(&self, name: &str) -> bool {
+        self.states.as_ref().is_none_or(|states| states.get(states.find(name).unwrap_or(states.idle)).can_move)
+    }
+
     pub fn layer(&self, name: &str) -> Option<usize> {
         self.spec.layers.iter().position(|layer| &*layer.name == name)
     }

@@ -12,7 +12,7 @@ pub(crate) mod unit {
     pub const IN_PASS: u16 = 1 << 3;
     /// The last pass that anything wanted has ended, and the clips wait on their last frames for the next state.
     pub const SPENT: u16 = 1 << 4;
-    /// A node that may not process.
+    /// A node that may not process: its state and timers wait. Each layer has a flag of its own.
     pub const PAUSED: u16 = 1 << 5;
     pub const HIDDEN: u16 = 1 << 6;
     pub const FLASHING: u16 = 1 << 7;
@@ -49,6 +49,8 @@ pub(crate) mod track {
     pub const HIDDEN: u16 = 1 << 10;
     /// Derived: the clip has no frames.
     pub const BLANK: u16 = 1 << 11;
+    /// A node's layer that may not process.
+    pub const PAUSED: u16 = 1 << 12;
 }
 
 #[inline(always)]

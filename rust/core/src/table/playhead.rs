@@ -143,6 +143,11 @@ impl UnitMut<'_> {
         self.derive(layer);
     }
 
+    pub fn set_layer_paused(&mut self, layer: usize, paused: bool) {
+        flags::set(&mut self.rows.tracks[layer].flags[self.row], PAUSED, paused);
+        self.derive(layer);
+    }
+
     /// Moves a layer's playback by hand.
     pub fn set_playhead(&mut self, layer: usize, head: &Playhead) {
         let before = self.rows.tracks[layer].motion(self.row, &self.kind.layers[layer].clips);

@@ -36,6 +36,7 @@ pub struct LayerRecord {
     pub flip: bool,
     pub hand_flip: bool,
     pub hidden: bool,
+    pub paused: bool,
     pub pose: Pose,
     /// Whether a controller leaves the playhead as it is. If not, the layer starts the state's clip.
     pub started: bool,
@@ -53,6 +54,12 @@ impl UnitRecord {
 
     pub fn holds(&self, state: &str) -> bool {
         self.holds.iter().any(|hold| &*hold.state == state)
+    }
+
+    /// As [`UnitMut::trigger`].
+    pub fn trigger(&mut self, state: &str) {
+        self.triggers.retain(|earlier| &**earlier != state);
+        self.triggers.push(state.into());
     }
 
     /// As [`UnitMut::hold`].
@@ -91,6 +98,7 @@ impl Unit<'_> {
             flip: own.has(self.row, track::FLIP),
             hand_flip: own.has(self.row, track::HAND_FLIP),
             hidden: own.has(self.row, track::HIDDEN),
+            paused: own.has(self.row, track::PAUSED),
             pose: own.pose.get(self.row),
             started: self.kind.states.is_some(),
         })
@@ -149,6 +157,7 @@ impl UnitMut<'_> {
         let layer = &self.kind.layers[index];
         self.set_pose(index, &record.pose);
         self.set_layer_visible(index, !record.hidden);
+        self.set_layer_paused(index, record.paused);
         self.restore_playhead(index, &record.playhead);
         flags::set(&mut self.rows.tracks[index].flags[self.row], track::FLIP, record.flip);
         if self.kind.states.is_none() {

@@ -79,7 +79,7 @@ impl Track {
     pub fn derive(&mut self, row: usize, layer: &Layer, unit_flags: u16) {
         let clip = layer.clips.clip_at(self.cel[row]);
         let own = &mut self.flags[row];
-        let live = *own & PLAYING != 0 && unit_flags & (unit::GONE | unit::PAUSED) == 0;
+        let live = *own & (PLAYING | PAUSED) == PLAYING && unit_flags & unit::GONE == 0;
         let waits = unit_flags & unit::SPENT != 0 && layer.follows_state && self.left[row] == 0;
         flags::set(own, TICKING, live && clip.runs && !waits);
         flags::set(own, ANNOUNCES, live && *own & ENTERING != 0);

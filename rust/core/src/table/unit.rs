@@ -1,9 +1,9 @@
 //! Reading one row.
 
-use glam::{Vec2, Vec4};
+use glam::{Mat2, Vec2, Vec4};
 
 use super::flags::{track, unit};
-use super::{Rows, Source, Track};
+use super::{Pose, Rows, Source, Track};
 use crate::art::{ClipSet, Name};
 use crate::id::UnitId;
 use crate::kind::{Kind, StateId};
@@ -29,6 +29,7 @@ macro_rules! getters {
 
 impl<'a> Unit<'a> {
     getters!(facing: Vec2, health: f32, scale: Vec2, rotation: f32, tint: Vec4, custom: f32, tag: i64);
+    getters!(basis: Mat2);
     getters!(move_speed: f32, radius: f32, mass: f32, attack_range: f32, team: u8, blocked_by_obstacles: bool);
 
     pub fn id(self) -> UnitId {
@@ -115,6 +116,10 @@ impl<'a> Unit<'a> {
 
     pub fn speed_scale(self) -> f32 {
         self.lead().map_or(1.0, |(track, _)| track.speed_scale.get(self.row))
+    }
+
+    pub fn pose(self, layer: usize) -> Option<Pose> {
+        self.layer(layer).map(|(track, _)| track.pose.get(self.row))
     }
 
     /// The cel that a layer shows: an index into its [`ClipSet::cels`].

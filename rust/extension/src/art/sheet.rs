@@ -1,0 +1,82 @@
+//! One reading of a `SpriteFrames`.
+
+use std::sync::Arc;
+
+use godot::classes::{SpriteFrames, Texture2D};
+use godot::prelude::*;
+use throng_core::{ClipSet, ClipSpec, EventSpec, Name};
+
+pub(super) const PIVOTS: &str = "throng_pivots";
+pub(super) const EVENTS: &str = "throng_events";
+
+#[derive(Clone, Default)]
+pub struct Picture {
+    pub texture: Option<Gd<Texture2D>>,
+    /// In pixels from the untrimmed frame's top left. It takes the place of `centered`.
+    pub pivot: Option<Vector2>,
+}
+
+/// Never changed: an edit of the `SpriteFrames` makes a new one.
+pub struct Sheet {
+    pub clips: Arc<ClipSet>,
+    /// One per cel of `clips`.
+    pub pictures: Vec<Picture>,
+    /// The events that the art itself carries.
+    pub events: Vec<EventSpec>,
+}
+
+impl Sheet {
+    pub(super) fn read(frames: &Gd<SpriteFrames>) -> Self {
+        let spec = |name: &GString| {
+            let clip = StringName::from(name);
+            ClipSpec {
+                name: name.to_string().into(),
+                fps: frames.get_animation_speed(&clip),
+                loops: frames.get_animation_loop(&clip),
+                durations: (0..frames.get_frame_count(&clip)).map(|at| frames.get_frame_duration(&clip, at)).collect(),
+            }
+        };
+        let clips = ClipSet::new(frames.get_animation_names().as_slice().iter().map(spec).collect());
+        let clips = clips.unwrap_or_else(|limit| {
+            godot_error!("Throng cannot play the SpriteFrames '{}': {limit}.", frames.get_path());
+            ClipSet::default()
+        });
+
+        let pivots = metadata(frames, PIVOTS).try_to::<AnyDictionary>().ok();
+        let mut pictures = vec![Picture::default(); clips.cels().len()];
+        for clip in clips.clips().iter().filter(|clip| clip.frames() > 0) {
+            let name = StringName::from(&*clip.spec.name);
+            let pivots = pivots.as_ref().and_then(|pivots| pivots.get(&name.to_variant()));
+            let pivots = pivots.and_then(|list| list.try_to_relaxed::<PackedVector2Array>().ok()).unwrap_or_default();
+            for (frame, picture) in pictures[clip.first as usize..][..clip.frames() as usize].iter_mut().enumerate() {
+                picture.texture = frames.get_frame_texture(&name, frame as i32);
+                picture.pivot = pivots.get(frame).filter(|pivot| pivot.is_finite());
+            }
+        }
+        Self { clips: Arc::new(clips), pictures, events: read_events(frames) }
+    }
+}
+
+pub(super) fn metadata(frames: &Gd<SpriteFrames>, key: impl godot::meta::AsArg<StringName> + Copy) -> Variant {
+    if frames.has_meta(key) { frames.get_meta(key) } else { Variant::nil() }
+}
+
+fn read_events(frames: &Gd<SpriteFrames>) -> Vec<EventSpec> {
+    let event = |entry: Variant| {
+        let entry = entry.try_to::<AnyDictionary>().ok()?;
+        let field = |key: &str| entry.get(&key.to_variant());
+        let name = |key: &str| Some(Name::from(field(key)?.try_to_relaxed::<GString>().ok()?.to_string()));
+        let frame = field("frame")?.try_to_relaxed::<i64>().ok()?.try_into().ok()?;
+        Some(EventSpec { animation: name("animation")?, frame, event: name("event")? })
+    };
+    let Ok(entries) = metadata(frames, EVENTS).try_to::<AnyArray>() else { return Vec::new() };
+    let events: Vec<EventSpec> = entries.iter_shared().filter_map(event).collect();
+    if events.len() < entries.len() {
+        godot_warn!(
+            "Throng left out {} of the {EVENTS} of the SpriteFrames '{}'. Give each an animation, a frame and an event.",
+            entries.len() - events.len(),
+            frames.get_path()
+        );
+    }
+    events
+}

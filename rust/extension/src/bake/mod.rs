@@ -1,0 +1,102 @@
+//! Turns a scene or a `SpriteFrames` into a blueprint, once per throng.
+
+mod blueprint;
+mod scene;
+mod still;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use godot::prelude::*;
+use throng_core::{Blueprint, Kind, Source, World};
+
+pub use self::blueprint::left_out;
+use crate::art::Shelf;
+use crate::checks::{Checked, Refusal};
+use crate::stage::Stage;
+
+/// Kinds without units are kept until there are at least this many, so that respawning does not bake again.
+const KEPT: usize = 64;
+
+struct Baked {
+    resource: Gd<Resource>,
+    blueprint: Blueprint,
+    /// A snapshot refers to it, and could not find it again by path.
+    pinned: bool,
+}
+
+/// A throng's blueprints. Each one's key is its resource's instance id.
+#[derive(Default)]
+pub struct Bakery {
+    kinds: HashMap<u64, Baked>,
+    /// How many were left after the last clearing out.
+    kept: usize,
+}
+
+pub fn key_of(resource: &Gd<Resource>) -> u64 {
+    resource.instance_id().to_i64() as u64
+}
+
+impl Bakery {
+    pub fn blueprint(&self, key: u64) -> Option<&Blueprint> {
+        self.kinds.get(&key).map(|baked| &baked.blueprint)
+    }
+
+    pub fn resource(&self, key: u64) -> Option<&Gd<Resource>> {
+        self.kinds.get(&key).map(|baked| &baked.resource)
+    }
+
+    /// Keeps a kind for as long as the throng lives.
+    pub fn pin(&mut self, key: u64) {
+        self.kinds.entry(key).and_modify(|baked| baked.pinned = true);
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = &Arc<Kind>> {
+        self.kinds.values().map(|baked| &baked.blueprint.kind)
+    }
+
+    pub fn change_kinds(&mut self, change: impl Fn(&Kind) -> Option<Arc<Kind>>) {
+        for blueprint in self.kinds.values_mut().map(|baked| &mut baked.blueprint) {
+            blueprint.kind = change(&blueprint.kind).unwrap_or_else(|| blueprint.kind.clone());
+        }
+    }
+
+    /// Drops the kinds that no unit and no snapshot uses. Spawning one bakes it again.
+    pub fn forget_unused(&mut self, world: &World) {
+        let used: std::collections::HashSet<u64> = world
+            .kinds()
+            .filter_map(|(source, _)| if let Source::Baked(key) = source { Some(key) } else { None })
+            .collect();
+        self.kinds.retain(|key, baked| baked.pinned || used.contains(key));
+        self.kept = self.kinds.len();
+    }
+
+    fn bake(&mut self, resource: &Gd<Resource>, shelf: &mut Shelf) -> Checked {
+        let blueprint = blueprint::of(resource, shelf)?;
+        self.kinds.insert(blueprint.key, Baked { resource: resource.clone(), blueprint, pinned: false });
+        Ok(())
+    }
+}
+
+impl Stage {
+    /// Bakes a kind unless that has been done, and gives its key. No script runs.
+    pub fn bake(&mut self, kind: Option<&Gd<Resource>>) -> Checked<u64> {
+        let Some(resource) = kind else {
+            return Err(Refusal("kind is null. Give a PackedScene or a SpriteFrames.".into()));
+        };
+        let key = key_of(resource);
+        if !self.bakery.kinds.contains_key(&key) {
+            self.cluttered = true;
+            self.bakery.bake(resource, &mut self.shelf)?;
+        }
+        Ok(key)
+    }
+
+    /// Lets go of unused kinds once they have piled up. Call it when every baked kind that matters has its units.
+    pub fn tidy_bakery(&mut self) {
+        if self.bakery.kinds.len() > KEPT.max(2 * self.bakery.kept) {
+            self.bakery.forget_unused(&self.world);
+            self.cluttered = true;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Emits what a step reported. A handler may free any receiver, so each is checked just before its turn.
+
+use std::cell::LazyCell;
+use std::rc::Rc;
+
+use godot::prelude::*;
+use throng_core::{Batch, Listening, NodeSignal, Report, Signal};
+
+use super::Seats;
+use crate::convert::{ToEngine, packed_ids};
+use crate::nodes::Layer;
+
+/// A throng, as the emitter of the batched signals.
+pub struct Outlet {
+    throng: Gd<Node2D>,
+    /// In the order of [`Signal::ALL`].
+    names: [StringName; 6],
+}
+
+impl Outlet {
+    pub(super) fn new(throng: Gd<Node2D>) -> Self {
+        let names = Signal::ALL.map(|signal| match signal {
+            Signal::StateExited => "states_exited",
+            Signal::StateEntered => "states_entered",
+            Signal::FrameEvent => "frame_events_reached",
+            Signal::Looped => "animations_looped",
+            Signal::Finished => "animations_finished",
+            Signal::DestinationReached => "destinations_reached",
+        });
+        Self { throng, names: names.map(StringName::from) }
+    }
+
+    pub(super) fn throng(&self) -> Option<&Gd<Node2D>> {
+        self.throng.is_instance_valid().then_some(&self.throng)
+    }
+
+    pub(super) fn listening(&self) -> Listening {
+        let Some(throng) = self.throng() else { return Listening::default() };
+        Signal::ALL.into_iter().filter(|&signal| throng.has_connections(&self.names[signal as usize])).collect()
+    }
+
+    pub(super) fn emit(&self, batches: &[Batch]) {
+        for Batch { signal, name, ids } in batches {
+            let arguments = [packed_ids(ids).to_variant(), name.engine().to_variant()];
+            let count = if *signal == Signal::DestinationReached { 1 } else { 2 };
+            emit(&self.throng, &self.names[*signal as usize], &arguments[..count]);
+        }
+    }
+}
+
+fn emit(node: &Gd<Node2D>, signal: &StringName, arguments: &[Variant]) {
+    if node.is_instance_valid() && node.has_connections(signal) {
+        node.clone().emit_signal(signal, arguments);
+    }
+}
+
+/// Finds each event's node now, so that a handler that pools or reparents a node does not lose that node's events.
+pub(super) fn address(seats: &Seats, report: &mut Report) -> Vec<(Gd<Node2D>, NodeSignal)> {
+    let addressed = report.nodes.drain(..).filter_map(|event| {
+        let seat = seats.get(event.unit)?;
+        let node = match event.signal {
+            NodeSignal::StateChanged { .. } => Some(&seat.root),
+            _ => seat.layer_node(event.layer),
+        };
+        Some((node?.clone(), event.signal))
+    });
+    addressed.collect()
+}
+
+pub(super) fn emit_for_nodes(events: Vec<(Gd<Node2D>, NodeSignal)>) {
+    let name = |name: &'static str| LazyCell::new(move || StringName::from(name));
+    let (state_changed, animation_changed) = (name("state_changed"), name("animation_changed"));
+    let (frame_changed, frame_event) = (name("frame_changed"), name("frame_event"));
+    let (looped, finished) = (name("animation_looped"), name("animation_finished"));
+    for (node, signal) in events {
+        match signal {
+            NodeSignal::StateChanged { from, to } => emit(&node, &state_changed, vslice![from.engine(), to.engine()]),
+            NodeSignal::AnimationChanged => emit(&node, &animation_changed, &[]),
+            NodeSignal::FrameChanged => emit(&node, &frame_changed, &[]),
+            NodeSignal::FrameEvent(event) => emit(&node, &frame_event, vslice![event.engine()]),
+            NodeSignal::Looped => emit(&node, &looped, &[]),
+            NodeSignal::Finished => emit(&node, &finished, &[]),
+        }
+    }
+}
+
+/// Makes a change, then has each layer emit `frame_changed` and `animation_changed` if they apply.
+pub fn emit_changes(layers: &[Rc<Layer>], change: impl FnOnce()) {
+    let before: Vec<_> = layers.iter().map(|layer| layer.playhead()).collect();
+    change();
+    let mut events = Vec::new();
+    for (layer, before) in layers.iter().zip(before) {
+        let now = layer.playhead();
+        events.extend((now.frame != before.frame).then(|| (layer.node.clone(), NodeSignal::FrameChanged)));
+        events.extend((now.clip != before.clip).then(|| (layer.node.clone(), NodeSignal::AnimationChanged)));
+    }
+    emit_for_nodes(events);
+}
