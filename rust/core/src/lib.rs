@@ -4,11 +4,14 @@
 //! into a [`World`], stepped, and packed for drawing.
 
 mod art;
+pub mod draw;
+mod crowd;
 mod events;
 mod id;
 mod kind;
 pub mod limits;
 mod simd;
+mod snapshot;
 mod systems;
 mod table;
 pub mod threads;
@@ -16,10 +19,12 @@ mod time;
 mod world;
 
 pub use art::{Cel, Clip, ClipSet, ClipSpec, Name};
+pub use crowd::{Obstacles, ObstaclesError, Quarry};
 pub use events::{Batch, Listening, NodeEvent, NodeSignal, Report, Signal};
 pub use id::UnitId;
 pub use kind::{ControllerSpec, EventSpec, Kind, KindSpec, LayerSpec, Playback, StateId, StateSpec};
 pub use limits::LimitError;
+pub use snapshot::{Missing, Namer, Snapshot, SnapshotError};
 pub use systems::Step;
 pub use table::{Hold, LayerRecord, Playhead, Pose, Source, Unit, UnitMut, UnitRecord, Values};
 pub use time::{Ticks, seconds, ticks};

@@ -3,10 +3,11 @@
 mod advance;
 mod clip;
 mod facing;
-mod movement;
+pub(crate) mod movement;
 mod state;
 mod timers;
 
+use crate::crowd;
 use crate::events::{Listening, Report};
 use crate::table::Chunk;
 use crate::threads;
@@ -37,13 +38,22 @@ impl World {
     pub fn step(&mut self, step: &Step, report: &mut Report) {
         self.begin_step();
         let time = ticks(step.seconds);
-        let threads = threads::choose(step.max_threads, self.len());
-        let stepped = self.chunks.iter_mut().flatten().filter(|chunk| step.baked || chunk.is_nodes());
-        threads::for_each(threads, stepped, |chunk| {
+        let weight = if step.baked && self.survey(time, step.max_threads) { crowd::WEIGHT } else { 1 };
+        let threads = threads::choose(step.max_threads, self.len() * weight);
+        let crowd = self.crowd.as_deref();
+        let chunks = self.chunks.iter_mut().enumerate().filter_map(|(index, chunk)| Some((index, chunk.as_mut()?)));
+        threads::for_each(threads, chunks.filter(|(_, chunk)| step.baked || chunk.is_nodes()), |(index, chunk)| {
             let listening = if chunk.is_nodes() { Listening::ALL } else { step.listening };
-            movement::run(chunk, time);
+            let moved = match crowd {
+                Some(crowd) => crowd.travel(index, chunk, time),
+                None => movement::run(chunk, time),
+            };
+            chunk.rows.changed |= moved;
             animate(chunk, time, listening);
         });
+        if let Some(crowd) = self.crowd.as_mut().filter(|_| step.baked) {
+            crowd.finish_step();
+        }
         self.collect(step.listening, report);
     }
 }

@@ -6,11 +6,10 @@ use crate::simd::vectorised;
 use crate::table::{Chunk, flags::unit};
 use crate::time::{Ticks, seconds};
 
-pub(crate) fn run(chunk: &mut Chunk, time: Ticks) {
-    if time != 0 && !chunk.is_nodes() {
-        let rows = &mut chunk.rows;
-        rows.changed |= travel(&mut rows.position, &rows.velocity, &rows.flags, seconds(time) as f32);
-    }
+/// Says whether anything moved.
+pub(crate) fn run(chunk: &mut Chunk, time: Ticks) -> bool {
+    let (moves, rows) = (time != 0 && !chunk.is_nodes(), &mut chunk.rows);
+    moves && travel(&mut rows.position, &rows.velocity, &rows.flags, seconds(time) as f32)
 }
 
 vectorised! {

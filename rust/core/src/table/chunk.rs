@@ -47,6 +47,8 @@ pub(crate) struct Rows {
     pub gone: usize,
     /// Whether any row may be [`unit::WRITTEN`].
     pub written: bool,
+    /// Whether any row may have an order or be engaged.
+    pub steered: bool,
     /// Whether the step now running changed anything that is drawn.
     pub changed: bool,
     /// What the step now running has to report.
@@ -72,6 +74,7 @@ impl Rows {
             tracks,
             gone: 0,
             written: false,
+            steered: false,
             changed: false,
             events: Vec::new(),
             seed,
@@ -147,6 +150,7 @@ impl Rows {
         self.tracks.iter_mut().zip(&other.tracks).for_each(|(own, more)| own.append(more));
         self.gone += other.gone;
         self.written |= other.written;
+        self.steered |= other.steered;
     }
 
     /// Grows the columns that start as copies of the last row. The caller adds ids, orders and positions.

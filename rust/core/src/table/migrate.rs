@@ -40,6 +40,7 @@ impl Chunk {
         }
         moved.rows.previous = std::mem::take(&mut self.rows.previous);
         moved.rows.gone = self.rows.gone;
+        moved.rows.steered = self.rows.steered;
         *self = moved;
     }
 

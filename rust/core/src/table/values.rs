@@ -3,6 +3,8 @@
 use glam::{Mat2, Vec2, Vec4};
 
 use super::Column;
+use crate::crowd::Order;
+use crate::id::UnitId;
 use crate::time::Ticks;
 
 macro_rules! values {
@@ -79,4 +81,13 @@ values! {
     pub(crate) triggered: u64 = 0,
     /// Where not zero, the way to its target, which it faces unless `facing` says otherwise.
     pub(crate) aim: Vec2 = Vec2::ZERO,
+    pub(crate) order: Order = Order::None,
+    /// The teams that it engages, a bit each.
+    pub(crate) enemies: u32 = 0,
+    /// How near an enemy must be for that.
+    pub(crate) sight: f32 = f32::INFINITY,
+    /// The unit that it went for in the last step.
+    pub(crate) target: UnitId = UnitId::NONE,
+    /// How far the pass of its attack had got in the last step.
+    pub(crate) swing: Ticks = 0,
 }

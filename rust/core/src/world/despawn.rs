@@ -25,6 +25,7 @@ impl World {
     pub fn clear(&mut self) {
         let baked: Vec<UnitId> = self.units().map(|unit| unit.id()).filter(|id| !id.is_node()).collect();
         baked.into_iter().for_each(|id| self.despawn(id));
+        self.crowd.iter_mut().for_each(|crowd| crowd.shrink());
         if !self.reporting {
             self.tidy();
         }
@@ -33,6 +34,7 @@ impl World {
     #[inline]
     fn remove(&mut self, id: UnitId) -> bool {
         let Some(place) = self.unit(id).and(self.place(id)) else { return false };
+        self.note(&[id]);
         if self.reporting {
             self.lingering.push(id);
         } else {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 pub use spawn::Blueprint;
 
+use crate::crowd::Crowd;
 use crate::events::{Listening, Report};
 use crate::id::{Place, Slots, UnitId};
 use crate::kind::Kind;
@@ -43,6 +44,9 @@ pub struct World {
     /// Whether a chunk may have enough gone rows to be worth compacting.
     pub(crate) untidy: bool,
     pub(crate) revision: u64,
+    pub(crate) loads: u64,
+    /// Absent until a query, an order, separation or walls are first used.
+    pub(crate) crowd: Option<Box<Crowd>>,
 }
 
 impl Default for World {
@@ -68,6 +72,8 @@ impl World {
             lingering: Vec::new(),
             untidy: false,
             revision: 0,
+            loads: 0,
+            crowd: None,
         }
     }
 
@@ -128,6 +134,7 @@ impl World {
     #[inline]
     pub fn unit_mut(&mut self, id: UnitId) -> Option<UnitMut<'_>> {
         let place = self.place(id)?;
+        self.note(&[id]);
         let unit = self.chunks[place.chunk as usize].as_mut()?.unit_mut(place.row as usize);
         self.revision += 1;
         (!unit.has(unit::GONE)).then_some(unit)

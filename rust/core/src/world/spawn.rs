@@ -61,6 +61,7 @@ impl World {
             order += batch.len() as u32;
             done = batch.end;
         }
+        self.note(&ids[..done]);
         self.baked_count += count;
         self.revision += 1;
         Ok(())
@@ -118,6 +119,7 @@ impl World {
             Some(place) => self.vacate(place),
             None => self.node_count += 1,
         }
+        self.note(&[id]);
         self.revision += 1;
         Ok(id)
     }
