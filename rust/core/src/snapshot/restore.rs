@@ -68,7 +68,7 @@ impl World {
         self.crowd.iter_mut().for_each(|crowd| crowd.outdate());
         self.baked_count = 0;
         self.revision += 1;
-        self.loads += 1;
+        self.reloaded = true;
     }
 
     fn settle(&mut self, table: usize, mut chunk: Chunk, blueprint: &Blueprint, quarries: &[u64]) {
@@ -87,9 +87,9 @@ impl World {
         self.relocate(index, 0);
     }
 
-    /// How many snapshots have been loaded. Once it has risen, the baked ids in a step's report mean nothing.
-    pub fn loads(&self) -> u64 {
-        self.loads
+    /// Whether a snapshot was loaded since the last step, so that the baked ids in its report mean nothing.
+    pub fn is_reloaded(&self) -> bool {
+        self.reloaded
     }
 }
 

@@ -44,7 +44,8 @@ pub struct World {
     /// Whether a chunk may have enough gone rows to be worth compacting.
     pub(crate) untidy: bool,
     pub(crate) revision: u64,
-    pub(crate) loads: u64,
+    /// Whether a snapshot was loaded since the last step began.
+    pub(crate) reloaded: bool,
     /// Absent until a query, an order, separation or walls are first used.
     pub(crate) crowd: Option<Box<Crowd>>,
 }
@@ -72,7 +73,7 @@ impl World {
             lingering: Vec::new(),
             untidy: false,
             revision: 0,
-            loads: 0,
+            reloaded: false,
             crowd: None,
         }
     }
@@ -167,7 +168,7 @@ impl World {
 
     pub(crate) fn begin_step(&mut self) {
         self.end_step();
-        self.reporting = true;
+        (self.reporting, self.reloaded) = (true, false);
     }
 
     pub(crate) fn collect(&mut self, listening: Listening, report: &mut Report) {

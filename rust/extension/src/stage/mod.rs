@@ -143,6 +143,7 @@ impl Hub {
         let mut stage = self.stage();
         if let Some(throng) = self.throng() {
             stage.read_positions(throng);
+            stage.locate_quarries(throng);
         }
         stage.world.step(&step, &mut report);
         let addressed = if audible { signals::address(&stage.seats, &mut report) } else { Vec::new() };
@@ -151,7 +152,7 @@ impl Hub {
 
         signals::emit_for_nodes(addressed);
         if let Some(outlet) = &self.outlet {
-            outlet.emit(report.batches());
+            self.emit_current(report.batches(), |batches| outlet.emit(batches));
         }
         self.report.set(report);
         self.end_step();
