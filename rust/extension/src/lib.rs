@@ -5,8 +5,10 @@ mod bake;
 mod checks;
 mod convert;
 mod draw;
+mod editor;
 mod nodes;
 mod sheets;
+mod spawner;
 mod stage;
 mod throng;
 

@@ -18,6 +18,11 @@ use crate::stage::Inherited;
 const INERT: [&str; 3] = ["Node", "Node2D", "Marker2D"];
 
 pub(super) fn of(resource: &Gd<Resource>, shelf: &mut Shelf) -> Checked<Blueprint> {
+    examine(resource, shelf, &mut |loss| godot_warn!("{loss}"))
+}
+
+/// Makes a blueprint, and tells `warn` what it leaves out.
+pub fn examine(resource: &Gd<Resource>, shelf: &mut Shelf, warn: &mut dyn FnMut(String)) -> Checked<Blueprint> {
     let title = match resource.get_path() {
         path if path.is_empty() => format!("this {}", resource.get_class()),
         path => format!("'{path}'"),
@@ -28,7 +33,7 @@ pub(super) fn of(resource: &Gd<Resource>, shelf: &mut Shelf) -> Checked<Blueprin
         let spec = KindSpec { layers, controller: Some(ControllerSpec::default()), ..KindSpec::default() };
         Kind::new(spec).map(|kind| Blueprint::new(0, kind)).map_err(Refusal::from)
     } else if let Ok(scene) = resource.clone().try_cast::<PackedScene>() {
-        scene::copy(&scene).and_then(|copy| of_tree(&copy.0, &title, shelf))
+        scene::copy(&scene).and_then(|copy| of_tree(&copy.0, &title, shelf, warn))
     } else {
         Err(Refusal("it is neither a PackedScene nor a SpriteFrames. Give one of those.".into()))
     };
@@ -84,7 +89,7 @@ fn transform(chain: &[Gd<Node2D>]) -> Affine2 {
     chain.iter().fold(Affine2::IDENTITY, |above, node| above * node.get_transform().core())
 }
 
-fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut Shelf) -> Checked<Blueprint> {
+fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut Shelf, warn: &mut dyn FnMut(String)) -> Checked<Blueprint> {
     let all = tree(root);
     let controller = all.iter().find_map(|node| node.clone().try_cast::<AnimatorController>().ok());
     let lone = || all.iter().find(|node| node.is_dynamic_class_of::<ActiveAnimation>()).cloned();
@@ -98,11 +103,11 @@ fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut Shelf) -> Checked<Blueprint
     let lost = others.filter(|node| !node.is_ancestor_of(&unit) || is_picture(node));
     let lost: Vec<String> = lost.filter_map(|node| loss(node, pictures.contains(node))).collect();
     if !lost.is_empty() {
-        godot_warn!(
+        warn(format!(
             "Throng2D bakes {title} without {}: a baked unit has only its controller and pictures. Remove them, or add \
              the scene as nodes instead.",
             lost.join(", ")
-        );
+        ));
     }
 
     let body = controller.map(|controller| controller.bind().body.clone());

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use godot::prelude::*;
 use throng_core::{Blueprint, Kind, Source, World};
 
-pub use self::blueprint::left_out;
+pub use self::blueprint::{examine, left_out};
 use crate::art::Shelf;
 use crate::checks::{Checked, Refusal};
 use crate::stage::Stage;

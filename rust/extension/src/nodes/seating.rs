@@ -4,7 +4,6 @@
 use std::rc::Rc;
 
 use godot::classes::notify::CanvasItemNotification as Notification;
-use godot::classes::{CanvasLayer, Viewport};
 use godot::prelude::*;
 use throng_core::{KindSpec, LayerRecord, UnitId, UnitRecord};
 
@@ -34,11 +33,7 @@ impl Body {
 
     /// The chosen throng's hub, or else that of the nearest one above on the same canvas.
     fn throng_hub(&self) -> Option<Rc<Hub>> {
-        let on_canvas =
-            |node: &Gd<Node>| !node.is_dynamic_class_of::<CanvasLayer>() && !node.is_dynamic_class_of::<Viewport>();
-        let ancestors = std::iter::successors(self.node.get_parent(), |node| node.get_parent()).take_while(on_canvas);
-        let above = || ancestors.filter_map(|node| node.try_cast::<Throng2D>().ok()).next();
-        self.chosen_throng().or_else(above).map(|throng| throng.bind().hub.clone())
+        self.chosen_throng().or_else(|| Throng2D::above(&self.node)).map(|throng| throng.bind().hub.clone())
     }
 
     /// Gives the unit a row, or a new one for what its nodes now say.

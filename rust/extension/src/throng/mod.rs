@@ -12,7 +12,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use godot::classes::notify::CanvasItemNotification as Notification;
-use godot::classes::{IMultiMeshInstance2D, MultiMeshInstance2D};
+use godot::classes::{CanvasLayer, IMultiMeshInstance2D, MultiMeshInstance2D, Viewport};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
@@ -68,6 +68,16 @@ pub struct Throng2D {
     pub hub: Rc<Hub>,
     pub painter: Rc<RefCell<Painter>>,
     base: Base<MultiMeshInstance2D>,
+}
+
+impl Throng2D {
+    /// The nearest throng above a node, on the same canvas.
+    pub fn above(node: &Node) -> Option<Gd<Self>> {
+        let on_canvas =
+            |node: &Gd<Node>| !node.is_dynamic_class_of::<CanvasLayer>() && !node.is_dynamic_class_of::<Viewport>();
+        let ancestors = std::iter::successors(node.get_parent(), |node| node.get_parent());
+        ancestors.take_while(on_canvas).find_map(|node| node.try_cast().ok())
+    }
 }
 
 #[godot_api]
