@@ -35,31 +35,39 @@ impl Bitmap {
         Self { size, pixels: rows.concat() }
     }
 
-    /// Cuts out `region`, and turns it a quarter anticlockwise.
-    fn crop_turned(&self, Rect { at, size }: Rect) -> Self {
-        let mut upright = Self::blank([size[1], size[0]]);
-        for y in 0..size[1] {
-            let column = upright.pixels[y as usize..].iter_mut().step_by(size[1] as usize);
-            for (to, from) in column.zip(self.row([at[0], at[1] + y], size[0]).iter().rev()) {
-                *to = *from;
-            }
+    /// Copies `region` of an image that is `width` wide to `at`, turning it a quarter anticlockwise.
+    fn put_turned(&mut self, at: [u32; 2], image: &[[u8; 4]], width: u32, region: Rect) {
+        for y in 0..region.size[0] {
+            let top = region.at[1] as usize * width as usize + (region.at[0] + region.size[0] - 1 - y) as usize;
+            let column = image[top..].iter().step_by(width as usize);
+            self.row_mut([at[0], at[1] + y], region.size[1]).iter_mut().zip(column).for_each(|(to, from)| *to = *from);
         }
-        upright
     }
 }
 
-/// Packs pictures on shelves, tallest first. Gives the pages, and each picture's page and place.
+/// Gives the pages, and each picture's page and place.
 pub fn pack(pictures: &[Bitmap]) -> (Vec<Bitmap>, Vec<(usize, Rect)>) {
-    let total: u64 = pictures.iter().map(|picture| area(picture.size.map(|side| side + GAP))).sum();
+    let (mut pages, places) = lay_out(&pictures.iter().map(|picture| picture.size).collect::<Vec<_>>());
+    for (picture, &(page, Rect { at, size })) in pictures.iter().zip(&places) {
+        for y in 0..size[1] {
+            pages[page].row_mut([at[0], at[1] + y], size[0]).copy_from_slice(picture.row([0, y], size[0]));
+        }
+    }
+    (pages, places)
+}
+
+/// Finds places on shelves, tallest first, in pages that are still blank.
+fn lay_out(pictures: &[[u32; 2]]) -> (Vec<Bitmap>, Vec<(usize, Rect)>) {
+    let total: u64 = pictures.iter().map(|size| area(size.map(|side| side + GAP))).sum();
     let width = (total.isqrt() as u32).next_power_of_two().min(PAGE_SIDE);
     let mut order: Vec<usize> = (0..pictures.len()).collect();
-    order.sort_by_key(|&index| Reverse(pictures[index].size[1]));
+    order.sort_by_key(|&index| Reverse(pictures[index][1]));
 
     let mut places = vec![(0, Rect::default()); pictures.len()];
     let mut sizes: Vec<[u32; 2]> = Vec::new();
     let mut cursor = [0, 0];
     for index in order {
-        let size = pictures[index].size;
+        let size = pictures[index];
         if cursor[0] + size[0] > width {
             cursor = [0, sizes.last().map_or(0, |page| page[1] + GAP)];
         }
@@ -72,21 +80,14 @@ pub fn pack(pictures: &[Bitmap]) -> (Vec<Bitmap>, Vec<(usize, Rect)>) {
         places[index] = (page, Rect { at: cursor, size });
         cursor[0] += size[0] + GAP;
     }
-
-    let mut pages: Vec<Bitmap> = sizes.into_iter().map(Bitmap::blank).collect();
-    for (picture, &(page, Rect { at, size })) in pictures.iter().zip(&places) {
-        for y in 0..size[1] {
-            pages[page].row_mut([at[0], at[1] + y], size[0]).copy_from_slice(picture.row([0, y], size[0]));
-        }
-    }
-    (pages, places)
+    (sizes.into_iter().map(Bitmap::blank).collect(), places)
 }
 
 impl Sheet {
     /// Moves turned and empty frames to new pages at the end, so that every frame is a plain, non-empty rectangle.
     ///
-    /// `pixels_of` is asked once for each page that has turned frames.
-    pub fn turn_upright(&mut self, mut pixels_of: impl FnMut(usize) -> Bitmap) -> Result<()> {
+    /// `pixels_of` is asked once for the RGBA bytes of each page that has turned frames.
+    pub fn turn_upright<P: AsRef<[u8]>>(&mut self, mut pixels_of: impl FnMut(usize) -> P) -> Result<()> {
         let is_empty = |region: Rect| area(region.size) == 0;
         let mut moving: Vec<_> = self.frames.iter_mut().filter(|f| f.turned || is_empty(f.region)).collect();
         moving.sort_by_key(|frame| frame.page);
@@ -105,24 +106,22 @@ impl Sheet {
             picture_of.push(picture);
         }
 
-        let mut pictures = Vec::with_capacity(sources.len());
-        let mut decoded = (usize::MAX, Bitmap::default());
-        for source in sources {
-            let Some((page, region)) = source else {
-                pictures.push(Bitmap::blank([1, 1]));
-                continue;
-            };
-            if decoded.0 != page {
-                decoded = (page, pixels_of(page));
-            }
-            let bitmap = &decoded.1;
-            if bitmap.size != self.pages[page].size() || bitmap.pixels.len() as u64 != area(bitmap.size) {
+        let upright = |source: &Option<(usize, Rect)>| source.map_or([1, 1], |(_, Rect { size: [w, h], .. })| [h, w]);
+        let (mut pages, places) = lay_out(&sources.iter().map(upright).collect::<Vec<_>>());
+        let turned: Vec<_> =
+            sources.iter().zip(&places).filter_map(|(source, place)| source.zip(Some(place))).collect();
+        for of_one_page in turned.chunk_by(|((a, _), _), ((b, _), _)| a == b) {
+            let ((page, _), _) = of_one_page[0];
+            let (bytes, size) = (pixels_of(page), self.pages[page].size());
+            let image = bytes.as_ref().as_chunks().0;
+            if image.len() as u64 != area(size) {
                 return Err(Error::damaged("an image is not of the size that its header gives"));
             }
-            pictures.push(bitmap.crop_turned(region));
+            for &((_, region), &(to, Rect { at, .. })) in of_one_page {
+                pages[to].put_turned(at, image, size[0], region);
+            }
         }
 
-        let (pages, places) = pack(&pictures);
         for (frame, picture) in moving.into_iter().zip(picture_of) {
             if is_empty(frame.region) {
                 frame.offset = [0, 0];

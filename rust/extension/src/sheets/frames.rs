@@ -4,7 +4,7 @@ use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, SpriteFrames, Texture2D};
 use godot::global::Error as Code;
 use godot::prelude::*;
-use throng_sheets::{Bitmap, Clip, Encoding, Error, Frame, Options, Page, Rect, Result, Sheet};
+use throng_sheets::{Clip, Encoding, Error, Frame, Options, Page, Rect, Result, Sheet};
 
 use super::files::{self, EngineFiles};
 
@@ -31,7 +31,7 @@ pub fn load(path: &str, files: &mut EngineFiles, options: &Options, purpose: Pur
 /// Decodes the pages and turns the frames upright. Gives a texture for each page that a frame still uses.
 fn textures(sheet: &mut Sheet, purpose: Purpose) -> Result<Vec<Option<Gd<Texture2D>>>> {
     let mut images = sheet.pages.iter().map(image).collect::<Result<Vec<_>>>()?;
-    sheet.turn_upright(|page| pixels(&mut images[page]))?;
+    sheet.turn_upright(|page| Rgba::of(&mut images[page]))?;
     for page in &sheet.pages[images.len()..] {
         images.push(image(page)?);
     }
@@ -71,10 +71,20 @@ fn image(page: &Page) -> Result<Gd<Image>> {
     Ok(image)
 }
 
-fn pixels(image: &mut Gd<Image>) -> Bitmap {
-    image.convert(Format::RGBA8);
-    let size = [image.get_width() as u32, image.get_height() as u32];
-    Bitmap { size, pixels: image.get_data().as_slice().as_chunks().0.to_vec() }
+/// An image's own bytes, not a copy of them.
+struct Rgba(PackedByteArray);
+
+impl Rgba {
+    fn of(image: &mut Gd<Image>) -> Self {
+        image.convert(Format::RGBA8);
+        Self(image.get_data())
+    }
+}
+
+impl AsRef<[u8]> for Rgba {
+    fn as_ref(&self) -> &[u8] {
+        self.0.as_slice()
+    }
 }
 
 fn build(sheet: &Sheet, pages: &[Option<Gd<Texture2D>>]) -> Gd<SpriteFrames> {

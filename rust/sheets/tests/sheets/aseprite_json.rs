@@ -82,7 +82,7 @@ fn tags_that_count_from_the_sheets_start_stay() {
 fn frames_that_the_export_left_out_come_back_blank() {
     let mut sheet = open(tagged(&["hero 0", "hero 2", "hero 3"], &[("blink", 0, 2), ("end", 3, 3)]).to_string());
     assert_eq!(timeline(&sheet), "blink: 0 3 1, end: 2");
-    sheet.turn_upright(|_| unreachable!()).unwrap();
+    sheet.turn_upright(|_| []).unwrap();
     assert_eq!(picture(&sheet, 3), [CLEAR; 4]);
 }
 

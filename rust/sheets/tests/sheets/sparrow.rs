@@ -45,7 +45,7 @@ fn pixels_that_stick_out_of_their_frame_are_kept() {
 #[test]
 fn an_empty_frame_is_blank_and_keeps_its_size() {
     let mut sheet = open(atlas(&[r#"name="a" x="0" y="0" width="0" height="0" frameWidth="2" frameHeight="3""#]));
-    sheet.turn_upright(|_| unreachable!()).unwrap();
+    sheet.turn_upright(|_| []).unwrap();
     assert_eq!((picture(&sheet, 0), sheet.frames[0].region.size), (vec![CLEAR; 6], [1, 1]));
 }
 

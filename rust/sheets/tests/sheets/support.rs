@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use throng_sheets::{Bitmap, Clip, Error, Files, Options, Page, Result, Sheet, limits};
+use throng_sheets::{Clip, Error, Files, Options, Page, Result, Sheet, limits};
 
 pub type Pixel = [u8; 4];
 pub const CLEAR: Pixel = [0; 4];
@@ -105,8 +105,8 @@ pub fn picture(sheet: &Sheet, frame: usize) -> Vec<Pixel> {
 }
 
 /// An image whose every pixel holds its own x and y.
-pub fn coordinates(size: [u32; 2]) -> Bitmap {
-    Bitmap { size, pixels: (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| [x as u8, y as u8, 0, 255])).collect() }
+pub fn coordinates(size: [u8; 2]) -> Vec<u8> {
+    (0..size[1]).flat_map(|y| (0..size[0]).flat_map(move |x| [x, y, 0, 255])).collect()
 }
 
 /// An array of 2 by 2 frames in `hero.png`.

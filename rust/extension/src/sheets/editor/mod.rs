@@ -13,7 +13,7 @@ use godot::classes::{EditorFileSystem, EditorImportPlugin, EditorInterface, Edit
 use godot::global::Error as Code;
 use godot::prelude::*;
 
-use self::watch::Watch;
+use self::watch::{Scope, Watch};
 use super::sidecar::Sidecar;
 
 const IMPORTER_SCRIPT: &str = "res://addons/throng/import/sheet_importer.gd";
@@ -55,7 +55,9 @@ impl IEditorPlugin for ThrongSheetsPlugin {
         }
         // Now, and not after the first scan: by then the editor has opened scenes, or exported the game.
         let mut watch = Watch::open(importer.call("_get_default_options", &[]).try_to().unwrap_or_default());
-        self.unlisted = watch.sweep();
+        // When the editor first meets the extension, its scan is already under way, without our importer.
+        let scope = if files.is_processing() { Scope::AsepriteToo } else { Scope::Usual };
+        self.unlisted = watch.sweep(scope);
         (self.watch, self.importer) = (Some(watch), Some(importer));
     }
 
@@ -76,7 +78,7 @@ impl ThrongSheetsPlugin {
         let Some(mut files) = file_system().filter(|files| !files.is_scanning()) else { return };
         let Some(mut watch) = this.bind_mut().watch.take() else { return };
         let mut sheets = std::mem::take(&mut this.bind_mut().unlisted);
-        sheets.extend(watch.sweep());
+        sheets.extend(watch.sweep(Scope::Usual));
         for sheet in &sheets {
             files.update_file(sheet);
         }
@@ -88,8 +90,13 @@ impl ThrongSheetsPlugin {
         Self::_on_filesystem_changed(this);
     }
 
-    #[func]
-    fn _on_resources_reimported(paths: PackedStringArray) {
+    #[func(gd_self)]
+    fn _on_resources_reimported(this: Gd<Self>, paths: PackedStringArray) {
+        // The last chance to list them before an export from the command line starts.
+        let unlisted = this.bind().unlisted.clone();
+        if let Some(mut files) = file_system() {
+            unlisted.iter().for_each(|sheet| files.update_file(sheet));
+        }
         for path in paths.as_slice().iter().map(GString::to_string) {
             if import::is_loaded(&path) && Sidecar::read(&path).is_ours() {
                 import::reload(&path);

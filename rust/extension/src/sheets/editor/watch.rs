@@ -19,6 +19,13 @@ const MEMORY_FILE: &str = concat!("editor/throng_sheets_", env!("CARGO_PKG_VERSI
 /// The paths on which a verdict about a file rests, each with its `stamp`.
 type Stamps = Vec<(String, String)>;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// JSON and XML sheets, and Aseprite files on which the editor has given up.
+    Usual,
+    AsepriteToo,
+}
+
 pub struct Watch {
     /// Usually `res://.godot`.
     data_folder: String,
@@ -68,7 +75,10 @@ impl Watch {
     }
 
     /// Gives the sheets that it imported.
-    pub fn sweep(&mut self) -> Vec<String> {
+    pub fn sweep(&mut self, scope: Scope) -> Vec<String> {
+        if scope == Scope::AsepriteToo {
+            self.seen.retain(|file, _| !is_aseprite(file));
+        }
         let candidates = candidates();
         self.seen.retain(|file, _| candidates.contains(file));
         self.errors.retain(|file, _| candidates.contains(file));
@@ -76,18 +86,18 @@ impl Watch {
         let mut stale: Vec<String> =
             candidates.into_iter().filter(|f| !self.seen.get(f).is_some_and(is_fresh)).collect();
         if !stale.is_empty() {
-            stale.retain(|file| self.examine(file));
+            stale.retain(|file| self.examine(file, scope));
             self.remember();
         }
         stale
     }
 
     /// Imports `file` if it is ours to import, and gives whether that worked.
-    fn examine(&mut self, file: &str) -> bool {
+    fn examine(&mut self, file: &str, scope: Scope) -> bool {
         let mut stamps = vec![(file.to_owned(), stamp(file))];
         let mut consulted = BTreeSet::from([sidecar::path_for(file)]);
         let sidecar = Sidecar::read(file);
-        let likeness = claim(file, &sidecar);
+        let likeness = claim(file, &sidecar, scope);
         let mut is_imported = false;
         if likeness != Likeness::None {
             let imported = self.imported_path(file);
@@ -145,9 +155,9 @@ fn is_aseprite(file: &str) -> bool {
 }
 
 /// How sure it is that importing `file` falls to the watch.
-fn claim(file: &str, sidecar: &Sidecar) -> Likeness {
+fn claim(file: &str, sidecar: &Sidecar, scope: Scope) -> Likeness {
     let sure = |ours| if ours { Likeness::Strong } else { Likeness::None };
-    if is_aseprite(file) {
+    if is_aseprite(file) && scope == Scope::Usual {
         // The editor imports these, but never tries again by itself once a first import has failed.
         sure(sidecar.is_ours() && sidecar.has_failed())
     } else if sidecar.exists {
