@@ -1,39 +1,238 @@
 //! Draws a throng's world through the rendering server.
+//!
+//! Each picture reads the node and its surroundings, has the core arrange the crowd if anything has changed, and
+//! uploads the bands that differ. The pictures are in a [`gallery`] that all throngs share.
 
-use godot::classes::MultiMeshInstance2D;
+mod buffers;
+mod census;
+mod changes;
+mod easel;
+mod gallery;
+mod items;
+mod material;
+mod neighbours;
+mod space;
+mod studio;
+mod tiles;
+mod view;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use easel::{Easel, Sitting};
+use godot::classes::canvas_item::TextureFilter;
+use godot::classes::rendering_server::CanvasItemTextureFilter;
+use godot::classes::{CanvasItem, Engine, MultiMeshInstance2D};
+use godot::obj::EngineEnum;
 use godot::prelude::*;
+use items::Outfit;
+use material::Wardrobe;
+use neighbours::{Crowd, Neighbours, Standing};
+use space::{Lineage, z_under};
+use studio::Studio;
+use throng_core::World;
+use throng_core::draw::{Art, INSTANCES, Rect, Setup};
+use view::Lookout;
 
 /// What one picture is made from.
 pub struct Scene<'a> {
-    pub world: &'a throng_core::World,
+    pub world: &'a World,
     pub shelf: &'a crate::art::Shelf,
     pub cull: bool,
     pub max_threads: usize,
     pub flash_color: Color,
+    /// How far baked units and nodes are from their previous positions to their current ones, from 0 to 1.
     pub baked_blend: f32,
     pub node_blend: f32,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct DrawStats {
+    /// The instances now in the buffers.
     pub drawn: usize,
     pub batches: usize,
+    /// The buffers uploaded so far.
     pub uploads: usize,
 }
 
+/// Draws one throng.
 #[derive(Default)]
-pub struct Painter;
+pub struct Painter {
+    /// From the first picture until the throng leaves the tree.
+    work: Option<Box<Work>>,
+    /// From its earlier stays in the tree.
+    uploads: usize,
+}
 
 impl Painter {
-    pub fn draw(&mut self, _host: &Gd<MultiMeshInstance2D>, _scene: &Scene) {}
+    pub fn draw(&mut self, host: &Gd<MultiMeshInstance2D>, scene: &Scene) {
+        if host.is_inside_tree() {
+            self.work.get_or_insert_with(|| Box::new(Work::new(host.clone().upcast()))).draw(scene);
+        }
+    }
 
-    pub fn release(&mut self) {}
+    /// Must be called when the throng leaves the tree.
+    pub fn release(&mut self) {
+        self.uploads = self.stats().uploads;
+        self.work = None;
+    }
 
     pub fn stats(&self) -> DrawStats {
-        DrawStats::default()
+        let stats = self.work.as_ref().map(|work| work.easel.borrow().stats).unwrap_or_default();
+        DrawStats { uploads: self.uploads + stats.uploads, ..stats }
     }
 }
 
-pub fn material_warning(_host: &Gd<MultiMeshInstance2D>) -> Option<String> {
-    None
+/// Why the throng's material cannot draw it, with the fix.
+pub fn material_warning(host: &Gd<MultiMeshInstance2D>) -> Option<String> {
+    let mut lineage = Lineage::default();
+    lineage.refresh(&host.clone().upcast());
+    material::complaint(&material::material_of(lineage.items())?)
+}
+
+/// Has sorted throngs look again at a node that has begun or ceased to draw itself.
+pub fn reconsider(node: InstanceId) {
+    if let Some(studio) = Studio::existing()
+        && let Ok(studio) = studio.try_borrow()
+    {
+        studio.census.added.borrow_mut().push(node);
+    }
+}
+
+/// Fields drop in order, and the studio's textures must outlast the items that draw them.
+struct Work {
+    host: Gd<CanvasItem>,
+    lineage: Lineage,
+    lookout: Lookout,
+    wardrobe: Wardrobe,
+    neighbours: Option<Neighbours>,
+    setup: Setup,
+    /// The world's revision, the gallery's, and the margin round each frame, as they were last arranged.
+    arranged: Option<(u64, u64, f32)>,
+    overflow_reported: bool,
+    easel: Rc<RefCell<Easel>>,
+    studio: Rc<RefCell<Studio>>,
+}
+
+impl Work {
+    fn new(host: Gd<CanvasItem>) -> Self {
+        let (easel, studio) = (Rc::default(), Studio::of(host.get_tree()));
+        let mut shared = studio.borrow_mut();
+        shared.easels.retain(|easel| easel.strong_count() > 0);
+        shared.easels.push(Rc::downgrade(&easel));
+        drop(shared);
+        Self {
+            host,
+            lineage: Lineage::default(),
+            lookout: Lookout::default(),
+            wardrobe: Wardrobe::default(),
+            neighbours: None,
+            setup: Setup::default(),
+            arranged: None,
+            overflow_reported: false,
+            easel,
+            studio,
+        }
+    }
+
+    fn draw(&mut self, scene: &Scene) {
+        let (studio, shared) = (self.studio.clone(), self.easel.clone());
+        let (studio, mut easel) = (&mut *studio.borrow_mut(), shared.borrow_mut());
+        self.lineage.refresh(&self.host);
+        self.stock_gallery(scene, studio);
+        let chosen = self.wardrobe.choose(self.lineage.items(), &studio.gallery);
+        let (material, margin) = chosen.unwrap_or_else(|| (studio.built_in.material(&studio.gallery), 0.0));
+
+        studio.census.catch_up();
+        let standing = self.read_setup(scene, studio, &mut easel);
+        self.arrange(scene.world, studio, margin.max(0.0), &mut easel);
+        self.find_cuts(standing, studio, &mut easel);
+
+        let flash = if self.setup.linear { scene.flash_color.srgb_to_linear() } else { scene.flash_color };
+        easel.items.quad.set_flash(flash);
+        let outfit = self.outfit(material, studio.gallery.texture());
+        easel.sitting =
+            Some(Sitting { host: self.host.instance_id(), standing, outfit, max_threads: scene.max_threads });
+        drop(easel);
+        easel::present(&shared, scene.world, &studio.easels);
+    }
+
+    fn stock_gallery(&self, scene: &Scene, studio: &mut Studio) {
+        if self.arranged.is_none_or(|(revision, ..)| revision != scene.world.revision()) {
+            let layers = scene.world.kinds().flat_map(|(_, kind)| &kind.spec().layers);
+            layers.filter_map(|layer| scene.shelf.sheet(&layer.clips)).for_each(|sheet| studio.gallery.admit(sheet));
+        }
+        studio.gallery.update();
+    }
+
+    fn read_setup(&mut self, scene: &Scene, studio: &mut Studio, easel: &mut Easel) -> Option<Standing> {
+        let (lineage, setup) = (self.lineage.items(), &mut self.setup);
+        setup.views.clear();
+        if !self.host.is_visible_in_tree() {
+            // Nothing is on show.
+        } else if scene.cull && !Engine::singleton().is_editor_hint() {
+            self.lookout.look(lineage, &mut studio.census, &mut setup.views);
+        } else {
+            setup.views.push(Rect::ALL);
+        }
+        view::find_lights(&self.host, &mut studio.census, &setup.views, &mut easel.lights);
+        let viewport = self.host.get_viewport()?;
+        (setup.snap, setup.linear) = (viewport.is_snap_2d_transforms_to_pixel_enabled(), viewport.is_using_hdr_2d());
+        let standing = Standing::of(lineage, setup.snap);
+        setup.sort_axis = standing.map(|standing| standing.axis);
+        setup.z = lineage.iter().rev().fold(0, z_under);
+        setup.many_lights = !easel.lights.is_empty();
+        (setup.baked_blend, setup.node_blend, setup.max_threads) =
+            (scene.baked_blend, scene.node_blend, scene.max_threads);
+        standing
+    }
+
+    fn arrange(&mut self, world: &World, studio: &Studio, margin: f32, easel: &mut Easel) {
+        let state = Some((world.revision(), studio.gallery.revision(), margin));
+        if std::mem::replace(&mut self.arranged, state) == state && easel.packer.holds_for(&self.setup) {
+            return;
+        }
+        easel.arrangement += 1;
+        easel.packer.arrange(world, &self.setup, &|clips| {
+            let art = studio.gallery.art(clips);
+            Art { centered: art.centered.grown(margin), cornered: art.cornered.grown(margin), ..art }
+        });
+        let left_out = easel.packer.left_out();
+        if left_out > 0 && !std::mem::replace(&mut self.overflow_reported, true) {
+            godot_error!(
+                "Throng2D \"{}\" draws {INSTANCES} pictures at most, one for each layer of each unit in view, and leaves \
+                 out {left_out}. Show fewer units, or merge their layers.",
+                self.host.get_name()
+            );
+        }
+    }
+
+    fn find_cuts(&mut self, standing: Option<Standing>, studio: &mut Studio, easel: &mut Easel) {
+        easel.cuts.clear();
+        self.neighbours.take_if(|neighbours| Some(neighbours.root) != standing.map(|standing| standing.root));
+        let Some(standing) = standing else { return };
+        let neighbours = self.neighbours.get_or_insert_with(|| Neighbours::new(standing.root, &mut studio.census));
+        neighbours.catch_up(self.host.instance_id());
+        if !easel.packer.is_empty() {
+            let (low, high) = easel.packer.keys();
+            let depths = (standing.depth.of(low), standing.depth.of(high));
+            neighbours.cut(&Crowd { host: &self.host, standing, depths }, &mut easel.cuts);
+        }
+    }
+
+    fn outfit(&self, material: Rid, texture: Rid) -> Outfit {
+        let mut filters = self.lineage.items().iter().map(|item| item.get_texture_filter());
+        let filter = filters.find(|&filter| filter != TextureFilter::PARENT_NODE);
+        Outfit {
+            parent: self.host.get_canvas_item(),
+            material,
+            texture,
+            self_modulate: self.host.get_self_modulate(),
+            filter: filter
+                .map_or(CanvasItemTextureFilter::DEFAULT, |filter| CanvasItemTextureFilter::from_ord(filter.ord())),
+            light_mask: self.host.get_light_mask(),
+            visibility_layer: self.host.get_visibility_layer(),
+            z: self.setup.z,
+        }
+    }
 }

@@ -1,0 +1,124 @@
+//! Sorts one strip of records while it is in cache: a counting sort into more buckets than records, then insertion.
+
+use super::record::{Key, Record};
+use crate::simd::vectorised;
+
+/// Insertion is quick enough for a bucket of this many.
+const SMALL: usize = 24;
+const MOST_BUCKETS: usize = 1 << 18;
+
+/// Spreads keys evenly over bins, keeping their order. Keys outside the range go to the end bins.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Scale {
+    low: f32,
+    per_key: f32,
+    last: f32,
+}
+
+impl Scale {
+    pub fn new(low: f32, high: f32, bins: usize) -> Self {
+        let per_key = bins as f32 / (high - low);
+        let per_key = if per_key.is_finite() && per_key > 0.0 { per_key } else { 0.0 };
+        Self { low, per_key, last: (bins - 1) as f32 }
+    }
+
+    #[inline(always)]
+    pub fn bin(self, key: f32) -> usize {
+        /// Adding this leaves a small number, rounded, in the low bits, which is quicker than a saturating cast.
+        const ROUND: f32 = (1 << 23) as f32;
+        let bin = (key - self.low) * self.per_key - 0.5;
+        let bin = if bin > 0.0 { bin } else { 0.0 };
+        let bin = if bin < self.last { bin } else { self.last };
+        ((bin + ROUND).to_bits() - ROUND.to_bits()) as usize
+    }
+
+    /// About which keys fall in a bin.
+    pub fn keys_of(self, bin: usize) -> (f32, f32) {
+        (self.low + bin as f32 / self.per_key, self.low + (bin + 1) as f32 / self.per_key)
+    }
+}
+
+/// Memory that one thread sorts with.
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    starts: Vec<u32>,
+    bins: Vec<u32>,
+}
+
+vectorised! {
+    /// Sorts the records of `parts` into `out`. `keys` is their likely range, or `None` to have it measured.
+    pub(super) fn sort<'a, K: Key, P: Iterator<Item = &'a [Record]> + Clone>(
+        parts: P,
+        key: K,
+        keys: Option<(f32, f32)>,
+        scratch: &mut Scratch,
+        out: &mut [Record],
+    ) {
+        let (low, high) = keys.unwrap_or_else(|| {
+            let keys = parts.clone().flatten().map(|record| key.of(record));
+            keys.fold((f32::MAX, f32::MIN), |(low, high), key| (low.min(key), high.max(key)))
+        });
+        let buckets = (2 * out.len()).clamp(1, MOST_BUCKETS);
+        let scale = Scale::new(low, high, buckets);
+        let Scratch { starts, bins } = scratch;
+        bins.clear();
+        for part in parts.clone() {
+            bins.extend(part.iter().map(|record| scale.bin(key.of(record)) as u32));
+        }
+        starts.clear();
+        starts.resize(buckets, 0);
+        let starts = &mut starts[..];
+        bins.iter().for_each(|&bin| starts[bin as usize] += 1);
+        let largest = starts.iter().fold(0, |largest, &count| largest.max(count)) as usize;
+        let mut total = 0;
+        for start in &mut *starts {
+            total += std::mem::replace(start, total);
+        }
+        let mut bins = &bins[..];
+        for part in parts {
+            for (record, &bin) in part.iter().zip(bins.split_off(..part.len()).unwrap_or_default()) {
+                let start = &mut starts[bin as usize];
+                out[*start as usize] = *record;
+                *start += 1;
+            }
+        }
+        if largest > SMALL {
+            sort_large_buckets(starts, key, out);
+        }
+        insert(key, out);
+    }
+}
+
+fn sort_large_buckets(ends: &[u32], key: impl Key, records: &mut [Record]) {
+    let mut start = 0;
+    for &end in ends {
+        let bucket = &mut records[std::mem::replace(&mut start, end) as usize..end as usize];
+        if bucket.len() > SMALL {
+            bucket.sort_unstable_by(|a, b| key.compare(a, b));
+        }
+    }
+}
+
+#[inline(always)]
+fn insert(key: impl Key, records: &mut [Record]) {
+    let mut highest = f32::NEG_INFINITY;
+    for next in 0..records.len() {
+        let record = records[next];
+        let own = key.of(&record);
+        if own > highest {
+            highest = own;
+            continue;
+        }
+        let mut at = next;
+        while at > 0 {
+            let before = records[at - 1];
+            let other = key.of(&before);
+            if !(own < other || own == other && (record.order, record.code) < (before.order, before.code)) {
+                break;
+            }
+            records[at] = before;
+            at -= 1;
+        }
+        records[at] = record;
+    }
+}

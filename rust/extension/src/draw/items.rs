@@ -1,0 +1,184 @@
+//! The canvas items that draw a throng's bands. They exist on the server only, so no scene saves or copies them.
+
+use godot::classes::RenderingServer;
+use godot::classes::rendering_server::{CanvasItemTextureFilter, CanvasItemTextureRepeat};
+use godot::prelude::*;
+use throng_core::draw::{BAND, Band, Packer, Rect};
+use throng_core::{World, threads};
+
+use super::buffers::{Buffer, Pool, Quad};
+use super::space::vector2;
+
+/// The most buffers that are filled before any is uploaded.
+const WAVE: usize = 32;
+/// Unused items that are kept, as the number of bands wavers.
+const SPARE: usize = 8;
+
+/// What an item does not inherit from the throng.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Outfit {
+    pub parent: Rid,
+    pub material: Rid,
+    pub texture: Rid,
+    pub self_modulate: Color,
+    pub filter: CanvasItemTextureFilter,
+    pub light_mask: i32,
+    pub visibility_layer: u32,
+    /// The throng's z on the canvas.
+    pub z: i32,
+}
+
+struct Item {
+    rid: Rid,
+    outfit: Option<Outfit>,
+    buffer: Option<Buffer>,
+    /// What the buffer holds, and from which arrangement.
+    shown: Option<(Band, u64)>,
+    /// Its z under the throng.
+    z: i32,
+}
+
+impl Item {
+    fn new(index: usize, parent: Rid, server: &mut Gd<RenderingServer>) -> Self {
+        let rid = server.canvas_item_create();
+        server.canvas_item_set_parent(rid, parent);
+        // In order, and before the throng's children.
+        server.canvas_item_set_draw_index(rid, i32::MIN / 2 + index as i32);
+        server.canvas_item_set_interpolated(rid, false);
+        server.canvas_item_set_default_texture_repeat(rid, CanvasItemTextureRepeat::DISABLED);
+        Self { rid, outfit: None, buffer: None, shown: None, z: 0 }
+    }
+
+    fn wear(&mut self, outfit: &Outfit, server: &mut Gd<RenderingServer>) {
+        if self.outfit.replace(*outfit) != Some(*outfit) {
+            server.canvas_item_set_material(self.rid, outfit.material);
+            server.canvas_item_set_self_modulate(self.rid, outfit.self_modulate);
+            server.canvas_item_set_default_texture_filter(self.rid, outfit.filter);
+            server.canvas_item_set_light_mask(self.rid, outfit.light_mask);
+            server.canvas_item_set_visibility_layer(self.rid, outfit.visibility_layer);
+        }
+    }
+
+    fn place(&mut self, band: &Band, outfit: &Outfit, server: &mut Gd<RenderingServer>) {
+        let last = self.shown.as_ref().map(|(last, _)| last);
+        if last.is_none_or(|last| last.origin != band.origin) {
+            server.canvas_item_set_transform(self.rid, Transform2D::IDENTITY.translated(vector2(band.origin)));
+        }
+        if last.is_none_or(|last| (last.origin, last.bounds) != (band.origin, band.bounds)) {
+            let Rect { min, max } = band.bounds;
+            let rect = Rect2::new(vector2(min - band.origin), vector2(max - min));
+            server.canvas_item_set_custom_rect_ex(self.rid, true).rect(rect).done();
+        }
+        if std::mem::replace(&mut self.z, band.z - outfit.z) != self.z {
+            // A difference between two z indices can be more than an index may be.
+            let relative = self.z.abs() <= 4096;
+            server.canvas_item_set_z_as_relative_to_parent(self.rid, relative);
+            server.canvas_item_set_z_index(self.rid, if relative { self.z } else { band.z });
+        }
+    }
+}
+
+impl Drop for Item {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.rid);
+    }
+}
+
+/// What to show.
+pub struct Showing<'a> {
+    pub world: &'a World,
+    pub packer: &'a Packer,
+    /// Differs from one arrangement to the next.
+    pub arrangement: u64,
+    pub bands: &'a [Band],
+    pub outfit: &'a Outfit,
+    pub max_threads: usize,
+}
+
+/// Fields drop in order, and the mesh must outlast the buffers that use it.
+#[derive(Default)]
+pub struct Items {
+    items: Vec<Item>,
+    buffers: Pool<Buffer>,
+    arrays: Pool<PackedFloat32Array>,
+    /// The items whose buffers are to be filled, and then the arrays being filled for some of them.
+    stale: Vec<usize>,
+    wave: Vec<PackedFloat32Array>,
+    pub quad: Quad,
+}
+
+impl Items {
+    /// Gives the number of buffers uploaded.
+    pub fn show(&mut self, showing: &Showing) -> usize {
+        let mut server = RenderingServer::singleton();
+        self.assign(showing, &mut server);
+        let threads = threads::choose(showing.max_threads, showing.packer.len() / 8);
+        let mut done = 0;
+        while done < self.stale.len() {
+            done += self.fill(done, threads, showing, &mut server);
+        }
+        if showing.bands.is_empty() {
+            (self.buffers, self.arrays) = Default::default();
+        }
+        self.buffers.age();
+        self.arrays.age();
+        done
+    }
+
+    /// Gives each band an item with a buffer of about its size, and lists those that hold something else.
+    fn assign(&mut self, showing: &Showing, server: &mut Gd<RenderingServer>) {
+        let Showing { bands, outfit, arrangement, .. } = *showing;
+        let stride = showing.packer.stride();
+        for (index, item) in self.items.iter_mut().enumerate() {
+            let suits =
+                |buffer: &Buffer| bands.get(index).is_some_and(|band| buffer.suits(band.instances.len(), stride));
+            if let Some(buffer) = item.buffer.take_if(|buffer| !suits(buffer)) {
+                server.canvas_item_clear(item.rid);
+                self.buffers.put(buffer);
+                item.shown = None;
+            }
+        }
+        self.items.truncate(bands.len() + SPARE);
+        self.items.extend((self.items.len()..bands.len()).map(|index| Item::new(index, outfit.parent, server)));
+        self.stale.clear();
+        for (index, (item, band)) in self.items.iter_mut().zip(bands).enumerate() {
+            item.wear(outfit, server);
+            item.place(band, outfit, server);
+            item.buffer.get_or_insert_with(|| {
+                let buffer = self.buffers.buffer(band.instances.len(), stride, &self.quad);
+                server.canvas_item_add_multimesh_ex(item.rid, buffer.rid).texture(outfit.texture).done();
+                buffer
+            });
+            let last = item.shown.replace((band.clone(), arrangement));
+            if last.is_none_or(|(last, from)| from != arrangement || last.instances != band.instances) {
+                self.stale.push(index);
+            }
+        }
+    }
+
+    /// Fills and uploads as many of the stale items, from `first` on, as the threads have cache for.
+    fn fill(&mut self, first: usize, threads: usize, showing: &Showing, server: &mut Gd<RenderingServer>) -> usize {
+        let Showing { world, packer, bands, .. } = *showing;
+        let stale = &self.stale[first..];
+        let mut instances = 0;
+        for &index in stale.iter().take(if threads > 1 { WAVE } else { 1 }) {
+            self.wave.push(self.arrays.array(self.items[index].buffer.as_ref().map_or(0, Buffer::floats)));
+            instances += bands[index].instances.len();
+            if instances >= threads * BAND {
+                break;
+            }
+        }
+        let count = self.wave.len();
+        let mut slices = self.wave.iter_mut().map(PackedFloat32Array::as_mut_slice);
+        let slices: [_; WAVE] = std::array::from_fn(|_| slices.next());
+        let jobs = slices.into_iter().flatten().zip(stale);
+        threads::for_each(threads.min(count), jobs, |(out, &index)| packer.write(world, &bands[index], out));
+        for (array, &index) in self.wave.drain(..).zip(stale) {
+            if let Some(buffer) = &mut self.items[index].buffer {
+                buffer.upload(server, &array, bands[index].instances.len());
+            }
+            self.arrays.put(array);
+        }
+        count
+    }
+}

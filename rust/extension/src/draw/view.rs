@@ -1,0 +1,102 @@
+//! What the viewports show of a throng, and which lights fall on that.
+
+use glam::{Affine2, Vec2};
+use godot::classes::{CanvasItem, Engine, SubViewport, Viewport};
+use godot::prelude::*;
+use throng_core::draw::{LIGHTS_PER_BAND, Rect};
+
+use super::census::Census;
+use super::space::{affine, rect, vec2};
+
+/// Snapping and filtering move an edge by less than this many pixels of the screen.
+const SLACK: f32 = 1.0;
+
+#[derive(Default)]
+pub struct Lookout {
+    /// Whether an ancestor may draw the throng more than once.
+    parallax: Option<bool>,
+    /// The physics tick, and the throng's global transform in it and in the one before.
+    moved: Option<(u64, Affine2, Affine2)>,
+}
+
+/// The part of a canvas that a viewport shows, under a transform from that canvas. `None` if it shows nothing.
+fn shown(viewport: &Gd<Viewport>, to_viewport: Affine2) -> Option<Rect> {
+    let to_pixels = affine(viewport.get_final_transform()) * to_viewport;
+    let pixels = match viewport.clone().try_cast::<SubViewport>() {
+        Ok(texture) => Rect::at(Vec2::ZERO, vec2(texture.get_size().to_vector2())),
+        Err(window) => rect(window.get_visible_rect()).under(affine(window.get_stretch_transform())),
+    };
+    let invertible = to_pixels.matrix2.determinant().is_normal();
+    invertible.then(|| pixels.grown(SLACK).under(to_pixels.inverse()).intersection(Rect::ALL))
+}
+
+fn is_parallax(item: &Gd<CanvasItem>) -> bool {
+    item.is_class("Parallax2D") || item.is_class("ParallaxLayer")
+}
+
+fn repeats(item: &Gd<CanvasItem>) -> bool {
+    let size = |property| item.get(property).try_to::<Vector2>().unwrap_or_default();
+    is_parallax(item) && (size("repeat_size"), size("motion_mirroring")) != Default::default()
+}
+
+impl Lookout {
+    /// Lists what is on show, in the space of the first of `lineage`.
+    pub fn look(&mut self, lineage: &[Gd<CanvasItem>], census: &mut Census, views: &mut Vec<Rect>) {
+        let host = &lineage[0];
+        if *self.parallax.get_or_insert_with(|| lineage.iter().any(is_parallax)) && lineage.iter().any(repeats) {
+            views.push(Rect::ALL);
+            return;
+        }
+        let now = affine(host.get_global_transform());
+        let before = self.a_tick_ago(host, now);
+        let mut add = |viewport: &Gd<Viewport>, canvas: Transform2D| {
+            let ends = [Some(now), before].into_iter().flatten();
+            views.extend(ends.filter_map(|own| shown(viewport, affine(canvas) * own)).reduce(Rect::union));
+        };
+        if let Some(layer) = host.get_canvas_layer_node() {
+            let custom = layer.get_custom_viewport().and_then(|node| node.try_cast().ok());
+            if let Some(viewport) = custom.or_else(|| host.get_viewport()) {
+                add(&viewport, layer.get_final_transform());
+                add(&viewport, layer.get_transform());
+            }
+        } else {
+            let (alone, world) = (census.viewports.len() == 1, || host.get_world_2d());
+            for viewport in census.viewports.present().filter(|viewport| alone || viewport.find_world_2d() == world()) {
+                add(viewport, viewport.get_canvas_transform());
+            }
+        }
+        views.dedup();
+    }
+
+    /// Under physics interpolation the throng is drawn somewhere between there and where it is.
+    fn a_tick_ago(&mut self, host: &Gd<CanvasItem>, now: Affine2) -> Option<Affine2> {
+        if !host.get_tree().is_physics_interpolation_enabled() {
+            return None;
+        }
+        let tick = Engine::singleton().get_physics_frames();
+        let before = self.moved.map_or(now, |(last, then, earlier)| if last == tick { earlier } else { then });
+        self.moved = Some((tick, now, before));
+        (before != now).then_some(before)
+    }
+}
+
+/// Lists the point lights that fall on the views, in the host's space, if they are more than one band can take.
+pub fn find_lights(host: &Gd<CanvasItem>, census: &mut Census, views: &[Rect], lights: &mut Vec<Rect>) {
+    lights.clear();
+    if census.lights.len() <= LIGHTS_PER_BAND || views.is_empty() {
+        return;
+    }
+    let (to_host, canvas, mask) =
+        (affine(host.get_global_transform()).inverse(), host.get_canvas(), host.get_light_mask());
+    for light in census.lights.present() {
+        let shines = light.is_enabled() && light.get_item_cull_mask() & mask != 0 && light.is_visible_in_tree();
+        let Some(texture) = light.get_texture().filter(|_| shines && light.get_canvas() == canvas) else { continue };
+        let size = vec2(texture.get_size()) * light.get_texture_scale();
+        let lit = Rect::at(vec2(light.get_texture_offset()) - size / 2.0, size);
+        let lit = lit.under(to_host * affine(light.get_global_transform()));
+        lights.extend(views.iter().any(|view| view.touches(lit)).then_some(lit));
+    }
+    if lights.len() <= LIGHTS_PER_BAND {
+        lights.clear();
+    }
+}
