@@ -1,7 +1,7 @@
 extends ThrongBench
 ## Loading a packed sheet, beside Godot's own decoding of its image.
 
-const FRAMES: int = 2000
+const COUNTS: Array[int] = [2000, 20000]
 const FRAMES_A_CLIP: int = 10
 const CELL: int = 32
 const ALLOWANCE_MS: float = 0.02
@@ -10,28 +10,46 @@ const FOLDER: String = "user://bench_sheets/"
 
 func bench_loading() -> void:
 	DirAccess.make_dir_recursive_absolute(FOLDER)
-	for count: int in [FRAMES, 10 * FRAMES]:
+	for count: int in COUNTS:
 		_save_image(count)
-	var png: PackedByteArray = FileAccess.get_file_as_bytes(FOLDER + "%d.png" % FRAMES)
-	var decoding: float = time_call(func() -> void: Image.new().load_png_from_buffer(png)).median
-	var allowed: float = 2.0 * decoding + ALLOWANCE_MS * FRAMES
 	var formats: Dictionary[String, Callable] = {
 		"Aseprite JSON": _json.bind(true), "TexturePacker JSON, half rotated": _json.bind(false), "Sparrow XML": _xml
 	}
+	var works: Dictionary[String, Callable] = {}
+	for count: int in COUNTS:
+		works["decode%d" % count] = _decode.bind(FileAccess.get_file_as_bytes(FOLDER + "%d.png" % count))
+		for format: String in formats:
+			var path: String = FOLDER + format + str(count)
+			FileAccess.open(path, FileAccess.WRITE).store_string(formats[format].call(count))
+			works[format + str(count)] = func() -> SpriteFrames: return ThrongSheets.load_file(path)
+			require(ThrongSheets.load_file(path).get_animation_names().size() * FRAMES_A_CLIP == count, "all is read")
+	var times: Dictionary[String, float] = _time_in_turns(works)
+	var allowed: float = 2.0 * times["decode2000"] + ALLOWANCE_MS * COUNTS[0]
 	for format: String in formats:
-		var small: float = _time_loading(formats[format].call(FRAMES), FRAMES)
-		var large: float = _time_loading(formats[format].call(10 * FRAMES), 10 * FRAMES)
+		var small: float = times[format + "2000"]
 		report_cost("%s: 2,000 frames, beside two decodes and 20 µs a frame" % format, small, allowed, 1.0)
-		report_cost("%s: 20,000 frames, beside 2,000" % format, large, small, 12.0)
+		report_cost("%s: 20,000 frames, beside 2,000" % format, times[format + "20000"], small, 12.0)
+	report_cost("Godot decoding the image of 20,000 frames, beside 2,000", times["decode20000"], times["decode2000"])
 
 
-func _time_loading(text: String, count: int) -> float:
-	var path: String = FOLDER + "sheet"
-	FileAccess.open(path, FileAccess.WRITE).store_string(text)
-	var kept: Array[SpriteFrames] = []
-	var timing: ThrongTiming = time_call(func() -> void: kept.append(ThrongSheets.load_file(path)), 9, 1, kept.clear)
-	require(kept[0].get_animation_names().size() * FRAMES_A_CLIP == count, "every clip was read")
-	return timing.median
+## The medians. Taking turns, all meet the same machine, and none finds the memory of its own last run still warm.
+func _time_in_turns(works: Dictionary[String, Callable]) -> Dictionary[String, float]:
+	var samples: Dictionary[String, Array] = {}
+	for turn: int in 9:
+		for title: String in works:
+			var kept: Array[Resource] = []
+			var timing: ThrongTiming = time_call(func() -> void: kept.append(works[title].call()), 1, 0)
+			samples.get_or_add(title, []).append(timing.median)
+	var medians: Dictionary[String, float] = {}
+	for title: String in samples:
+		medians[title] = ThrongTiming.new(samples[title]).median
+	return medians
+
+
+func _decode(png: PackedByteArray) -> Image:
+	var image: Image = Image.new()
+	image.load_png_from_buffer(png)
+	return image
 
 
 ## Pixel art: blocks of a few colours, on a clear ground.
