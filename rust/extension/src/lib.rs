@@ -6,6 +6,7 @@ mod checks;
 mod convert;
 mod draw;
 mod editor;
+mod monitors;
 mod nodes;
 mod sheets;
 mod spawner;
@@ -20,6 +21,7 @@ struct Throng;
 unsafe impl ExtensionLibrary for Throng {
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
+            monitors::shut_down();
             throng_core::threads::shut_down();
         }
     }

@@ -115,7 +115,8 @@ impl Art {
                 stale: Stale::default(),
                 polled: Cell::new(None),
             });
-            frames.clone().upcast::<Object>().connect("changed", &Callable::from_custom(art.stale.clone()));
+            // By name, as godot-rust's own `connect` keeps a list for hot reloading, and warns of it when the editor quits.
+            frames.clone().call("connect", vslice!["changed", Callable::from_custom(art.stale.clone())]);
             IN_USE.with_borrow_mut(|arts| arts.insert(frames.instance_id(), Rc::downgrade(&art)));
             art
         })

@@ -16,20 +16,21 @@ const MOST_UNITS: usize = 2_000;
 /// In pixels a second: enough to choose the move clip and a direction, and too little to see within a frame.
 const CREEP: f32 = 0.5;
 
+type Version = (InstanceId, u32);
+
 #[derive(Default)]
 pub struct CrowdPreview {
     hub: Weak<Hub>,
     /// The kind's version, and the scatter.
-    shown: Option<(InstanceId, Scatter)>,
+    shown: Option<(Version, Scatter)>,
     ids: Vec<UnitId>,
     places: Vec<Vec2>,
     warnings: Vec<String>,
 }
 
-/// Saving or reloading a scene gives its `PackedScene` a new state. Edits of art reach units by themselves.
-fn version(kind: &Gd<Resource>) -> InstanceId {
-    let state = kind.clone().try_cast::<PackedScene>().ok().and_then(|scene| scene.get_state());
-    state.map_or_else(|| kind.instance_id(), |state| state.instance_id())
+/// A `PackedScene` is saved and reloaded in place, with no signal. Edits of art reach units by themselves.
+fn version(kind: &Gd<Resource>) -> Version {
+    (kind.instance_id(), kind.get("_bundled").hash_u32())
 }
 
 impl CrowdPreview {

@@ -1,16 +1,18 @@
-//! What the editor shows of the nodes: drop-downs, hidden properties, and warnings that name the fix.
+//! What the editor shows of the nodes: drop-downs, hidden properties, warnings that name the fix, and replays.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
-use throng_core::{ClipSet, Name};
+use throng_core::{ClipSet, Name, Playhead};
 
+use super::body::Role;
 use super::{AnimatorController, Body, Layer, in_editor};
 use crate::art::Shelf;
 use crate::checks::{Refusal, unknown};
 
+pub const BUILT_IN_STATES: [&str; 4] = ["idle", "move", "attack", "death"];
 const BUILT_IN_CLIPS: [&str; 4] = ["idle_animation", "move_animation", "attack_animation", "death_animation"];
 
 fn hint(property: &mut PropertyInfo, hint: PropertyHint, hint_string: &str) {
@@ -40,6 +42,32 @@ impl Layer {
     fn clips(&self) -> Arc<ClipSet> {
         self.frames().inspect(Shelf::poll_one);
         self.spec("", &mut Shelf::default()).clips
+    }
+
+    pub fn clip_names(&self) -> Vec<Name> {
+        clip_names(&[self.clips()])
+    }
+
+    /// The playhead of a preview. One that is held on a picked frame is neither playing nor at an end.
+    fn previewed(&self) -> Option<Playhead> {
+        self.previewing.get().then(|| self.row(|unit, index| unit.playhead(index))).flatten()
+    }
+
+    fn replay_if_ended(&self) {
+        let Some(mut head) = self.previewed().filter(|head| !head.playing) else { return };
+        let Some(frames) = self.frame_count(&StringName::from(&*head.clip)).filter(|&frames| frames > 1) else {
+            return;
+        };
+        let (first, last) = ((0, 0.0), (frames - 1, 1.0));
+        let (start, end) = if head.speed_scale < 0.0 { (last, first) } else { (first, last) };
+        if (head.frame, head.progress) == end {
+            ((head.frame, head.progress), head.playing) = (start, true);
+            self.write_row(|unit, index| unit.set_playhead(index, &head));
+        }
+    }
+
+    fn is_driven(&self) -> bool {
+        self.has_controller() && self.rules.borrow().follows_state
     }
 
     fn has_controller(&self) -> bool {
@@ -72,9 +100,10 @@ impl Layer {
             }
             "unflipped_animations" => {
                 let each = format!("{}/{}", VariantType::STRING_NAME.ord(), PropertyHint::ENUM_SUGGESTION.ord());
-                hint(property, PropertyHint::TYPE_STRING, &format!("{each}:{}", clip_names(&[self.clips()]).join(",")));
+                hint(property, PropertyHint::TYPE_STRING, &format!("{each}:{}", self.clip_names().join(",")));
             }
             "throng" if self.has_controller() => hide(property),
+            "frame_progress" => hide(property),
             _ => {}
         }
     }
@@ -89,10 +118,19 @@ impl Layer {
         }
         let rules = self.rules.borrow();
         let mut warnings = Vec::new();
-        let autoplay = rules.autoplay.to_string();
-        if !autoplay.is_empty() && !sets[0].has(&autoplay) {
-            let names = sets[0].clips().iter().map(|clip| &clip.spec.name);
-            warnings.push(format!("Autoplay: {}", unknown("animation", &autoplay, names).0));
+        let shown = if self.is_driven() { String::new() } else { self.playhead().clip.to_string() };
+        for (what, clip) in [("Animation", shown), ("Autoplay", rules.autoplay.to_string())] {
+            if !clip.is_empty() && !sets[0].has(&clip) {
+                let names = sets[0].clips().iter().map(|clip| &clip.spec.name);
+                warnings.push(format!("{what}: {}", unknown("animation", &clip, names).0));
+            }
+        }
+        if self.node.get_material().is_some() && self.body().is_some_and(|body| body.batched_id().is_some()) {
+            warnings.push(
+                "Its throng draws it, so its own material has no effect. Put the material on the Throng2D, or move this \
+                 node out of the throng."
+                    .into(),
+            );
         }
         let unflipped = rules.unflipped.names().into_iter().filter(|name| !name.is_empty());
         warnings.extend(unflipped.filter_map(|name| missing_clip("Unflipped Animations", &name, &sets)));
@@ -119,10 +157,28 @@ impl Body {
         self.layers().iter().filter(follows).map(|layer| layer.clips()).collect()
     }
 
+    pub fn clip_names(&self) -> Vec<Name> {
+        clip_names(&self.following_clips())
+    }
+
+    /// Plays a previewed clip again once it has ended. The layers that follow the state wait for each other.
+    pub(super) fn replay_preview(&self) {
+        if !self.previews && !self.is_previewing_picture() {
+            return;
+        }
+        let layers = self.seated_layers();
+        let busy = layers.iter().any(|layer| layer.is_driven() && layer.previewed().is_some_and(|head| head.playing));
+        layers.iter().filter(|layer| !(busy && layer.is_driven())).for_each(|layer| layer.replay_if_ended());
+    }
+
+    fn is_previewing_picture(&self) -> bool {
+        matches!(&self.role, Role::Picture(layer) if layer.previewing.get())
+    }
+
     pub(super) fn describe(&self, property: &mut PropertyInfo) {
         let name = property.property_name.to_string();
         if in_editor() && BUILT_IN_CLIPS.contains(&name.as_str()) {
-            hint(property, PropertyHint::ENUM_SUGGESTION, &clip_names(&self.following_clips()).join(","));
+            hint(property, PropertyHint::ENUM_SUGGESTION, &self.clip_names().join(","));
         } else if let Some(kind) = (name == "preview_state").then(|| self.bare_kind().ok()).flatten() {
             hint(property, PropertyHint::ENUM_SUGGESTION, &kind.state_names().cloned().collect::<Vec<_>>().join(","));
         }
@@ -143,7 +199,7 @@ impl Body {
             check(&GString::from(property).capitalize().to_string(), clip);
         }
         for state in spec.states.iter().filter(|state| state.playback != throng_core::Playback::Freeze) {
-            let built_in = BUILT_IN_CLIPS.iter().any(|clip| clip.strip_suffix("_animation") == Some(&state.name));
+            let built_in = BUILT_IN_STATES.contains(&&*state.name);
             let clip = if state.animation.is_empty() && !built_in { &state.name } else { &state.animation };
             check(&format!("The state '{}'", state.name), clip);
         }

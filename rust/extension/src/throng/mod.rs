@@ -156,9 +156,13 @@ impl Throng2D {
 impl IMultiMeshInstance2D for Throng2D {
     fn on_notification(&mut self, what: Notification) {
         match what {
-            Notification::ENTER_TREE => self.start_clock(),
+            Notification::ENTER_TREE => {
+                self.start_clock();
+                crate::monitors::watch(self.base().instance_id());
+            }
             Notification::EXIT_TREE => {
                 self.stop_clock();
+                crate::monitors::forget(self.base().instance_id());
                 self.release_picture();
             }
             Notification::INTERNAL_PROCESS => self.schedule(clock::Tick::Idle),

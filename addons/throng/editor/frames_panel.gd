@@ -1,0 +1,66 @@
+@tool
+extends Node
+# Opens Godot's SpriteFrames panel when a picture is inspected, and shows on the picture the clip that is picked there.
+#
+# The editor opens that panel by itself only for its own sprites, but it does so for any SpriteFrames that is unfolded in
+# the inspector. So this unfolds it, as a click would.
+
+const Shapes := preload("shapes.gd")
+
+var _panel: Node
+var _clips: Tree
+
+
+func _ready() -> void:
+	var inspector: EditorInspector = EditorInterface.get_inspector()
+	inspector.edited_object_changed.connect(_open, CONNECT_DEFERRED)
+	inspector.property_edited.connect(_on_property_edited, CONNECT_DEFERRED)
+	for panel: Node in Shapes.find(EditorInterface.get_base_control(), "SpriteFramesEditor"):
+		for clips: Tree in Shapes.find(panel, "Tree").slice(0, 1):
+			_panel = panel
+			_clips = clips
+			clips.cell_selected.connect(_on_clip_picked, CONNECT_DEFERRED)
+
+
+func _on_clip_picked() -> void:
+	var picture: ActiveAnimation = EditorInterface.get_inspector().get_edited_object() as ActiveAnimation
+	# The panel also picks a clip by itself, as it opens.
+	if picture and picture.sprite_frames and _clips.has_focus() and _clips.get_selected():
+		var clip: String = _clips.get_selected().get_text(0)
+		if picture.sprite_frames.has_animation(clip):
+			picture.animation = clip
+
+
+func _on_property_edited(property: String) -> void:
+	if property == "sprite_frames" and is_inside_tree():
+		# The inspector is rebuilt in the next frame.
+		get_tree().create_timer(0.1).timeout.connect(_open)
+
+
+func _open() -> void:
+	var inspector: EditorInspector = EditorInterface.get_inspector()
+	var picture: ActiveAnimation = inspector.get_edited_object() as ActiveAnimation
+	if picture == null or picture.sprite_frames == null or not _unfolds_in_place():
+		return
+	for row: EditorProperty in Shapes.find(inspector, "EditorProperty"):
+		if row.get_edited_property() == &"sprite_frames":
+			_unfold_anew(row, picture.sprite_frames)
+			break
+	if _panel and _panel.has_method(&"_select_animation") and picture.sprite_frames.has_animation(picture.animation):
+		_panel.call_deferred(&"_select_animation", picture.animation, false)
+
+
+# One that was unfolded already may have found the panel busy with the last node's frames.
+func _unfold_anew(row: EditorProperty, frames: SpriteFrames) -> void:
+	var clicks: int = 1 if Shapes.find(row, "EditorInspector").is_empty() else 2
+	for picker: EditorResourcePicker in Shapes.find(row, "EditorResourcePicker").slice(0, 1):
+		for _click: int in clicks:
+			picker.resource_selected.emit(frames, false)
+
+
+# Otherwise the resource would take the node's place in the inspector.
+func _unfolds_in_place() -> bool:
+	var settings: EditorSettings = EditorInterface.get_editor_settings()
+	var elsewhere: String = str(settings.get_setting("interface/inspector/resources_to_open_in_new_inspector"))
+	var in_place: bool = settings.get_setting("interface/inspector/open_resources_in_current_inspector")
+	return in_place and not elsewhere.contains("SpriteFrames")
