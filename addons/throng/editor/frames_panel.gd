@@ -1,18 +1,20 @@
 @tool
 extends Node
-# Opens Godot's SpriteFrames panel when a picture is inspected, and shows on the picture the clip that is picked there.
+# Opens Godot's SpriteFrames panel when a picture is inspected, and plays on the picture a clip that is picked there.
 #
-# The editor opens that panel by itself only for its own sprites, but it does so for any SpriteFrames that is unfolded in
-# the inspector. So this unfolds it, as a click would.
+# The editor opens that panel by itself only for its own sprites, but it does so for any SpriteFrames that is unfolded
+# in the inspector. So this unfolds it, as a click would.
 
 const Shapes := preload("shapes.gd")
 
 var _panel: Node
 var _clips: Tree
+var _playing: ActiveAnimation
 
 
 func _ready() -> void:
 	var inspector: EditorInspector = EditorInterface.get_inspector()
+	inspector.edited_object_changed.connect(_stop_playing, CONNECT_DEFERRED)
 	inspector.edited_object_changed.connect(_open, CONNECT_DEFERRED)
 	inspector.property_edited.connect(_on_property_edited, CONNECT_DEFERRED)
 	for panel: Node in Shapes.find(EditorInterface.get_base_control(), "SpriteFramesEditor"):
@@ -29,6 +31,14 @@ func _on_clip_picked() -> void:
 		var clip: String = _clips.get_selected().get_text(0)
 		if picture.sprite_frames.has_animation(clip):
 			picture.animation = clip
+			picture._preview_clip(true)
+			_playing = picture
+
+
+func _stop_playing() -> void:
+	if is_instance_valid(_playing):
+		_playing._preview_clip(false)
+	_playing = null
 
 
 func _on_property_edited(property: String) -> void:
@@ -40,14 +50,21 @@ func _on_property_edited(property: String) -> void:
 func _open() -> void:
 	var inspector: EditorInspector = EditorInterface.get_inspector()
 	var picture: ActiveAnimation = inspector.get_edited_object() as ActiveAnimation
-	if picture == null or picture.sprite_frames == null or not _unfolds_in_place():
+	if picture == null or not picture.is_inside_tree() or picture.sprite_frames == null or not _unfolds_in_place():
 		return
 	for row: EditorProperty in Shapes.find(inspector, "EditorProperty"):
 		if row.get_edited_property() == &"sprite_frames":
 			_unfold_anew(row, picture.sprite_frames)
 			break
-	if _panel and _panel.has_method(&"_select_animation") and picture.sprite_frames.has_animation(picture.animation):
-		_panel.call_deferred(&"_select_animation", picture.animation, false)
+	# The panel is given the frames later in this frame.
+	if not get_tree().process_frame.is_connected(_show_clip):
+		get_tree().process_frame.connect(_show_clip, CONNECT_ONE_SHOT)
+
+
+func _show_clip() -> void:
+	var picture: ActiveAnimation = EditorInterface.get_inspector().get_edited_object() as ActiveAnimation
+	if picture and _panel and _panel.has_method(&"_select_animation"):
+		_panel.call(&"_select_animation", picture.animation, false)
 
 
 # One that was unfolded already may have found the panel busy with the last node's frames.

@@ -2,9 +2,9 @@
 extends Node
 # Lets a click in the 2D editor find pictures and spawners.
 #
-# An extension cannot tell the editor what a node covers. So for the length of one click, each node under the pointer gets
-# a clear polygon that it owns, which the editor takes for a part of it, as with an instanced scene. No event is consumed:
-# tools, locks, groups, snapping and undo all stay the editor's own.
+# An extension cannot tell the editor what a node covers. So for the length of one click, each node under the pointer
+# gets a clear polygon that it owns, which the editor takes for a part of it, as with an instanced scene. No event is
+# consumed: tools, locks, groups, snapping and undo all stay the editor's own.
 
 const Shapes := preload("shapes.gd")
 # How near a spawner's outline a click must be, in pixels. Its inside is left to the nodes that stand there.

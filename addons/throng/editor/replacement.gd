@@ -20,7 +20,12 @@ static func swap(root: Node, old: Node, new: Node) -> void:
 	new.name = old.name
 	new.set_display_folded(old.is_displayed_folded())
 	_move_connections(old, new)
+	if old == root:
+		# Only the editor's main node can change a scene's root, and it wants the new one without a parent.
+		old.get_parent().remove_child(old)
 	old.replace_by(new, true)
+	if old == root:
+		EditorInterface.get_base_control().get_parent().call(&"set_edited_scene", new)
 	for node: Node in tree(new if root == old else root):
 		for property: StringName in _stored(node):
 			if _holds(node.get(property), old):

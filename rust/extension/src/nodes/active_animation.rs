@@ -9,7 +9,7 @@ use godot::register::info::PropertyInfo;
 
 use super::body::Role;
 use super::lists::{Items, List, Of};
-use super::{AnimatorController, Body, Layer, in_editor};
+use super::{AnimatorController, Body, Layer, in_editor, is_whole};
 use crate::checks::{self, Checked};
 use crate::convert::{ToCore, ToEngine};
 use crate::throng::Throng2D;
@@ -224,6 +224,11 @@ impl ActiveAnimation {
     }
 
     #[func]
+    fn _preview_clip(&mut self, on: bool) {
+        self.change(|layer| layer.preview_clip(on));
+    }
+
+    #[func]
     fn _on_rules_changed(&mut self) {
         self.layer().body().inspect(|body| body.suspect(true));
         self.base_mut().update_configuration_warnings();
@@ -423,6 +428,9 @@ impl ActiveAnimation {
 #[godot_api]
 impl INode2D for ActiveAnimation {
     fn on_notification(&mut self, what: Notification) {
+        if !is_whole(what) {
+            return;
+        }
         let (layer, own) = (self.layer().clone(), self.body.clone());
         let node = self.base_mut();
         match what {

@@ -53,6 +53,18 @@ impl Layer {
         self.previewing.get().then(|| self.row(|unit, index| unit.playhead(index))).flatten()
     }
 
+    /// Plays the current clip as a preview, or goes back to what the properties say.
+    pub(super) fn preview_clip(&self, on: bool) {
+        let Some(body) = self.body().filter(|_| in_editor()) else { return };
+        let head = self.playhead();
+        if !on {
+            body.seat();
+        } else if !head.playing {
+            self.previewing.set(true);
+            self.write_row(|unit, index| unit.set_playhead(index, &Playhead { playing: true, ..head }));
+        }
+    }
+
     fn replay_if_ended(&self) {
         let Some(mut head) = self.previewed().filter(|head| !head.playing) else { return };
         let Some(frames) = self.frame_count(&StringName::from(&*head.clip)).filter(|&frames| frames > 1) else {

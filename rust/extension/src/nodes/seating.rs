@@ -127,6 +127,7 @@ impl Body {
         for (index, layer) in place.layers.iter().enumerate() {
             layer.seat.replace(Some((self.clone(), index)));
             layer.rules.borrow().events.watch(&layer.node);
+            crate::draw::reconsider(layer.node.instance_id());
             let mut node = layer.node.clone();
             if alone && self.is_controller() {
                 node.set_notify_local_transform(true);
@@ -202,6 +203,7 @@ impl Body {
         if stale {
             self.seat();
         }
+        self.replay_preview();
     }
 
     /// The notifications that a unit's root and its layers have in common.
