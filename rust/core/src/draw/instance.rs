@@ -127,7 +127,7 @@ impl Posed {
 /// A frame number over two lanes. The sum of two such is still exact in half precision.
 #[inline(always)]
 fn split(frame: u32) -> Vec4 {
-    const MASKS: [u32; 4] = [1023, !1023 >> 1, 0, 0];
+    const MASKS: [u32; 4] = [1023, 0x7fff_fc00, 0, 0];
     Vec4::from_array(MASKS.map(|mask| (frame & mask) as i32 as f32)) * Vec4::new(1.0, 1.0 / 1024.0, 0.0, 0.0)
 }
 

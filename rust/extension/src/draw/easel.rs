@@ -3,7 +3,7 @@
 //! Throngs that are sorted together cut each other into bands, so none is shown until all have been arranged.
 
 use std::cell::RefCell;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use godot::prelude::*;
 use throng_core::World;
@@ -17,6 +17,8 @@ use super::neighbours::Standing;
 #[derive(Clone, Copy)]
 pub struct Sitting {
     pub host: InstanceId,
+    /// The engine's frame in which it was arranged.
+    pub frame: u64,
     pub standing: Option<Standing>,
     pub outfit: Outfit,
     pub max_threads: usize,
@@ -33,6 +35,7 @@ pub struct Easel {
     pub lights: Vec<Rect>,
     pub items: Items,
     pub stats: DrawStats,
+    all_cuts: Vec<Cut>,
     bands: Vec<Band>,
     /// Whether it is arranged, and waits for the throngs that it is sorted with.
     waiting: bool,
@@ -43,14 +46,16 @@ impl Easel {
         Some(self.sitting?.standing?.root)
     }
 
-    fn show(&mut self, world: &World) {
-        let Some(Sitting { outfit, max_threads, .. }) = &self.sitting else { return };
-        self.cuts.sort_unstable_by(|a, b| a.key.total_cmp(&b.key));
-        self.packer.cut(&self.cuts, &self.lights, &mut self.bands);
-        let Self { packer, bands, arrangement, .. } = self;
-        let showing = Showing { world, packer, arrangement: *arrangement, bands, outfit, max_threads: *max_threads };
-        let uploads = self.stats.uploads + self.items.show(&showing);
-        self.stats = DrawStats { drawn: packer.len(), batches: bands.len(), uploads };
+    fn show<'a>(&mut self, world: &World, others: impl Iterator<Item = &'a Shared>) {
+        let Some(own) = self.sitting else { return };
+        self.all_cuts.clone_from(&self.cuts);
+        others.for_each(|other| _ = self.make_room_for(&other.borrow()));
+        self.all_cuts.sort_unstable_by(|a, b| a.key.total_cmp(&b.key));
+        self.packer.cut(&self.all_cuts, &self.lights, &mut self.bands);
+        let (packer, bands, Sitting { outfit, max_threads, .. }) = (&self.packer, &self.bands, own);
+        let showing = Showing { world, packer, arrangement: self.arrangement, bands, outfit: &outfit, max_threads };
+        let (drawn, batches) = (packer.len(), bands.len());
+        self.stats = DrawStats { drawn, batches, uploads: self.stats.uploads + self.items.show(&showing) };
         self.waiting = false;
     }
 
@@ -58,28 +63,29 @@ impl Easel {
         let (own, theirs) = (self.sitting?, other.sitting?);
         let node = |id| Gd::<Node>::try_from_instance_id(id).ok();
         let wins_ties = node(theirs.host)?.is_greater_than(&node(own.host)?);
-        self.packer.cuts_for(own.standing?.depth, &other.packer, theirs.standing?.depth, wins_ties, &mut self.cuts);
+        self.packer.cuts_for(own.standing?.depth, &other.packer, theirs.standing?.depth, wins_ties, &mut self.all_cuts);
         Some(())
     }
 }
 
-/// Shows `own`, whose crowd has been arranged from `world`, now or with the last of the throngs that it is sorted with.
-pub fn present(own: &Rc<RefCell<Easel>>, world: &World, all: &[Weak<RefCell<Easel>>]) {
-    let root = own.borrow().root();
-    let together =
-        || all.iter().filter_map(Weak::upgrade).filter(|easel| root.is_some() && easel.borrow().root() == root);
-    if together().nth(1).is_none() {
-        return own.borrow_mut().show(world);
+pub type Shared = Rc<RefCell<Easel>>;
+
+/// Shows `own`, whose crowd has just been arranged from `world`, now or with the last of the throngs that it is sorted
+/// with. `all` includes it.
+pub fn present(own: &Shared, world: &World, all: &[Shared]) {
+    let frame = own.borrow().sitting.map(|sitting| sitting.frame);
+    if own.borrow().root().is_some() {
+        own.borrow_mut().waiting = true;
+    } else {
+        own.borrow_mut().show(world, [].iter());
     }
-    // One that finds itself still waiting has waited for a throng that no longer draws.
-    let overdue = std::mem::replace(&mut own.borrow_mut().waiting, true);
-    if overdue || together().all(|easel| easel.borrow().waiting) {
-        for easel in together().filter(|easel| easel.borrow().waiting) {
-            for other in together().filter(|other| !Rc::ptr_eq(other, &easel)) {
-                easel.borrow_mut().make_room_for(&other.borrow());
-            }
-            // A sorted crowd does not read its world.
-            easel.borrow_mut().show(world);
+    // The others are looked at too, since they may have been waiting for a throng that has now left their group.
+    for root in all.iter().filter(|easel| easel.borrow().waiting).map(|easel| easel.borrow().root()) {
+        let group = all.iter().filter(|easel| easel.try_borrow().is_ok_and(|easel| easel.root() == root));
+        let is_due = |easel: &Shared| easel.borrow().sitting.map(|sitting| sitting.frame + 1) == frame;
+        if !group.clone().any(is_due) {
+            // A sorted crowd does not read its world. The one being shown is borrowed, and so is not among the others.
+            group.clone().for_each(|easel| easel.borrow_mut().show(world, group.clone()));
         }
     }
 }

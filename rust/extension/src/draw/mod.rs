@@ -22,7 +22,7 @@ use std::rc::Rc;
 use easel::{Easel, Sitting};
 use godot::classes::canvas_item::TextureFilter;
 use godot::classes::rendering_server::CanvasItemTextureFilter;
-use godot::classes::{CanvasItem, Engine, MultiMeshInstance2D};
+use godot::classes::{CanvasItem, Engine, MultiMeshInstance2D, RenderingServer};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 use items::Outfit;
@@ -110,17 +110,20 @@ struct Work {
     /// The world's revision, the gallery's, and the margin round each frame, as they were last arranged.
     arranged: Option<(u64, u64, f32)>,
     overflow_reported: bool,
-    easel: Rc<RefCell<Easel>>,
+    easel: easel::Shared,
     studio: Rc<RefCell<Studio>>,
+}
+
+impl Drop for Work {
+    fn drop(&mut self) {
+        self.studio.borrow_mut().easels.retain(|easel| !Rc::ptr_eq(easel, &self.easel));
+    }
 }
 
 impl Work {
     fn new(host: Gd<CanvasItem>) -> Self {
         let (easel, studio) = (Rc::default(), Studio::of(host.get_tree()));
-        let mut shared = studio.borrow_mut();
-        shared.easels.retain(|easel| easel.strong_count() > 0);
-        shared.easels.push(Rc::downgrade(&easel));
-        drop(shared);
+        studio.borrow_mut().easels.push(Rc::clone(&easel));
         Self {
             host,
             lineage: Lineage::default(),
@@ -151,8 +154,8 @@ impl Work {
         let flash = if self.setup.linear { scene.flash_color.srgb_to_linear() } else { scene.flash_color };
         easel.items.quad.set_flash(flash);
         let outfit = self.outfit(material, studio.gallery.texture());
-        easel.sitting =
-            Some(Sitting { host: self.host.instance_id(), standing, outfit, max_threads: scene.max_threads });
+        let (host, frame) = (self.host.instance_id(), Engine::singleton().get_process_frames());
+        easel.sitting = Some(Sitting { host, frame, standing, outfit, max_threads: scene.max_threads });
         drop(easel);
         easel::present(&shared, scene.world, &studio.easels);
     }
@@ -177,7 +180,9 @@ impl Work {
         }
         view::find_lights(&self.host, &mut studio.census, &setup.views, &mut easel.lights);
         let viewport = self.host.get_viewport()?;
-        (setup.snap, setup.linear) = (viewport.is_snap_2d_transforms_to_pixel_enabled(), viewport.is_using_hdr_2d());
+        setup.snap = viewport.is_snap_2d_transforms_to_pixel_enabled();
+        // The Compatibility renderer has no rendering device, and never blends in linear light.
+        setup.linear = viewport.is_using_hdr_2d() && RenderingServer::singleton().get_rendering_device().is_some();
         let standing = Standing::of(lineage, setup.snap);
         setup.sort_axis = standing.map(|standing| standing.axis);
         setup.z = lineage.iter().rev().fold(0, z_under);

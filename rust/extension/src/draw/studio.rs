@@ -8,7 +8,7 @@ use std::rc::{Rc, Weak};
 use godot::prelude::*;
 
 use super::census::Census;
-use super::easel::Easel;
+use super::easel;
 use super::gallery::Gallery;
 use super::material::BuiltIn;
 
@@ -16,7 +16,7 @@ pub struct Studio {
     pub built_in: BuiltIn,
     pub gallery: Gallery,
     pub census: Census,
-    pub easels: Vec<Weak<RefCell<Easel>>>,
+    pub easels: Vec<easel::Shared>,
 }
 
 thread_local! {

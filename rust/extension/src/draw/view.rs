@@ -19,13 +19,14 @@ pub struct Lookout {
     moved: Option<(u64, Affine2, Affine2)>,
 }
 
-/// The part of a canvas that a viewport shows, under a transform from that canvas. `None` if it shows nothing.
-fn shown(viewport: &Gd<Viewport>, to_viewport: Affine2) -> Option<Rect> {
-    let to_pixels = affine(viewport.get_final_transform()) * to_viewport;
+/// The part of a canvas that a viewport shows, under a transform from that canvas. `zoom` is about the screen's centre.
+fn shown(viewport: &Gd<Viewport>, to_viewport: Affine2, zoom: f32) -> Option<Rect> {
     let pixels = match viewport.clone().try_cast::<SubViewport>() {
         Ok(texture) => Rect::at(Vec2::ZERO, vec2(texture.get_size().to_vector2())),
         Err(window) => rect(window.get_visible_rect()).under(affine(window.get_stretch_transform())),
     };
+    let about_centre = Affine2::from_scale_angle_translation(Vec2::splat(zoom), 0.0, pixels.max / 2.0 * (1.0 - zoom));
+    let to_pixels = about_centre * affine(viewport.get_final_transform()) * to_viewport;
     let invertible = to_pixels.matrix2.determinant().is_normal();
     invertible.then(|| pixels.grown(SLACK).under(to_pixels.inverse()).intersection(Rect::ALL))
 }
@@ -49,23 +50,25 @@ impl Lookout {
         }
         let now = affine(host.get_global_transform());
         let before = self.a_tick_ago(host, now);
-        let mut add = |viewport: &Gd<Viewport>, canvas: Transform2D| {
+        let mut add = |viewport: &Gd<Viewport>, canvas: Transform2D, zoom: f32| {
             let ends = [Some(now), before].into_iter().flatten();
-            views.extend(ends.filter_map(|own| shown(viewport, affine(canvas) * own)).reduce(Rect::union));
+            views.extend(ends.filter_map(|own| shown(viewport, affine(canvas) * own, zoom)).reduce(Rect::union));
         };
         if let Some(layer) = host.get_canvas_layer_node() {
             let custom = layer.get_custom_viewport().and_then(|node| node.try_cast().ok());
-            if let Some(viewport) = custom.or_else(|| host.get_viewport()) {
-                add(&viewport, layer.get_final_transform());
-                add(&viewport, layer.get_transform());
+            match custom.or_else(|| host.get_viewport()) {
+                Some(viewport) if layer.is_following_viewport() => {
+                    let canvas = viewport.get_canvas_transform() * layer.get_transform();
+                    add(&viewport, canvas, layer.get_follow_viewport_scale());
+                }
+                viewport => viewport.iter().for_each(|viewport| add(viewport, layer.get_transform(), 1.0)),
             }
         } else {
             let (alone, world) = (census.viewports.len() == 1, || host.get_world_2d());
             for viewport in census.viewports.present().filter(|viewport| alone || viewport.find_world_2d() == world()) {
-                add(viewport, viewport.get_canvas_transform());
+                add(viewport, viewport.get_canvas_transform(), 1.0);
             }
         }
-        views.dedup();
     }
 
     /// Under physics interpolation the throng is drawn somewhere between there and where it is.
