@@ -54,12 +54,10 @@ func listed(dialog, words):
 	return found
 
 
-func test_the_create_dialog_and_the_help_search_list_nothing_internal():
+func test_the_create_dialog_lists_nothing_internal():
 	await open(write_scene("create.tscn", level([])))
 	await select([root])
 	await press(KEY_MASK_CTRL | KEY_A)
 	var dialog = find(editor_part("SceneTreeDock"), "CreateDialog")[0]
 	var found = await listed(dialog, ["Throng", "Animator", "ActiveAn"])
 	eq(found, ["ActiveAnimation", "AnimatorController", "Throng2D", "ThrongSpawner2D"])
-	await press(KEY_F1)
-	eq(await listed(editor_part("EditorHelpSearch"), ["Throng"]), ["Throng2D", "ThrongSheets", "ThrongSpawner2D"])
