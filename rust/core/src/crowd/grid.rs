@@ -8,19 +8,17 @@ use std::ops::Range;
 
 use glam::Vec2;
 
+use super::contacts::LANES;
 use crate::limits::MAGNITUDE;
 use crate::simd::{BLOCK, vectorised};
-use crate::table::{Chunk, flags::unit};
+use crate::table::{Chunk, Column, flags::unit};
 use crate::world::World;
-
-/// Neighbours that are looked at together.
-pub(super) const LANES: usize = 8;
 
 /// The last level takes all that are smaller still.
 const LEVELS: usize = 6;
 
 /// Sizes are counted in quarters of an octave, and a level spans this many.
-const SIZES_PER_LEVEL: usize = 6;
+const SIZES_PER_LEVEL: usize = 5;
 const SIZES: usize = 1024;
 
 #[inline(always)]
@@ -98,6 +96,13 @@ fn radii(chunk: &Chunk, mut visit: impl FnMut(usize, &[f32])) {
     }
 }
 
+/// Writes what each row's value stands for to the row's place.
+fn spread(column: &Column<f32>, meaning: impl Fn(f32) -> f32, places: &[u32], into: &mut [f32]) {
+    places.iter().zip(&column.own).for_each(|(&place, &value)| into[place as usize] = meaning(value));
+    let shared = meaning(column.shared);
+    places.iter().skip(column.own.len()).for_each(|&place| into[place as usize] = shared);
+}
+
 impl Grid {
     pub fn fill(&mut self, world: &World) {
         self.sizes.clear();
@@ -156,23 +161,29 @@ impl Grid {
         let count = self.places.len() + LANES;
         [&mut self.x, &mut self.y, &mut self.radius, &mut self.give].into_iter().for_each(|own| own.resize(count, 0.0));
         self.velocity.resize(count, Vec2::ZERO);
-        let mut places = self.places.iter();
+        let mut places = &self.places[..];
         for chunk in world.ordered_chunks() {
-            let (rows, nodes) = (&chunk.rows, chunk.is_nodes());
-            for (row, &place) in (0..rows.len()).zip(&mut places) {
-                let (place, mass) = (place as usize, rows.values.mass.get(row));
-                (self.x[place], self.y[place]) = rows.position[row].into();
-                self.radius[place] = rows.values.radius.get(row).min(MAGNITUDE);
-                self.give[place] = if nodes || mass.is_infinite() { 0.0 } else { mass.clamp(1e-9, 1e9).recip() };
-                self.velocity[place] = rows.velocity[row];
+            let (rows, own) = (&chunk.rows, places.split_off(..chunk.rows.len()).unwrap_or_default());
+            let (x, y, velocities) = (&mut self.x[..count], &mut self.y[..count], &mut self.velocity[..count]);
+            for ((&place, position), &velocity) in own.iter().zip(&rows.position).zip(&rows.velocity) {
+                (x[place as usize], y[place as usize], velocities[place as usize]) = (position.x, position.y, velocity);
             }
+            let fixed = |mass: f32| chunk.is_nodes() || mass.is_infinite();
+            let give = |mass: f32| if fixed(mass) { 0.0 } else { mass.clamp(1e-9, 1e9).recip() };
+            spread(&rows.values.mass, give, own, &mut self.give);
+            spread(&rows.values.radius, |radius| radius.min(MAGNITUDE), own, &mut self.radius);
         }
     }
 
-    /// Where among the units a row is. One that takes no part comes after every level.
+    /// Where among the units each row is, from a chunk's first on. One that takes no part comes after every level.
     #[inline(always)]
-    pub fn place(&self, chunk: usize, row: usize) -> usize {
-        self.places[self.chunks[chunk] + row] as usize
+    pub fn places(&self, chunk: usize) -> &[u32] {
+        &self.places[self.chunks[chunk]..]
+    }
+
+    #[inline(always)]
+    pub fn centre(&self, place: usize) -> Vec2 {
+        Vec2::new(self.x[place], self.y[place])
     }
 
     /// The units in `count` buckets of a level from `first` on: those before the ring's end, and those after it.

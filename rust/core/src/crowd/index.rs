@@ -11,7 +11,7 @@ use crate::table::{Rows, flags::unit};
 use crate::world::World;
 
 /// How many scans of the table cost about as much as building the tree.
-const SCANS_PER_BUILD: usize = 24;
+const SCANS_PER_BUILD: usize = 32;
 
 #[derive(Debug, Default)]
 pub(super) struct Index {
@@ -82,7 +82,10 @@ impl Index {
     fn build(&mut self, world: &World) {
         self.circles.clear();
         for rows in world.ordered_chunks().map(|chunk| &chunk.rows) {
-            self.circles.extend((0..rows.len()).filter_map(|row| circle(rows, row)));
+            self.circles.reserve(rows.len());
+            for row in 0..rows.len() {
+                self.circles.extend(circle(rows, row));
+            }
         }
         self.sorter.sort(&mut self.circles);
         self.tree.pack(&self.circles);

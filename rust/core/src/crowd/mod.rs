@@ -1,10 +1,12 @@
 //! What makes units a crowd: queries, orders, separation and walls. A world that uses none of it holds none of it.
 
 mod blows;
+mod contacts;
 mod curve;
 mod grid;
 mod index;
 mod orders;
+mod pursuit;
 mod query;
 mod separation;
 mod shape;
@@ -132,4 +134,10 @@ fn any_direction(bits: u64) -> Vec2 {
 
 fn within_limits(position: Vec2) -> Vec2 {
     position.clamp(Vec2::splat(-MAGNITUDE), Vec2::splat(MAGNITUDE))
+}
+
+/// Unlike `f32::max`, it is one instruction. NaN gives `least`.
+#[inline(always)]
+fn at_least(least: f32, value: f32) -> f32 {
+    if value > least { value } else { least }
 }

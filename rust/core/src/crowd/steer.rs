@@ -2,26 +2,37 @@
 
 use glam::Vec2;
 
-use super::separation::Jostle;
+use super::contacts::Jostle;
+use super::pursuit::{self, Jostles};
 use super::tree::{Nearest, among};
 use super::{Crowd, Order, Quarry};
-use crate::art::STILL;
+use crate::art::{Heading, STILL};
 use crate::events::What;
 use crate::id::UnitId;
 use crate::limits::MAGNITUDE;
+use crate::simd::{BLOCK, ones, vectorised};
 use crate::systems::movement;
 use crate::table::{Chunk, Rows, UnitMut, flags::unit};
 use crate::time::{Ticks, scaled, seconds};
 
-/// How much of the way that the crowd denies it a unit bound for a point turns into a step to its right.
+/// The most of its stride that the crowd denies a unit bound for a point. It wades on, so that a jam clears.
+const WADING: f32 = 0.4;
+
+/// How much of what it is denied it turns into a step to its right, so that two who meet pass each other.
 const SIDESTEP: f32 = 0.4;
+
+/// A unit that gains less than this part of its stride looks whether there is room for it at its goal.
+const HELD_UP: f32 = 0.3;
+
+/// How far round the goal it looks, as a part of its own distance.
+const SURROUNDINGS: f32 = 0.6;
 
 /// What a unit goes for.
 #[derive(Clone, Copy)]
-struct Target {
-    centre: Vec2,
-    radius: f32,
-    id: UnitId,
+pub(super) struct Target {
+    pub centre: Vec2,
+    pub radius: f32,
+    pub id: UnitId,
 }
 
 /// One chunk's step.
@@ -33,33 +44,83 @@ struct Pass<'a> {
     quarry: Option<(u64, Quarry, f32)>,
 }
 
-/// Says whether anything moved.
-pub(super) fn run(crowd: &Crowd, index: usize, chunk: &mut Chunk, time: Ticks) -> bool {
-    if !chunk.rows.steered && !crowd.parting && crowd.obstacles.is_none() {
-        return movement::run(chunk, time);
-    }
-    let mut pass = Pass { crowd, time, seconds: seconds(time) as f32, quarry: None };
-    let (steered, mut moved) = (std::mem::take(&mut chunk.rows.steered), false);
-    for row in 0..chunk.rows.len() {
-        let mut unit = chunk.unit_mut(row);
-        if unit.has(unit::GONE) {
-            continue;
+vectorised! {
+    /// Says whether anything moved.
+    pub(super) fn run(crowd: &Crowd, index: usize, chunk: &mut Chunk, time: Ticks) -> bool {
+        if !chunk.rows.steered && !crowd.parting && crowd.obstacles.is_none() {
+            return movement::run(chunk, time);
         }
-        let jostle = if crowd.parting { crowd.separation.jostle(index, row) } else { Jostle::default() };
-        let start = unit.rows.position[row];
-        let end = if steered { pass.obey(&mut unit, jostle) } else { pass.drift(&unit, jostle) };
-        unit.rows.position[row] = end;
-        moved |= end != start;
+        let mut pass = Pass { crowd, time, seconds: seconds(time) as f32, quarry: None };
+        let (steered, mut moved) = (std::mem::take(&mut chunk.rows.steered), false);
+        let (mut jostles, mut starts) = (Jostles::NONE, [Vec2::ZERO; BLOCK]);
+        for first in (0..chunk.rows.len()).step_by(BLOCK) {
+            let block = first..chunk.rows.len().min(first + BLOCK);
+            let starts = &mut starts[..block.len()];
+            starts.copy_from_slice(&chunk.rows.position[block.clone()]);
+            if crowd.parting {
+                for (at, jostle) in (0..BLOCK).zip(crowd.separation.jostles(index, first)) {
+                    (jostles.push[at], jostles.blocked[at]) = (jostle.push, jostle.blocked);
+                }
+            }
+            let walked = if steered { pass.pursue(&mut chunk.rows, first, &jostles) } else { 0 };
+            if crowd.obstacles.is_some() {
+                for at in ones(walked) {
+                    let end = std::mem::replace(&mut chunk.rows.position[first + at], starts[at]);
+                    chunk.rows.position[first + at] = pass.slide(&chunk.unit_mut(first + at), end);
+                }
+            }
+            for at in ones(!walked & u64::MAX >> (BLOCK - block.len())) {
+                let (mut unit, jostle) = (chunk.unit_mut(first + at), jostles.get(at));
+                if !unit.has(unit::GONE) {
+                    let end = if steered { pass.obey(&mut unit, jostle) } else { pass.drift(&unit, jostle) };
+                    unit.rows.position[unit.row] = end;
+                }
+            }
+            moved = moved || *starts != chunk.rows.position[block];
+        }
+        moved
     }
-    moved
+}
+
+/// A unit's speed under orders.
+#[inline(always)]
+pub(super) fn pace(move_speed: f32) -> f32 {
+    move_speed.clamp(0.0, MAGNITUDE)
+}
+
+#[inline(always)]
+pub(super) fn velocity_along(way: Vec2, distance: f32, speed: f32) -> Vec2 {
+    way * if distance > 1e-12 { speed / distance } else { 0.0 } + Vec2::ZERO
+}
+
+/// Whether a change of velocity could change a unit's facing or state.
+#[inline(always)]
+pub(super) fn turns_by(heading: Heading, before: Vec2, now: Vec2) -> bool {
+    let moves = |velocity: Vec2| velocity.length_squared() > STILL * STILL;
+    (moves(before) != moves(now)) | moves(now) & (heading.turned(now) != heading)
 }
 
 impl Pass<'_> {
+    /// Moves the rows of a block that just walk after the quarry of its first chaser, and gives a bit for each.
+    #[inline(always)]
+    fn pursue(&mut self, rows: &mut Rows, first: usize, jostles: &Jostles) -> u64 {
+        let chased = |row| if let Order::Chase(key) = rows.values.order.get(row) { Some(key) } else { None };
+        let Some(key) = (first..rows.len().min(first + BLOCK)).find_map(chased) else { return 0 };
+        let (Quarry::At { position, unit }, radius) = self.follow(key) else { return 0 };
+        let walked =
+            pursuit::run(rows, first, key, Target { centre: position, radius, id: unit }, jostles, self.seconds);
+        rows.steered |= walked != 0;
+        walked
+    }
+
     /// Where the unit ends up by its velocity alone.
     #[inline(always)]
     fn drift(&self, unit: &UnitMut, jostle: Jostle) -> Vec2 {
         let velocity = if unit.has(unit::MOVES) { unit.rows.velocity[unit.row] } else { Vec2::ZERO };
-        self.displaced(unit, velocity * self.seconds + jostle.push)
+        match self.time {
+            0 => unit.rows.position[unit.row],
+            _ => self.displaced(unit, velocity * self.seconds + jostle.push),
+        }
     }
 
     #[inline(always)]
@@ -155,7 +216,7 @@ impl Pass<'_> {
             unit.steer(Vec2::ZERO);
             return self.displaced(unit, jostle.push);
         }
-        let mut speed = unit.pace();
+        let mut speed = pace(unit.read().move_speed());
         if speed * self.seconds > distance {
             speed = distance / self.seconds;
         }
@@ -166,20 +227,15 @@ impl Pass<'_> {
     #[inline(always)]
     fn go_to(&self, unit: &mut UnitMut, goal: Vec2, jostle: Jostle) -> Vec2 {
         let start = unit.rows.position[unit.row];
-        let (distance, speed) = (start.distance(goal), unit.pace());
+        let (distance, speed) = (start.distance(goal), pace(unit.read().move_speed()));
         unit.rows.values.target.set(unit.row, UnitId::NONE);
         unit.attack(None);
         let stride = self.stride(unit, goal - start, distance, speed);
         let lands = distance == 0.0 || unit.has(unit::MOVES) && distance <= speed * self.seconds;
-        let end = match lands {
-            true => self.slide(unit, goal),
-            false => {
-                let aside = stride.perp() * (jostle.blocked * SIDESTEP);
-                self.displaced(unit, stride * (1.0 - jostle.blocked) + aside + jostle.push)
-            }
-        };
-        let held_up =
-            jostle.blocked > 0.0 && self.time > 0 && (end - start).dot(stride) < 0.5 * stride.length_squared();
+        let lost = jostle.blocked * WADING;
+        let step = stride * (1.0 - lost) + stride.perp() * (lost * SIDESTEP) + jostle.push;
+        let end = self.slide(unit, if lands { goal } else { start + step });
+        let held_up = lost > 0.0 && self.time > 0 && (end - start).dot(stride) < HELD_UP * stride.length_squared();
         if end == goal || held_up && self.has_no_room(unit, goal) {
             unit.rows.values.order.set(unit.row, Order::None);
             unit.steer(Vec2::ZERO);
@@ -191,7 +247,7 @@ impl Pass<'_> {
     /// Sets the velocity, and gives the step that it makes if nothing is in the way.
     #[inline(always)]
     fn stride(&self, unit: &mut UnitMut, way: Vec2, distance: f32, speed: f32) -> Vec2 {
-        let velocity = if distance > 1e-12 { way * (speed / distance) } else { Vec2::ZERO };
+        let velocity = velocity_along(way, distance, speed);
         unit.steer(velocity);
         if unit.has(unit::MOVES) { velocity * self.seconds } else { Vec2::ZERO }
     }
@@ -203,7 +259,7 @@ impl Pass<'_> {
         let walls = self.crowd.obstacles.as_ref().filter(|_| unit.read().blocked_by_obstacles());
         let walled_off = |spot: Vec2| walls.is_some_and(|walls| walls.slide(goal, spot) != spot);
         let taken = |spot: Vec2| self.crowd.separation.is_taken(spot, radius, start);
-        let (back, aside) = ((start - goal) * 0.65, (start - goal).perp() * 0.65);
+        let (back, aside) = ((start - goal) * SURROUNDINGS, (start - goal).perp() * SURROUNDINGS);
         let slanted = [back + aside, back - aside].map(|spot| spot * std::f32::consts::FRAC_1_SQRT_2);
         let mut ring = [back, slanted[0], slanted[1], aside].into_iter().flat_map(|spot| [goal - spot, goal + spot]);
         taken(goal) && ring.all(|spot| taken(spot) || walled_off(spot)) && !walled_off(start)
@@ -216,11 +272,6 @@ impl UnitMut<'_> {
         self.rows.values.target.set(self.row, UnitId::NONE);
         self.attack(None);
         self.steer(Vec2::ZERO);
-    }
-
-    #[inline(always)]
-    fn pace(&self) -> f32 {
-        self.read().move_speed().clamp(0.0, MAGNITUDE)
     }
 
     /// Whether a target is in range. An attack that has begun has some slack, so that jostling does not break it off.
@@ -245,11 +296,8 @@ impl UnitMut<'_> {
     /// Sets the velocity, and has facing and state chosen again only if that could change them.
     #[inline(always)]
     fn steer(&mut self, velocity: Vec2) {
-        let Rows { velocity: velocities, heading, .. } = &mut *self.rows;
-        let (before, heading) = (std::mem::replace(&mut velocities[self.row], velocity), heading[self.row]);
-        let moves = |velocity: Vec2| velocity.length_squared() > STILL * STILL;
-        let turns = moves(velocity) & ((heading.turned(velocity) != heading) | self.has(unit::HAND_FLIP));
-        if turns | (moves(before) != moves(velocity)) {
+        let before = std::mem::replace(&mut self.rows.velocity[self.row], velocity);
+        if turns_by(self.rows.heading[self.row], before, velocity) || self.has(unit::HAND_FLIP) && before != velocity {
             self.rows.touch(self.row);
         }
     }

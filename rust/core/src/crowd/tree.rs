@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::at_least;
 use super::curve::Circle;
 use super::shape::{Bounds, Shape};
 use crate::id::UnitId;
@@ -45,7 +46,10 @@ impl Leaf {
     #[inline(always)]
     pub fn find(&self, search: &mut Search<impl Shape>) {
         let centre = |at: usize| Vec2::new(self.x[at], self.y[at]);
-        for at in ones(bits::<LEAF>(|at| search.bounds.meets(centre(at), centre(at), self.radius[at]))) {
+        for at in ones(bits::<LEAF>(
+            #[inline(always)]
+            |at| search.bounds.meets(centre(at), centre(at), self.radius[at]),
+        )) {
             search.offer(self.get(at));
         }
     }
@@ -53,7 +57,10 @@ impl Leaf {
     #[inline(always)]
     pub fn approach(&self, nearest: &mut Nearest) {
         let distance = |at: usize| nearest.point.distance_squared(Vec2::new(self.x[at], self.y[at]));
-        for at in ones(bits::<LEAF>(|at| distance(at) <= nearest.best.0)) {
+        for at in ones(bits::<LEAF>(
+            #[inline(always)]
+            |at| distance(at) <= nearest.best.0,
+        )) {
             nearest.offer(self.get(at));
         }
     }
@@ -61,7 +68,11 @@ impl Leaf {
 
 #[inline(always)]
 fn bits<const LANES: usize>(test: impl Fn(usize) -> bool) -> u64 {
-    (0..LANES).fold(0u32, |bits, at| bits | u32::from(test(at)) << at).into()
+    let mut bits = 0u32;
+    for at in 0..LANES {
+        bits |= u32::from(test(at)) << at;
+    }
+    bits.into()
 }
 
 #[inline(always)]
@@ -127,7 +138,7 @@ impl Summary {
 
     #[inline(always)]
     fn and(self, other: Self) -> Self {
-        let radius = if other.radius > self.radius { other.radius } else { self.radius };
+        let radius = at_least(self.radius, other.radius);
         Self { min: self.min.min(other.min), max: self.max.max(other.max), radius, id: self.id.min(other.id) }
     }
 }
@@ -221,7 +232,7 @@ impl Tree {
 
 vectorised! {
     fn find<S: Shape>(tree: &Tree, branch: &Branch, search: &mut Search<S>) {
-        let met = bits::<FAN>(|at| search.bounds.meets(branch.corners(at).0, branch.corners(at).1, branch.radius[at]));
+        let met = bits::<FAN>(#[inline(always)] |at| search.bounds.meets(branch.corners(at).0, branch.corners(at).1, branch.radius[at]));
         for at in ones(met & u64::from(branch.used)) {
             let ((min, max), child) = (branch.corners(at), branch.children[at] as usize);
             match (search.shape.may_touch(min, max, branch.radius[at]), branch.holds_leaves) {
@@ -236,18 +247,30 @@ vectorised! {
 vectorised! {
     /// Visits the nearest child first, as what that holds rules most of the others out.
     fn approach(tree: &Tree, branch: &Branch, nearest: &mut Nearest) {
-        let distances: [f32; FAN] = std::array::from_fn(|at| {
+        // The bits of squared distances sort as the distances do, and leave a value above them all for "not open".
+        let mut distances = [u32::MAX; FAN];
+        for (at, distance) in distances.iter_mut().enumerate() {
             let (min, max) = branch.corners(at);
-            nearest.point.distance_squared(nearest.point.max(min).min(max))
-        });
-        let mut open = u64::from(branch.used);
+            let gap = |point: f32, min: f32, max: f32| at_least(0.0, at_least(min - point, point - max));
+            let (x, y) = (gap(nearest.point.x, min.x, max.x), gap(nearest.point.y, min.y, max.y));
+            *distance = (x * x + y * y).to_bits() | (u32::from(branch.used) >> at & 1).wrapping_sub(1);
+        }
         loop {
-            open &= bits::<FAN>(|at| distances[at] <= nearest.best.0);
-            let Some(at) = ones(open).min_by_key(|&at| (distances[at].to_bits(), branch.id[at])) else { return };
-            if (distances[at], branch.id[at]) >= nearest.best {
+            let least = distances.into_iter().fold(u32::MAX, u32::min);
+            if least > nearest.best.0.to_bits() {
                 return;
             }
-            open ^= 1 << at;
+            let ties = bits::<FAN>(#[inline(always)] |at| distances[at] == least);
+            let mut at = ties.trailing_zeros() as usize % FAN;
+            for other in ones(ties & (ties - 1)) {
+                at = if branch.id[other] < branch.id[at] { other } else { at };
+            }
+            if (least, branch.id[at]) >= (nearest.best.0.to_bits(), nearest.best.1) {
+                return;
+            }
+            for (other, distance) in distances.iter_mut().enumerate() {
+                *distance |= u32::from(other as u32 == at as u32).wrapping_neg();
+            }
             match branch.holds_leaves {
                 true => tree.leaves[branch.children[at] as usize].approach(nearest),
                 false => approach(tree, &tree.branches[branch.children[at] as usize], nearest),

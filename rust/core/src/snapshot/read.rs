@@ -38,6 +38,7 @@ impl Snapshot {
             header.tables.len() <= limits::KINDS && units <= limits::UNITS as u64,
             "it has too many units or kinds",
         )?;
+        require(header.quarries.len() as u64 <= units, "it lists more chased nodes than units")?;
         let mut reader = Reader(columns);
         let free = reader.take::<i64>(header.free_slots as usize)?;
         let mut tables = Vec::new();

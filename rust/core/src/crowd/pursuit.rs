@@ -1,0 +1,73 @@
+//! The usual step of a chaser, for a block of rows at once: it walks on, far from its quarry.
+//!
+//! Which rows go this way depends on where blocks begin, so the arithmetic must be that of the general case, to the
+//! last bit.
+
+use std::hint::select_unpredictable;
+
+use glam::Vec2;
+
+use super::Order;
+use super::contacts::Jostle;
+use super::steer::{Target, pace, turns_by, velocity_along};
+use crate::simd::{BLOCK, mask, vectorised};
+use crate::table::Rows;
+use crate::table::flags::unit;
+
+/// The jostles of a block of rows.
+pub(super) struct Jostles {
+    pub push: [Vec2; BLOCK],
+    pub blocked: [f32; BLOCK],
+}
+
+impl Jostles {
+    /// Only negative zero leaves every sum as it was, to the last bit.
+    pub const NONE: Self = Self { push: [Vec2::splat(-0.0); BLOCK], blocked: [0.0; BLOCK] };
+
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> Jostle {
+        Jostle { push: self.push[at], blocked: self.blocked[at] }
+    }
+}
+
+vectorised! {
+    /// Steers and moves those of the rows from `first` on that just walk after the quarry `key`, heedless of walls.
+    /// Gives a bit for each of them.
+    pub(super) fn run(rows: &mut Rows, first: usize, key: u64, quarry: Target, jostles: &Jostles, seconds: f32) -> u64 {
+        let Rows { values, flags, position, velocity, heading, .. } = rows;
+        let count = BLOCK.min(flags.len() - first);
+        let mut spare = ([Order::None; BLOCK], [0; BLOCK], [quarry.id; BLOCK], [[0.0; BLOCK]; 3]);
+        let orders = values.order.block(first, &mut spare.0);
+        let (enemies, targets) = (values.enemies.block(first, &mut spare.1), values.target.block(first, &mut spare.2));
+        let [speeds, ranges, radii] = &mut spare.3;
+        let (speeds, ranges) = (values.move_speed.block(first, speeds), values.attack_range.block(first, ranges));
+        let radii = values.radius.block(first, radii);
+        let mut walks = [0; BLOCK];
+        for at in 0..BLOCK {
+            walks[at] = u8::from((orders[at] == Order::Chase(key)) & (enemies[at] == 0) & (targets[at] == quarry.id));
+        }
+
+        let (flags, heading) = (&mut flags[first..][..count], &heading[first..][..count]);
+        let (position, velocity) = (&mut position[first..][..count], &mut velocity[first..][..count]);
+        let mut written = 0;
+        for at in 0..count {
+            let (start, before, own) = (position[at], velocity[at], flags[at]);
+            let (way, speed) = (quarry.centre - start, pace(speeds[at]));
+            let distance = way.length();
+            let usual = own & (unit::GONE | unit::DEAD | unit::ATTACKS | unit::HAND_FLIP | unit::MOVES) == unit::MOVES;
+            let in_range = (ranges[at] >= 0.0) & (distance <= ranges[at] + radii[at] + quarry.radius);
+            let walking = (walks[at] != 0) & usual & !in_range & (speed * seconds <= distance);
+            let now = velocity_along(way, distance, speed);
+            let end = start + (now * seconds * (1.0 - jostles.blocked[at]) + jostles.push[at]);
+            let choose = |new: Vec2, old: Vec2| {
+                Vec2::new(select_unpredictable(walking, new.x, old.x), select_unpredictable(walking, new.y, old.y))
+            };
+            (position[at], velocity[at], walks[at]) = (choose(end, start), choose(now, before), u8::from(walking));
+            flags[at] = own | (u16::from(walking & turns_by(heading[at], before, now)) * unit::WRITTEN);
+            written |= flags[at];
+        }
+        walks[count..].fill(0);
+        rows.written |= written & unit::WRITTEN != 0;
+        mask(&walks)
+    }
+}

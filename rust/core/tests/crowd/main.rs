@@ -1,0 +1,12 @@
+//! Crowds and their snapshots, against brute force and against themselves.
+
+mod changed_art;
+mod corpses;
+mod damaged_snapshots;
+mod memory;
+mod play;
+mod queries;
+mod replay;
+mod separation;
+mod support;
+mod walls;
