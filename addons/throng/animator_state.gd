@@ -16,6 +16,15 @@ enum Playback {
 	PLAYBACK_FREEZE,  ## Starts no clip: the unit keeps the picture that it had.
 }
 
+## Loops or not, as the clip says.
+const PLAYBACK_CLIP: Playback = Playback.PLAYBACK_CLIP
+## Loops.
+const PLAYBACK_LOOP: Playback = Playback.PLAYBACK_LOOP
+## Plays once, and stays on the last frame.
+const PLAYBACK_ONCE: Playback = Playback.PLAYBACK_ONCE
+## Starts no clip: the unit keeps the picture that it had.
+const PLAYBACK_FREEZE: Playback = Playback.PLAYBACK_FREEZE
+
 ## The name that the state is held, triggered and reported by.
 @export var state: StringName = &"":
 	set(value):

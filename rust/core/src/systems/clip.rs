@@ -50,24 +50,46 @@ impl UnitMut<'_> {
             own.place(row, &layer.clips, own.motion(row, &layer.clips).clip, u32::MAX, 1.0);
         }
         self.face_layer(index, true);
+        self.derive(index);
         if states.random_start && (state == states.idle || state == states.moving) {
             self.scatter(index);
         }
-        self.derive(index);
     }
 
     /// Moves a layer to the unit's own phase: the same time into the clip for every layer, so that they stay in step.
     pub(crate) fn scatter(&mut self, index: usize) {
         let (kind, row) = (self.kind, self.row);
-        let (layer, lead) = (&kind.layers[index], &kind.layers[kind.lead]);
+        let lead = &kind.layers[kind.lead];
         let Some(motion) = lead.motions[self.rows.state[row].index()] else { return };
         let pass = lead.clips.clip(lead.clips.facing(motion, self.rows.heading[row]).0).length;
         let mut mixed = (self.rows.ids[row].0 as u64 ^ self.rows.seed).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         mixed = (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
         let phase = (mixed >> 40) as f64 / (1 << 24) as f64;
-        let own = &mut self.rows.tracks[index];
-        let clip = layer.clips.clip_at(own.cel[row]);
-        (own.cel[row], own.left[row]) = layer.clips.seek(clip, scaled(pass, phase) % clip.length);
+        self.skip_to(index, scaled(pass, phase));
+    }
+
+    /// Whether a layer plays what its state gave it, and not a clip chosen by hand.
+    pub(crate) fn plays_state_clip(&self, index: usize) -> bool {
+        let layer = &self.kind.layers[index];
+        let given = layer.motions.get(self.rows.state[self.row].index()).copied().flatten();
+        given.is_some_and(|given| {
+            layer.clips.name(given) == layer.clips.name(self.rows.tracks[index].motion(self.row, &layer.clips))
+        })
+    }
+
+    /// Moves a layer that has just started to the time that another has reached.
+    pub(crate) fn fall_in_step(&mut self, index: usize, model: usize) {
+        let time = self.rows.tracks[model].time(self.row, &self.kind.layers[model].clips);
+        if time > 0 && self.rows.tracks[index].has(self.row, PLAYING) {
+            self.skip_to(index, time);
+        }
+    }
+
+    fn skip_to(&mut self, index: usize, time: Ticks) {
+        let (own, clips, row) = (&mut self.rows.tracks[index], &self.kind.layers[index].clips, self.row);
+        let clip = clips.clip_at(own.cel[row]);
+        let time = if own.has(row, LOOPS) { time % clip.length } else { time.min(clip.length - 1) };
+        (own.cel[row], own.left[row]) = clips.seek(clip, time);
         own.flags[row] &= !(ENTERING | ANNOUNCES);
     }
 

@@ -150,6 +150,12 @@ impl UnitMut<'_> {
         for (index, layer) in layers.iter().enumerate() {
             self.restore_layer(index, layer);
         }
+        let following = |started: bool| {
+            (0..layers.len()).filter(move |&index| kind.layers[index].follows_state && layers[index].started == started)
+        };
+        if let Some(model) = following(true).find(|&index| self.plays_state_clip(index)) {
+            following(false).for_each(|index| self.fall_in_step(index, model));
+        }
         self.end_pass_unless_running();
     }
 

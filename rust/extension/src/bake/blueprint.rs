@@ -33,7 +33,7 @@ pub fn examine(resource: &Gd<Resource>, shelf: &mut Shelf, warn: &mut dyn FnMut(
         let spec = KindSpec { layers, controller: Some(ControllerSpec::default()), ..KindSpec::default() };
         Kind::new(spec).map(|kind| Blueprint::new(0, kind)).map_err(Refusal::from)
     } else if let Ok(scene) = resource.clone().try_cast::<PackedScene>() {
-        scene::copy(&scene).and_then(|copy| of_tree(&copy.0, &title, shelf, warn))
+        scene::copy(&scene).and_then(|copy| of_tree(copy.root(), &title, shelf, warn))
     } else {
         Err(Refusal("it is neither a PackedScene nor a SpriteFrames. Give one of those.".into()))
     };

@@ -1,5 +1,7 @@
 //! Builds the nodes of a `PackedScene` that baking reads, without its scripts, outside any tree.
 
+use std::collections::HashMap;
+
 use godot::classes::{ClassDb, SceneState};
 use godot::prelude::*;
 
@@ -15,66 +17,93 @@ const BAKED: [&str; 3] = ["AnimatorController", "ActiveAnimation", "Sprite2D"];
 pub(super) const STANDS_FOR: &str = "_throng_stands_for";
 
 /// A tree of nodes that is freed with this value.
-pub(super) struct Copy(pub Gd<Node>);
+pub(super) struct Copy {
+    /// `None` once another tree has taken the nodes.
+    root: Option<Gd<Node>>,
+    /// By their paths in the scene. Generated names (`@Node2D@2`) cannot be given to a node, so its own path may differ.
+    nodes: HashMap<String, Gd<Node>>,
+}
+
+impl Copy {
+    fn of(root: Gd<Node>) -> Self {
+        Self { nodes: HashMap::from([(String::new(), root.clone())]), root: Some(root) }
+    }
+
+    pub fn root(&self) -> &Gd<Node> {
+        &self.nodes[""]
+    }
+
+    fn graft(&mut self, parent: &mut Gd<Node>, path: &str, mut branch: Self) {
+        branch.root.take().inspect(|root| parent.add_child(root));
+        self.nodes.extend(branch.nodes.drain().map(|(below, node)| (format!("{path}{below}"), node)));
+    }
+}
 
 impl Drop for Copy {
     fn drop(&mut self) {
-        self.0.clone().free();
+        self.root.take().into_iter().for_each(Gd::free);
     }
 }
 
 pub(super) fn copy(scene: &Gd<PackedScene>) -> Checked<Copy> {
-    let state = scene.get_state().filter(|state| state.get_node_count() > 0);
-    build(&state.ok_or_else(|| Refusal("the scene is empty. Pack or load one first.".into()))?, 0).map(Copy)
+    build(scene, 0)?.ok_or_else(|| Refusal("the scene is empty. Pack or load one first.".into()))
 }
 
-fn build(state: &Gd<SceneState>, depth: usize) -> Checked<Gd<Node>> {
+/// Empty for the root, and `/a/b` below it.
+fn key(path: &NodePath) -> String {
+    path.to_string().split('/').filter(|&name| name != "." && !name.is_empty()).flat_map(|name| ["/", name]).collect()
+}
+
+fn build(scene: &Gd<PackedScene>, depth: usize) -> Checked<Option<Copy>> {
     if depth > DEEPEST {
         return Err(Refusal(format!("its scenes nest more than {DEEPEST} deep. Flatten them.")));
     }
-    let root = Copy(create(state, 0, depth)?.unwrap_or_else(Node::new_alloc));
-    apply(state, 0, root.0.clone());
+    let Some(state) = scene.get_state().filter(|state| state.get_node_count() > 0) else { return Ok(None) };
+    let Some(mut copy) = create(&state, 0, depth)? else { return Ok(None) };
+    apply(&state, 0, copy.root().clone());
     for index in 1..state.get_node_count() {
-        let parent = root.0.get_node_or_null(&state.get_node_path_ex(index).for_parent(true).done());
-        let Some(mut parent) = parent else { continue };
-        let node = match create(state, index, depth)? {
-            Some(mut node) => {
-                node.set_name(&GString::from(&state.get_node_name(index)));
-                parent.add_child(&node);
-                Some(node)
-            }
-            // Only changes to a node that an inherited or instanced scene brought.
-            None => root.0.get_node_or_null(&state.get_node_path(index)),
-        };
-        let Some(node) = node else { continue };
-        if (0..parent.get_child_count()).contains(&state.get_node_index(index))
-            && node.get_parent() == Some(parent.clone())
-        {
-            parent.move_child(&node, state.get_node_index(index));
+        let path = key(&state.get_node_path(index));
+        let parent = copy.nodes.get(&key(&state.get_node_path_ex(index).for_parent(true).done()));
+        let Some(mut parent) = parent.cloned() else { continue };
+        // An entry that creates no node changes one that an inherited or instanced scene brought.
+        if let Some(branch) = create(&state, index, depth)? {
+            copy.graft(&mut parent, &path, branch);
         }
-        apply(state, index, node);
+        let Some(node) = copy.nodes.get(&path).cloned() else { continue };
+        let place = state.get_node_index(index);
+        if (0..parent.get_child_count()).contains(&place) && node.get_parent().as_ref() == Some(&parent) {
+            parent.move_child(&node, place);
+        }
+        apply(&state, index, node);
     }
-    let mut root = std::mem::ManuallyDrop::new(root);
-    root.0.set_name(&GString::from(&state.get_node_name(0)));
-    Ok(root.0.clone())
+    Ok(Some(copy))
 }
 
-/// `None` if the entry creates no node.
-fn create(state: &Gd<SceneState>, index: i32, depth: usize) -> Checked<Option<Gd<Node>>> {
-    if let Some(inner) = state.get_node_instance(index).and_then(|scene| scene.get_state()) {
-        return if inner.get_node_count() > 0 { build(&inner, depth + 1).map(Some) } else { Ok(None) };
-    }
-    let (class, classes) = (state.get_node_type(index), ClassDb::singleton());
+fn create(state: &Gd<SceneState>, index: i32, depth: usize) -> Checked<Option<Copy>> {
+    let made = match state.get_node_instance(index) {
+        Some(inner) => build(&inner, depth + 1)?,
+        None => node_of(&state.get_node_type(index)).map(Copy::of),
+    };
+    let name = state.get_node_name(index);
+    Ok(made.inspect(|made| {
+        if !name.is_empty() {
+            made.root().clone().set_name(&GString::from(&name));
+        }
+    }))
+}
+
+fn node_of(class: &StringName) -> Option<Gd<Node>> {
+    let classes = ClassDb::singleton();
     if class.is_empty() {
-        return Ok(None);
+        return None;
     }
-    if BAKED.iter().any(|&baked| class == baked) {
-        return Ok(classes.instantiate(&class).try_to().ok());
+    if BAKED.iter().any(|&baked| *class == baked) {
+        return classes.instantiate(class).try_to().ok();
     }
-    let is_2d = classes.class_exists(&class) && classes.is_parent_class(&class, "Node2D");
+    let is_2d = classes.class_exists(class) && classes.is_parent_class(class, "Node2D");
     let mut node = if is_2d { Node2D::new_alloc().upcast() } else { Node::new_alloc() };
     node.set_meta(STANDS_FOR, &class.to_variant());
-    Ok(Some(node))
+    Some(node)
 }
 
 fn apply(state: &Gd<SceneState>, index: i32, mut node: Gd<Node>) {

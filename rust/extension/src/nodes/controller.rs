@@ -7,9 +7,9 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 use throng_core::{UnitMut, UnitRecord, seconds, ticks};
 
-use super::Body;
 use super::body::{Control, Role};
 use super::lists::{Items, List, Of};
+use super::{Body, is_whole};
 use crate::checks::{self, Checked};
 use crate::convert::{ToCore, ToEngine};
 use crate::throng::Throng2D;
@@ -479,6 +479,9 @@ impl AnimatorController {
 #[godot_api]
 impl INode2D for AnimatorController {
     fn on_notification(&mut self, what: Notification) {
+        if !is_whole(what) {
+            return;
+        }
         let body = self.body.clone();
         let node = self.base_mut();
         match what {

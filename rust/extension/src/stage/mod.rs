@@ -129,8 +129,10 @@ impl Hub {
                 "a step is still emitting its signals. Call it later, for example with call_deferred.".into(),
             ));
         }
+        let _ends = StepEnd(self);
         let started = Instant::now();
-        for _ in 0..AUDITS_PER_STEP.min(self.stage.borrow().seats.len()) {
+        let audits = AUDITS_PER_STEP.min(self.stage.borrow().seats.len());
+        for _ in 0..audits {
             let body = self.stage.borrow_mut().seats.next_to_audit();
             body.inspect(|body| body.audit());
         }
@@ -155,16 +157,23 @@ impl Hub {
             self.emit_current(report.batches(), |batches| outlet.emit(batches));
         }
         self.report.set(report);
-        self.end_step();
         Ok(())
     }
+}
 
-    fn end_step(&self) {
-        let stage = &mut *self.stage();
+/// Ends a step however it is left, so that one failed step cannot stop the throng for good.
+struct StepEnd<'a>(&'a Hub);
+
+impl Drop for StepEnd<'_> {
+    fn drop(&mut self) {
+        self.0.stepping.set(false);
+        if std::thread::panicking() {
+            return;
+        }
+        let stage = &mut *self.0.stage();
         stage.world.end_step();
         if std::mem::take(&mut stage.cluttered) {
             stage.shelf.keep_only(stage.world.kinds().map(|(_, kind)| kind).chain(stage.bakery.kinds()));
         }
-        self.stepping.set(false);
     }
 }

@@ -86,18 +86,17 @@ where
             return check(name, value).map(Self::All);
         }
         let wrong = |what: String| Refusal(format!("{what}. Give {}.", T::WANTED));
-        let each = match values.try_to::<PackedArray<T>>() {
-            Ok(each) => each,
-            Err(_) => {
-                let loose = values
-                    .try_to::<AnyArray>()
-                    .or_else(|_| values.try_to_relaxed::<VarArray>().map(Array::upcast_any_array));
-                let loose = loose.map_err(|_| wrong(format!("{name} is {}", described(values))))?;
+        // The types are compared here: godot-rust turns any value at all into a packed array, if only an empty one.
+        let each: PackedArray<T> = match values.get_type() {
+            given if given == PackedArray::<T>::godot_shape().variant_type() => values.to(),
+            given if given.ord() >= VariantType::ARRAY.ord() => {
+                let loose = godot::global::type_convert(values, VariantType::ARRAY.ord().into()).to::<AnyArray>();
                 let parse = |(at, value): (usize, Variant)| {
                     T::parse(&value).ok_or_else(|| wrong(format!("{name}[{at}] is {}", described(&value))))
                 };
                 loose.iter_shared().enumerate().map(parse).collect::<Checked<_>>()?
             }
+            _ => return Err(wrong(format!("{name} is {}", described(values)))),
         };
         if each.len() != count {
             return Err(Refusal(format!(
