@@ -1,0 +1,68 @@
+extends "drawing_scene.gd"
+## What sorting and culling cost, with no window.
+
+
+func bench_sorted():
+	add_nodes(100_000, true)
+	var nodes = await time_frames(12, 3)
+	await clear()
+	var throng = add_throng(100_000, true)
+	var plain = await time_throng(throng, 100_000)
+	report_faster("100,000 moving, y-sorted", plain.median, nodes.median, 50, "y-sorted AnimatedSprite2D nodes")
+	add_props(throng.get_parent(), 200)
+	var among = await time_throng(throng, 100_000)
+	require(throng.get_stats().batches > 150, "the sprites cut the crowd")
+	report_cost("100,000 sorted among 200 sprites, against sorted alone", among.median, plain.median, 1.5)
+
+
+func bench_among_tiles():
+	var throng = add_throng(100_000, true)
+	var plain = await time_throng(throng, 100_000)
+	var source = TileSetAtlasSource.new()
+	source.texture = ImageTexture.create_from_image(Image.create_empty(16, 16, false, Image.FORMAT_RGBA8))
+	source.create_tile(Vector2i.ZERO)
+	var layer = TileMapLayer.new()
+	layer.y_sort_enabled = true
+	layer.tile_set = TileSet.new()
+	layer.tile_set.add_source(source, 0)
+	for at in 250_000:
+		layer.set_cell(Vector2i(at % 500, at / 500), 0, Vector2i.ZERO)
+	throng.get_parent().add_child(layer)
+	var among = await time_throng(throng, 100_000)
+	require(throng.get_stats().batches > 40, "the rows cut the crowd")
+	report_cost("100,000 sorted among 250,000 tiles, against sorted alone", among.median, plain.median)
+
+
+func bench_culled_and_varied():
+	var throng = add_throng(100_000, false)
+	var all = await time_throng(throng, 100_000)
+	var ids = throng.get_units()
+	throng.set_unit_tint_many(ids, PackedColorArray(Array(ids).map(func(_id): return Color(randf(), 1, 1))))
+	throng.set_unit_rotation_many(ids, PackedFloat32Array(Array(ids).map(func(_id): return randf())))
+	var varied = await time_throng(throng, 100_000)
+	report_cost("100,000 each with a tint and a rotation, against plain", varied.median, all.median)
+	await clear()
+	var tenth = await time_throng(add_throng(100_000, false, 0.1), 10_000)
+	report_cost("100,000 with a tenth in view, against all in view", tenth.median, all.median, 0.5)
+
+
+## Two plain copies of 12 floats a unit.
+func time_floor(count):
+	var multimesh = RenderingServer.multimesh_create()
+	RenderingServer.multimesh_allocate_data(multimesh, count, RenderingServer.MULTIMESH_TRANSFORM_2D, false, true)
+	var floats = PackedFloat32Array()
+	floats.resize(12 * count)
+	floats.fill(1.0)
+	var copy_twice = func():
+		RenderingServer.multimesh_set_buffer(multimesh, floats)
+		RenderingServer.multimesh_set_buffer(multimesh, floats)
+	var timing = time_call(copy_twice, 21, 3)
+	RenderingServer.free_rid(multimesh)
+	return timing.median
+
+
+func bench_million():
+	for row in [["all uploaded", false, 1.0, 1.3], ["y-sorted", true, 1.0, 2.5], ["a hundredth in view", false, 0.01, 0.4]]:
+		var ours = await time_throng(add_throng(1_000_000, row[1], row[2]), 1_000_000 * row[2], 60, 10)
+		report_cost("1,000,000 moving, %s, against the floor" % row[0], ours.median, time_floor(1_000_000), row[3])
+		await clear()

@@ -1,0 +1,97 @@
+extends ThrongBench
+## The crowds that the drawing benchmarks time: two kinds, all walking, spread over an area.
+
+const SPEED := 4.0
+
+var arts = [make_art(Color.GREEN), make_art(Color.GRAY)]
+
+
+class Walkers:
+	extends Node2D
+
+	var sprites: Array[AnimatedSprite2D] = []
+	var velocities: PackedVector2Array = []
+
+	func _process(delta: float) -> void:
+		for at: int in sprites.size():
+			sprites[at].position += velocities[at] * delta
+
+
+func make_art(color):
+	var image = Image.create_empty(24, 4, false, Image.FORMAT_RGBA8)
+	image.fill(color)
+	return ThrongSheets.from_grid(ImageTexture.create_from_image(image), Vector2i(4, 4), {"move": {"first": 0, "count": 6}})
+
+
+## `shown` is the share of the area that the view covers. All of it leaves room to walk without leaving the view.
+func places(count, shown = 1.0):
+	var area = Rect2(Vector2.ZERO, Vector2(VIEW_SIZE) / sqrt(shown)).grow(-24.0 if shown == 1.0 else 0.0)
+	var spots = PackedVector2Array()
+	for at in count:
+		spots.append(area.position + area.size * Vector2(randf(), randf()))
+	return spots
+
+
+func headings(count):
+	var velocities = PackedVector2Array()
+	for at in count:
+		velocities.append(Vector2.from_angle(randf() * TAU) * SPEED)
+	return velocities
+
+
+func add_sorted_root():
+	seed(1)
+	var root = Node2D.new()
+	root.y_sort_enabled = true
+	add_child(root)
+	return root
+
+
+func add_throng(count, sorted, shown = 1.0):
+	var throng = Throng2D.new()
+	throng.y_sort_enabled = sorted
+	add_sorted_root().add_child(throng)
+	for art in arts:
+		var controller = AnimatorController.new()
+		controller.name = "Walker"
+		controller.random_start = true
+		var body = ActiveAnimation.new()
+		body.sprite_frames = art
+		controller.add_child(body)
+		body.owner = controller
+		var kind = PackedScene.new()
+		kind.pack(controller)
+		controller.free()
+		throng.set_unit_velocity_many(throng.spawn_many(kind, places(count / 2, shown)), headings(count / 2))
+	return throng
+
+
+func add_nodes(count, sorted):
+	var walkers = Walkers.new()
+	walkers.y_sort_enabled = sorted
+	add_sorted_root().add_child(walkers)
+	walkers.velocities = headings(count)
+	for place in places(count):
+		var sprite = AnimatedSprite2D.new()
+		sprite.sprite_frames = arts[walkers.sprites.size() * 2 / count]
+		sprite.position = place
+		sprite.play(&"move")
+		walkers.sprites.append(sprite)
+		walkers.add_child(sprite)
+
+
+func add_props(parent, count):
+	for place in places(count):
+		var prop = Sprite2D.new()
+		prop.texture = arts[0].get_frame_texture(&"move", 0)
+		prop.position = place
+		parent.add_child(prop)
+
+
+## Times whole frames, and requires that each uploaded about `drawn` units.
+func time_throng(throng, drawn, count = 120, warm_up = 20):
+	var timing = await time_frames(count, warm_up)
+	var stats = throng.get_stats()
+	require(absf(stats.drawn - drawn) <= 0.1 * drawn, "about %d units are drawn, not %d" % [drawn, stats.drawn])
+	require(stats.uploads >= count * stats.batches * 0.9, "every frame uploads")
+	return timing

@@ -1,0 +1,262 @@
+//! Packing, held against a plain model: list every layer of every unit, keep those in view, and sort.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::{Affine2, Mat2, Vec2, Vec4};
+use throng_core::draw::{Art, BAND, Band, Cut, Depth, LIGHTS_PER_BAND, PLAIN, Packer, Rect, Setup, TINTED, flag};
+use throng_core::{
+    Blueprint, ClipSet, ClipSpec, ControllerSpec, Kind, KindSpec, LayerSpec, Pose, Report, Step, Unit, UnitId, World,
+};
+
+const FIRST_FRAME: u32 = 5000;
+const PICTURE: Rect = Rect { min: Vec2::splat(-4.0), max: Vec2::splat(4.0) };
+
+/// Layers stand apart in x, so that each can be told from the others.
+fn pose(layer: usize, z: i32) -> Pose {
+    Pose { at: Affine2::from_translation(Vec2::new(layer as f32, 0.0)), z, ..Pose::default() }
+}
+
+#[derive(Default)]
+struct Crowd {
+    world: World,
+    /// In the order of spawning, each with its layers' z.
+    units: Vec<(UnitId, Vec<i32>)>,
+}
+
+#[derive(Debug, PartialEq)]
+struct Drawn {
+    z: i32,
+    position: Vec2,
+    basis: Mat2,
+    color: Vec4,
+    frame: u32,
+    flash: bool,
+    custom: f32,
+}
+
+fn blueprint(key: u64, zs: &[i32]) -> Blueprint {
+    let clip = ClipSpec { name: "move".into(), fps: 900.0, loops: true, durations: vec![1.0; 3000] };
+    let clips = Arc::new(ClipSet::new(vec![clip]).unwrap());
+    let layers = zs.iter().map(|_| LayerSpec::new("", clips.clone())).collect();
+    let controller = Some(ControllerSpec { random_start: true, ..ControllerSpec::default() });
+    let mut blueprint = Blueprint::new(key, Kind::new(KindSpec { layers, controller, ..KindSpec::default() }).unwrap());
+    (0..zs.len()).for_each(|layer| blueprint.layers[layer].pose = pose(layer, zs[layer]));
+    blueprint
+}
+
+impl Crowd {
+    fn spawn(&mut self, blueprint: &Blueprint, places: &[Vec2]) {
+        let mut ids = vec![UnitId::NONE; places.len()];
+        self.world.spawn(blueprint, places, &mut ids).unwrap();
+        self.units.extend(ids.iter().map(|&id| (id, blueprint.layers.iter().map(|layer| layer.pose.z).collect())));
+    }
+
+    fn of(places: impl Iterator<Item = Vec2>) -> Self {
+        let mut crowd = Self::default();
+        crowd.spawn(&blueprint(1, &[0]), &places.collect::<Vec<_>>());
+        crowd
+    }
+
+    fn arranged(&self, setup: &Setup) -> Packer {
+        let mut packer = Packer::default();
+        self.arrange(&mut packer, setup);
+        packer
+    }
+
+    fn arrange(&self, packer: &mut Packer, setup: &Setup) {
+        packer.arrange(&self.world, setup, &|_| Art { first_frame: FIRST_FRAME, centered: PICTURE, cornered: PICTURE });
+    }
+
+    fn model(&self, setup: &Setup) -> Vec<Drawn> {
+        let mut all = Vec::new();
+        for (unit, zs) in self.units.iter().filter_map(|(id, zs)| Some((self.world.unit(*id)?, zs))) {
+            let key = setup.sort_axis.map_or(0.0, |axis| axis.dot(unit.position()));
+            all.extend(zs.iter().enumerate().filter(|_| unit.visible()).map(|(at, &z)| (key, layer(unit, at, z))));
+        }
+        all.sort_by(|a, b| (a.1.z, a.0).partial_cmp(&(b.1.z, b.0)).unwrap());
+        all.into_iter().map(|(_, drawn)| drawn).collect()
+    }
+
+    fn read(&self, packer: &Packer, bands: &[Band]) -> Vec<Drawn> {
+        let (stride, mut drawn) = (packer.stride(), Vec::new());
+        for band in bands {
+            assert_eq!(band.instances.start, drawn.len());
+            assert!((1..=BAND).contains(&band.instances.len()));
+            let mut floats = vec![f32::NAN; band.instances.len() * stride];
+            packer.write(&self.world, band, &mut floats);
+            for (instance, data) in floats.chunks(stride).map(|instance| instance.split_at(stride - 4)) {
+                assert!(data[..3].iter().all(|&lane| lane <= 2048.0 && lane.fract() == 0.0), "exact as half floats");
+                let position = band.origin + Vec2::new(instance[3], instance[7]);
+                assert!(band.bounds.contains(PICTURE.swept(Rect::around([position]))));
+                drawn.push(Drawn {
+                    z: band.z,
+                    position,
+                    basis: Mat2::from_cols_array(&[instance[0], instance[4], instance[1], instance[5]]),
+                    color: if stride == TINTED { Vec4::from_slice(&instance[8..]) } else { Vec4::ONE },
+                    frame: (data[0] + 1024.0 * data[1]) as u32,
+                    flash: data[2] as u32 & flag::FLASH != 0,
+                    custom: data[3],
+                });
+            }
+        }
+        drawn
+    }
+}
+
+fn layer(unit: Unit, layer: usize, z: i32) -> Drawn {
+    let basis = Mat2::from_diagonal(unit.scale() * Vec2::new(if unit.flip_h() { -1.0 } else { 1.0 }, 1.0));
+    let (position, frame) = (unit.position() + basis.x_axis * layer as f32, FIRST_FRAME + unit.cel(layer).unwrap());
+    Drawn { z, position, basis, color: unit.tint(), frame, flash: unit.is_flashing(), custom: unit.custom() }
+}
+
+fn bands(packer: &Packer, cuts: &[Cut], lights: &[Rect]) -> Vec<Band> {
+    let mut bands = Vec::new();
+    packer.cut(cuts, lights, &mut bands);
+    bands
+}
+
+fn sorted() -> Setup {
+    Setup { sort_axis: Some(Vec2::Y), ..Setup::default() }
+}
+
+/// Places are on a grid of quarters, so that sums are exact and ties are many.
+fn random_crowd(rng: &mut Rng, count: usize) -> Crowd {
+    let zs: [&[i32]; 4] = [&[0], &[0], &[0, 0], &[-1, 0, 2]];
+    let kinds: Vec<_> = (0..rng.usize(1..=4)).map(|kind| blueprint(kind as u64, zs[kind])).collect();
+    let (spread, run) = ([1, 40, 4000, 4000][rng.usize(..4)], [2, 300, 30_000][rng.usize(..3)]);
+    let mut crowd = Crowd::default();
+    while crowd.units.len() < count {
+        let size = rng.usize(1..=run).min(count);
+        let mut quarter = || rng.i32(-spread..spread) as f32 / 4.0 * if rng.u32(..5000) == 0 { 512.0 } else { 1.0 };
+        let places: Vec<_> = (0..size).map(|_| Vec2::new(quarter(), quarter())).collect();
+        crowd.spawn(&kinds[rng.usize(..kinds.len())], &places);
+    }
+    crowd.world.step(&Step::of(0.5), &mut Report::default());
+    crowd.world.end_step();
+    let changes = [4, 4, 8][rng.usize(..3)];
+    for _ in 0..count / 3 {
+        let (id, zs) = &mut crowd.units[rng.usize(..count * 2 / 3 + 1)];
+        let Some(mut unit) = crowd.world.unit_mut(*id) else { continue };
+        match rng.u32(..changes) {
+            0 => crowd.world.despawn(*id),
+            1 => unit.set_visible(false),
+            2 => unit.set_flip_h(true),
+            3 => unit.flash(1.0),
+            4 => unit.set_scale(Vec2::new(2.0, 3.0)),
+            5 => unit.set_tint(Vec4::splat(rng.f32())),
+            6 => unit.set_custom(rng.f32()),
+            _ => {
+                zs[0] = rng.i32(-3..3);
+                unit.set_pose(0, &pose(0, zs[0]));
+            }
+        }
+    }
+    crowd
+}
+
+#[test]
+fn random_crowds_are_packed_as_the_model_says() {
+    let mut packer = Packer::default();
+    for seed in 0..120 {
+        let rng = &mut Rng::with_seed(seed);
+        let count = if seed % 20 == 0 { 60_000 } else { [1, 70, 900, 9000][rng.usize(..4)] };
+        let crowd = random_crowd(rng, count);
+        let view = |rng: &mut Rng| Rect::at(Vec2::new(rng.f32(), rng.f32()) * -600.0, Vec2::splat(rng.f32() * 900.0));
+        let setup = Setup {
+            views: if rng.bool() { vec![Rect::ALL] } else { vec![view(rng), view(rng)] },
+            sort_axis: [None, None, Some(Vec2::Y), Some(Vec2::Y), Some(Vec2::new(-1.0, 0.5))][rng.usize(..5)],
+            max_threads: rng.usize(1..4),
+            ..Setup::default()
+        };
+        let mut cuts: Vec<_> = (0..8).map(|_| Cut { z: None, key: rng.i32(-40..40) as f32 }).collect();
+        cuts.sort_by(|a, b| a.key.total_cmp(&b.key));
+        crowd.arrange(&mut packer, &setup);
+        let drawn = crowd.read(&packer, &bands(&packer, &cuts, &[]));
+        assert_eq!(drawn.len(), packer.len());
+
+        let within = |item: &Drawn, slack: f32| {
+            let picture = PICTURE.under(Affine2::from_mat2_translation(item.basis, item.position));
+            setup.views.iter().any(|view| view.grown(slack).touches(picture))
+        };
+        let mut drawn = drawn.iter().peekable();
+        for wanted in crowd.model(&setup) {
+            match drawn.next_if_eq(&&wanted) {
+                Some(_) => assert!(within(&wanted, 20.0), "seed {seed}: {wanted:?} is far out of view"),
+                None => assert!(!within(&wanted, 0.0), "seed {seed}: wanted {wanted:?}, got {:?}", drawn.peek()),
+            }
+        }
+        assert_eq!(drawn.next(), None, "seed {seed}");
+    }
+}
+
+#[test]
+fn colours_are_packed_only_while_something_is_tinted() {
+    let mut crowd = Crowd::of([Vec2::ZERO; 3].into_iter());
+    for (tint, stride) in [(Vec4::ONE, PLAIN), (Vec4::W, TINTED), (Vec4::ONE, PLAIN)] {
+        crowd.world.unit_mut(crowd.units[1].0).unwrap().set_tint(tint);
+        assert_eq!(crowd.arranged(&Setup::default()).stride(), stride);
+    }
+}
+
+#[test]
+fn a_cut_parts_only_its_own_z_and_a_tie_goes_to_the_later_in_the_tree() {
+    let mut crowd = Crowd::default();
+    crowd.spawn(&blueprint(1, &[-1, 0]), &[10.0, 20.0, 30.0].map(|y| Vec2::new(0.0, y)));
+    let (packer, depth) = (crowd.arranged(&sorted()), Depth { scale: 2.0, offset: 60.0 });
+    for (wins_ties, behind) in [(true, 2), (false, 1)] {
+        let bands = bands(&packer, &[Cut { z: Some(0), key: depth.cut(100.0, wins_ties) }], &[]);
+        let sizes: Vec<_> = bands.iter().map(|band| (band.z, band.instances.len())).collect();
+        assert_eq!(sizes, [(-1, 3), (0, behind), (0, 3 - behind)]);
+    }
+}
+
+#[test]
+fn two_crowds_interleave_exactly_until_that_takes_too_many_bands() {
+    for (counts, tolerance) in [([300, 300], 0.0), ([20, 30_000], 0.0), ([30_000, 30_000], 2.0)] {
+        let rng = &mut Rng::with_seed(1);
+        let crowds = counts.map(|count| Crowd::of((0..count).map(|_| Vec2::new(0.0, rng.u32(..4000) as f32 / 4.0))));
+        let packers = crowds.each_ref().map(|crowd| crowd.arranged(&sorted()));
+        let (depth, mut items) = (Depth { scale: 1.0, offset: 0.0 }, Vec::new());
+        for own in 0..2 {
+            let mut cuts = Vec::new();
+            packers[own].cuts_for(depth, &packers[1 - own], depth, own == 0, &mut cuts);
+            let bands = bands(&packers[own], &cuts, &[]);
+            assert!(bands.len() <= 520);
+            let drawn = crowds[own].read(&packers[own], &bands);
+            items.extend(bands.iter().map(|band| (band.origin.y, own, drawn[band.instances.end - 1].position.y)));
+        }
+        items.sort_by(|a, b| a.partial_cmp(b).unwrap());
+        assert!(items.windows(2).all(|pair| pair[0].2 <= pair[1].0 + tolerance), "{counts:?}");
+    }
+}
+
+#[test]
+fn bands_touch_no_more_lights_than_an_item_takes() {
+    let rng = &mut Rng::with_seed(2);
+    let crowd = Crowd::of((0..50_000).map(|_| Vec2::new(rng.f32() * 1280.0, rng.f32() * 720.0)));
+    let light = |at: u32| Rect::at(Vec2::new((at % 8) as f32 * 160.0, (at / 8) as f32 * 150.0), Vec2::splat(120.0));
+    let lights: Vec<_> = (0..40).map(light).collect();
+    let bands = bands(&crowd.arranged(&Setup { many_lights: true, ..sorted() }), &[], &lights);
+    assert!(bands.len() < 16);
+    for band in bands {
+        assert!(lights.iter().filter(|light| light.touches(band.bounds)).count() <= LIGHTS_PER_BAND);
+    }
+}
+
+#[test]
+fn an_arrangement_holds_until_something_that_shows_changes() {
+    let mut crowd = Crowd::of([Vec2::ZERO, Vec2::splat(100.0)].into_iter());
+    let viewing = |size: f32| Setup { views: vec![Rect::at(Vec2::ZERO, Vec2::splat(size))], ..Setup::default() };
+    let halfway = Setup { baked_blend: 0.5, ..viewing(200.0) };
+    crowd.world.remember_positions(true, true);
+    let all = crowd.arranged(&viewing(200.0));
+    assert!(all.holds_for(&viewing(300.0)) && all.holds_for(&halfway));
+    assert!(!all.holds_for(&viewing(50.0)) && !all.holds_for(&sorted()));
+    assert!(!crowd.arranged(&viewing(50.0)).holds_for(&viewing(200.0)));
+
+    crowd.world.unit_mut(crowd.units[0].0).unwrap().slide_to(Vec2::splat(10.0));
+    let sliding = crowd.arranged(&halfway);
+    assert!(!sliding.holds_for(&viewing(200.0)));
+    assert_eq!(crowd.read(&sliding, &bands(&sliding, &[], &[]))[0].position, Vec2::splat(5.0));
+}
