@@ -48,7 +48,12 @@ class Slime:
         return canvas.outline().shadow(middle + lean / 3, self.size - 2.5, wide + 2 - lift / 2, 2.5)
 
     def splash(self, age: int) -> Canvas:
-        canvas, zoom = self.pose(8 + min(age, 2) / 2, max(3, 5 - age), eyes="none"), self.size / 24
+        canvas, zoom = self.pose(8 + age, 5 - age, eyes="none"), self.size / 24
+        if age > 1:
+            # A stain has no outline, so that the living stand out from it.
+            canvas, floor = Canvas(self.size, self.size), self.size - 3
+            canvas.ball(self.size / 2, floor, 7 * zoom, 2.5 * zoom, self.colours[:1])
+            canvas.ball(self.size / 2 - 1, floor - 0.5, 4 * zoom, 1.5 * zoom, self.colours[1:2])
         for speed, rise in (-2.6, 6.2), (-1.2, 8), (0.9, 7.2), (2.4, 6.6):
             time = age + 1
             height = rise * time - 1.7 * time * time

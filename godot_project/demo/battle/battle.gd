@@ -30,10 +30,10 @@ func muster() -> void:
 	throng.clear()
 	for line: int in range(-3, 4):
 		for rank: int in 4:
-			var place: Vector2 = Vector2(130 + rank * 150 + absi(line) * 25, line * 190 + randf_range(-25, 25))
-			_march(SLIME, _block(place * Vector2(-1, 1), Vector2i(10, 13), 12.0), ROBOTS)
-			_march(KING, [place * Vector2(-1, 1) + Vector2(70, 0)], ROBOTS)
-			_march(ROBOT, _block(place, Vector2i(9, 13), 12.0), SLIMES)
+			var place: Vector2 = Vector2(120 + rank * 175 + randf() * 50, line * 215 + randf_range(-25, 25))
+			_march(SLIME, _block(place * Vector2(-1, 1), Vector2i(8, 11), 16.0), ROBOTS)
+			_march(KING, [place * Vector2(-1, 1) + Vector2(75, 0)], ROBOTS)
+			_march(ROBOT, _block(place, Vector2i(8, 11), 17.0), SLIMES)
 	_count()
 
 
@@ -77,7 +77,7 @@ func _count() -> void:
 
 func _on_frame_events_reached(attackers: PackedInt64Array, _event: StringName) -> void:
 	var targets: PackedInt64Array = throng.get_unit_target_many(attackers)
-	throng.flash_many(targets)
+	throng.flash_many(targets, 0.05)
 	throng.damage_many(targets, 0.5)
 	for spot: Vector2 in throng.get_unit_position_many(throng.filter_units(attackers, KING)):
 		_strike(spot, 24.0, ROBOTS, 0.5)

@@ -9,7 +9,7 @@ var _wait: float
 
 
 func _process(delta: float) -> void:
-	var count: int = mini(ceili(level / 2.0) + 1, 8)
+	var count: int = mini(ceili(level / 3.0) + 1, 6)
 	if get_child_count() < count:
 		_add_blade()
 	elif get_child_count() > count:
@@ -21,7 +21,7 @@ func _process(delta: float) -> void:
 	if _wait <= 0.0:
 		_wait = CUT_PERIOD
 		for blade: Node2D in get_children():
-			strike(blade.global_position, 9.0, 2.0, 7.0)
+			strike(blade.global_position, 9.0, 2.0, 2.0)
 
 
 func _add_blade() -> void:

@@ -34,7 +34,7 @@ func _process(delta: float) -> void:
 		if time >= wave * WAVE_SECONDS:
 			_send_wave()
 		_collect()
-	var level: float = sqrt(gems / 5.0) + 1.0
+	var level: float = pow(gems / 4.0, 0.4) + 1.0
 	for weapon: Weapon in _weapons:
 		weapon.level = int(level)
 		weapon.visible = alive
@@ -96,18 +96,24 @@ func _set_progress(
 
 func _send_wave() -> void:
 	wave += 1
-	_surround(SLIME, 40 + 12 * wave * wave, 200.0)
-	_surround(ROBOT, 5 * wave * (wave - 1), 60.0)
+	_surround(SLIME, 50 + 8 * wave * wave, 200.0)
+	_surround(ROBOT, 3 * wave * (wave - 1), 60.0)
 	_surround(KING, wave - 2, 20.0)
 	_announce("Wave %d" % wave)
 
 
 ## Spawns a ring of enemies round the player, at the edge of the view, and sets them on her.
+## Each wave is tougher and quicker than the last.
 func _surround(kind: PackedScene, count: int, depth: float) -> void:
 	var spots: PackedVector2Array = []
 	for index: int in count:
 		spots.append(player.position + Vector2.from_angle(randf() * TAU) * (240.0 + sqrt(randf()) * depth))
-	throng.chase_many(throng.spawn_many(kind, spots), player)
+	var ids: PackedInt64Array = throng.spawn_many(kind, spots)
+	if ids:
+		throng.set_unit_health_many(ids, throng.get_unit_health(ids[0]) * (0.8 + wave * 0.2))
+		throng.set_unit_move_speed_many(ids, throng.get_unit_move_speed(ids[0]) + 8.0 + wave * 2.0)
+		throng.set_unit_speed_scale_many(ids, 1.5)
+		throng.chase_many(ids, player)
 
 
 func _collect() -> void:

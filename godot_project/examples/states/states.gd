@@ -22,7 +22,7 @@ func _send_rank() -> void:
 	throng.set_unit_lifetime_many(ids, 12.0)
 	throng.trigger_many(ids, &"spawn")
 	throng.trigger_many(throng.query_rect(Rect2(-80, -80, 300, 55)), &"hurt")
-	throng.hold_many(throng.query_circle(Vector2(randf_range(-60, 120), 60), 45.0), &"frozen", true, 0.9)
+	throng.hold_many(throng.query_rect(Rect2(-80, 45, 300, 55)), &"frozen", true, 0.7)
 
 
 func _tint_if_frozen(ids: PackedInt64Array, state: StringName, tint: Color) -> void:
