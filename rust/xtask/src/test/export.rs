@@ -31,14 +31,13 @@ pub fn run(no_build: bool, renderer: Option<Renderer>, tally: &mut Tally) -> Res
     tally.check("export", "the asset installer takes the zip, and the addon works with no restart", || {
         user.build_game(&user.empty_project("installed")?, Some(&zip))
     });
-    let unzipped = tally.check("export", "unzipped, it opens with no error, and scenes are built and saved", || {
-        let project = user.empty_project("unzipped")?;
+    let project = user.empty_project("unzipped")?;
+    tally.check("export", "unzipped, it opens with no error, and scenes are built and saved", || {
         archive::unzip(&zip, &project)?;
         let index = files::read(&project.join(ADDON).join("licenses/README.txt"))?;
         ensure!(index.contains("\ngodot ") && index.contains("\nrayon "), "linked crates are missing from:\n{index}");
-        user.build_game(&project, None).map(|()| project)
+        user.build_game(&project, None)
     });
-    let Some(project) = unzipped else { return Ok(()) };
     let Some(game) = tally.check("export", "the game is exported", || user.export(&project)) else { return Ok(()) };
     for renderer in Renderer::each(renderer) {
         tally.check("export", &format!("the game draws the right pixels on {renderer}"), || user.play(&game, renderer));
