@@ -2,7 +2,8 @@ extends ThrongTest
 ## Plays the same random calls on AnimatedSprite2D, on an ActiveAnimation by itself and on a batched one.
 ##
 ## The sequences stay clear of where the engine loses time: frames are of even duration, and no step is as long as a
-## frame. Steps of random length stay off the borders of frames, where either frame is right.
+## frame. Steps of random length stay off the borders of frames, where either frame is right. One loss remains: in a
+## clip of one frame, rounding can make the engine drop the rest of a step. Such a sequence ends there.
 
 const Kit = preload("res://behaviour/kit.gd")
 const SEQUENCES = 250
@@ -58,6 +59,13 @@ func agree(trio):
 	return true
 
 
+## Whether the engine's step stopped at the end of a clip's only frame, with time to spare.
+func lost_time(trio):
+	var sprite = trio.sprites[0]
+	var progress = sprite.frame_progress if sprite.get_playing_speed() < 0 else 1.0 - sprite.frame_progress
+	return sprite.animation == &"one" and sprite.get_playing_speed() != 0 and progress < 1e-6
+
+
 func make_trio(parents):
 	var trio = {"sprites": [AnimatedSprite2D.new(), ActiveAnimation.new(), ActiveAnimation.new()], "calls": []}
 	trio.heard = trio.sprites.map(Kit.listen_to_sprite)
@@ -78,6 +86,7 @@ func test_frames_progress_and_signals_agree():
 		await frames(1)
 		var trios = range(SEQUENCES).map(func(_index): return make_trio(parents))
 		for frame in FRAMES:
+			trios = trios.filter(func(trio): return not lost_time(trio))
 			for trio in trios:
 				if not agree(trio):
 					return
@@ -91,4 +100,4 @@ func test_frames_progress_and_signals_agree():
 			Engine.time_scale = random.randf_range(0.5, 1.0)
 			await frames(1)
 		holder.free()
-	eq(compared, SEQUENCES * ROUNDS * FRAMES)
+	check(compared > 0.95 * SEQUENCES * ROUNDS * FRAMES, "only %d frames were compared" % compared)

@@ -148,7 +148,7 @@ impl UnitMut<'_> {
             record.triggers.iter().filter_map(|name| states.find(name)).for_each(|state| self.trigger(state));
         }
         for (index, layer) in layers.iter().enumerate() {
-            self.restore_layer(index, layer);
+            self.restore_layer(index, layer, record.state.is_empty() || !layer.started);
         }
         let following = |started: bool| {
             (0..layers.len()).filter(move |&index| kind.layers[index].follows_state && layers[index].started == started)
@@ -159,7 +159,8 @@ impl UnitMut<'_> {
         self.end_pass_unless_running();
     }
 
-    fn restore_layer(&mut self, index: usize, record: &LayerRecord) {
+    /// A layer is `new` if no controller has faced it yet.
+    fn restore_layer(&mut self, index: usize, record: &LayerRecord, new: bool) {
         let layer = &self.kind.layers[index];
         self.set_pose(index, &record.pose);
         self.set_layer_visible(index, !record.hidden);
@@ -171,7 +172,7 @@ impl UnitMut<'_> {
         }
         // Until it first turns, a unit looks as it was authored.
         let unturned = self.rows.heading[self.row] == Heading::default();
-        if record.hand_flip || unturned && record.flip != layer.faces_left && !record.started {
+        if record.hand_flip || new && unturned && record.flip != layer.faces_left {
             self.flip_by_hand(index, record.flip);
         }
         if layer.follows_state && !record.started {
