@@ -1,4 +1,4 @@
-extends "drawing_scene.gd"
+extends "scenes.gd"
 ## Chasing, separation, queries and snapshots, with no window.
 
 ## Units of radius 8 stand this far apart on average, unless a benchmark says otherwise.

@@ -1,4 +1,4 @@
-extends "drawing_scene.gd"
+extends "scenes.gd"
 ## What sorting and culling cost, with no window.
 
 
@@ -44,25 +44,3 @@ func bench_culled_and_varied():
 	await clear()
 	var tenth = await time_throng(add_throng(100_000, false, 0.1), 10_000)
 	report_cost("100,000 with a tenth in view, against all in view", tenth.median, all.median, 0.5)
-
-
-## Two plain copies of 12 floats a unit.
-func time_floor(count):
-	var multimesh = RenderingServer.multimesh_create()
-	RenderingServer.multimesh_allocate_data(multimesh, count, RenderingServer.MULTIMESH_TRANSFORM_2D, false, true)
-	var floats = PackedFloat32Array()
-	floats.resize(12 * count)
-	floats.fill(1.0)
-	var copy_twice = func():
-		RenderingServer.multimesh_set_buffer(multimesh, floats)
-		RenderingServer.multimesh_set_buffer(multimesh, floats)
-	var timing = time_call(copy_twice, 21, 3)
-	RenderingServer.free_rid(multimesh)
-	return timing.median
-
-
-func bench_million():
-	for row in [["all uploaded", false, 1.0, 1.3], ["y-sorted", true, 1.0, 2.5], ["a hundredth in view", false, 0.01, 0.4]]:
-		var ours = await time_throng(add_throng(1_000_000, row[1], row[2]), 1_000_000 * row[2], 60, 10)
-		report_cost("1,000,000 moving, %s, against the floor" % row[0], ours.median, time_floor(1_000_000), row[3])
-		await clear()

@@ -1,4 +1,4 @@
-extends "drawing_scene.gd"
+extends "scenes.gd"
 ## The renderer's CPU time and draw calls. With a software driver the time includes the GPU's work.
 
 const RENDERED := true
@@ -20,3 +20,13 @@ func bench_rendering():
 	report("units, y-sorted", await time_throng(throng, COUNT, 10, 3))
 	add_props(throng.get_parent(), 200)
 	report("units, y-sorted among 200 sprites", await time_throng(throng, COUNT, 10, 3))
+
+
+func bench_rendered_nodes():
+	var times = {}
+	for batched in [false, true]:
+		var walkers = add_nodes(COUNT, false, batched)
+		times[batched] = await time_in_turn([walkers.set_process.bind(false), walkers.set_process.bind(true)], 6, 1)
+		await clear()
+	report_faster("20,000 batched nodes, still, rendered, beside AnimatedSprite2D", times[true][0], times[false][0])
+	report_faster("20,000 batched nodes, moved, rendered, beside the same", times[true][1], times[false][1])

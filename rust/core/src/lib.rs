@@ -4,8 +4,8 @@
 //! into a [`World`], stepped, and packed for drawing.
 
 mod art;
-pub mod draw;
 mod crowd;
+pub mod draw;
 mod events;
 mod id;
 mod kind;

@@ -40,6 +40,11 @@ fn sane(value: f32) -> bool {
     value.abs() <= MAGNITUDE
 }
 
+/// The check of a value that cannot be wrong.
+pub fn any<T>(_name: &str, value: T) -> Checked<T> {
+    Ok(value)
+}
+
 /// Any number, infinities included.
 #[inline]
 pub fn number<T: Into<f64> + Copy + Debug>(name: &str, value: T) -> Checked<T> {

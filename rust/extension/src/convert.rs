@@ -1,4 +1,4 @@
-//! Between Godot's types and the core's.
+//! Between Godot's types and the core's, and from Godot's signals to Rust.
 
 use glam::{Affine2, Vec2, Vec4};
 use godot::prelude::*;
@@ -50,4 +50,10 @@ pub fn unit_ids(ids: &PackedInt64Array) -> &[UnitId] {
 
 pub fn packed_ids(ids: &[UnitId]) -> PackedInt64Array {
     bytemuck::cast_slice::<UnitId, i64>(ids).into()
+}
+
+/// Connects a Rust callable through the engine. godot-rust's own `connect` lists each one for hot reloading, and warns
+/// of them when the editor quits.
+pub fn connect(source: Gd<impl Inherits<Object>>, signal: &str, callable: &Callable) {
+    source.upcast::<Object>().call("connect", vslice![signal, *callable]);
 }

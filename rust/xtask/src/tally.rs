@@ -84,6 +84,10 @@ impl Tally {
         }
     }
 
+    pub fn has_failures(&self) -> bool {
+        !self.failed.is_empty()
+    }
+
     pub fn is_green(&self) -> bool {
         self.failed.is_empty() && self.passed + self.skipped > 0
     }

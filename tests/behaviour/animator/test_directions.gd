@@ -46,7 +46,9 @@ func test_four_ways_as_artists_name_them():
 func test_eight_ways():
 	var namings = [
 		["e", "se", "s", "sw", "w", "nw", "n", "ne"].map(func(way): return "walk_" + way),
-		["right", "down_right", "down", "down_left", "left", "up_left", "up", "right_up"].map(func(way): return "run_" + way),
+		["right", "down_right", "down", "down_left", "left", "up_left", "up", "right_up"].map(
+			func(way): return "run_" + way
+		),
 		["E", "SE", "S", "SW", "W", "NW", "N", "NE"].map(func(way): return "Walk" + way),
 		["right", "front_right", "front", "front_left", "left", "back_left", "back", "back_right"].map(
 			func(way): return way + "_walk"
@@ -131,7 +133,10 @@ func test_flipping():
 	eq(heading(node, Vector2.LEFT), "death", "the dead do not turn")
 	eq(heading(walker(["move"], {"can_flip": false}), Vector2.LEFT), "move")
 	var looks_left = walker(["move"], {"faces_left": true})
-	eq([Vector2.ZERO, Vector2.RIGHT, Vector2.LEFT].map(func(way): return heading(looks_left, way)), ["move", "move*", "move"])
+	eq(
+		[Vector2.ZERO, Vector2.RIGHT, Vector2.LEFT].map(func(way): return heading(looks_left, way)),
+		["move", "move*", "move"]
+	)
 
 
 func test_a_flip_set_by_hand_lasts_until_it_next_points_sideways():

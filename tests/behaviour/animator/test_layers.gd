@@ -19,7 +19,9 @@ func knight(properties = {}):
 
 
 func shown(node):
-	return node.get_children().map(func(layer): return "%s %d%s" % [layer.animation, layer.frame, "*" if layer.flip_h else ""])
+	return node.get_children().map(
+		func(layer): return "%s %d%s" % [layer.animation, layer.frame, "*" if layer.flip_h else ""]
+	)
 
 
 func test_layers_play_in_step_and_mirror_together():

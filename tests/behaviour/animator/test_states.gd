@@ -134,7 +134,10 @@ func test_a_triggered_loop_makes_one_pass():
 	throng.trigger(id, &"attack")
 	for step in 40:
 		throng.advance(0.03)
-	eq(heard.slice(0, 6), ["exited idle", "entered attack", "event swing", "looped attack", "exited attack", "entered idle"])
+	eq(
+		heard.slice(0, 6),
+		["exited idle", "entered attack", "event swing", "looped attack", "exited attack", "entered idle"]
+	)
 	eq(heard.count("event swing"), 1)
 
 

@@ -75,7 +75,8 @@ func test_awaiting_the_finish():
 
 func test_a_script_that_extends_it_keeps_its_callbacks():
 	var script = GDScript.new()
-	script.source_code = "extends ActiveAnimation\nvar calls = 0\nfunc _process(_delta):\n\tcalls += 1\n\tset_process(false)\n"
+	script.source_code = "extends ActiveAnimation\nvar calls = 0\n"
+	script.source_code += "func _process(_delta):\n\tcalls += 1\n\tset_process(false)\n"
 	script.reload()
 	for parent in parents:
 		var node = playing(parent, {"script": script})

@@ -78,7 +78,13 @@ func drive(node, baked, id):
 func seen(throng, id, heard):
 	var told = Kit.drain(heard)
 	told.sort()
-	return [throng.get_unit_state(id), throng.get_unit_animation(id), throng.get_unit_frame(id), throng.get_unit_flip_h(id), told]
+	return [
+		throng.get_unit_state(id),
+		throng.get_unit_animation(id),
+		throng.get_unit_frame(id),
+		throng.get_unit_flip_h(id),
+		told
+	]
 
 
 func test_a_scene_behaves_the_same_as_nodes_and_baked():

@@ -86,7 +86,9 @@ func test_a_level_loads_on_a_thread():
 	level.get_child(0).add_child(Kit.unit(Kit.FOUR, {"states": [Kit.state(&"hurt")], "velocity": Vector2.LEFT}, events))
 	eq(ResourceSaver.save(Kit.pack(level), "user://threaded_level.tscn"), OK)
 	eq(ResourceLoader.load_threaded_request("user://threaded_level.tscn", "", true), OK)
-	while ResourceLoader.load_threaded_get_status("user://threaded_level.tscn") == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
+	while (
+		ResourceLoader.load_threaded_get_status("user://threaded_level.tscn") == ResourceLoader.THREAD_LOAD_IN_PROGRESS
+	):
 		await frames(1)
 	level = ResourceLoader.load_threaded_get("user://threaded_level.tscn").instantiate()
 	add_child(level)
@@ -108,7 +110,10 @@ func test_a_kind_is_found_at_any_depth_and_no_script_runs():
 	var id = throng.spawn(kind, Vector2(1, 2))
 	eq(Engine.has_meta(&"kind_script_ran"), false)
 	eq([throng.get_unit_health(id), throng.get_unit_team(id), throng.get_unit_radius(id)], [5.0, 3, 2.0])
-	eq([throng.get_unit_scale(id), throng.get_unit_tint(id), throng.get_unit_lifetime(id)], [Vector2(2, 3), Color.RED, 9.0])
+	eq(
+		[throng.get_unit_scale(id), throng.get_unit_tint(id), throng.get_unit_lifetime(id)],
+		[Vector2(2, 3), Color.RED, 9.0]
+	)
 	eq([throng.get_unit_kind(id), throng.get_unit_node(id)], [kind, null])
 
 

@@ -63,7 +63,10 @@ func test_a_sprite_between_two_units_is_drawn_between_them():
 	twins.add(Art.solid(Color.RED), Vector2(40, 40))
 	var players = twins.add_each(func(): return Art.sprite(Color.GREEN, Vector2(44, 44)))
 	var picture = (await twins.agree())[1]
-	eq([picture.get_pixel(34, 34), picture.get_pixel(38, 38), picture.get_pixel(44, 44)], [Color.RED, Color.GREEN, Color.BLUE])
+	eq(
+		[picture.get_pixel(34, 34), picture.get_pixel(38, 38), picture.get_pixel(44, 44)],
+		[Color.RED, Color.GREEN, Color.BLUE]
+	)
 	for y in [39, 40, 41, 47, 48, 49]:
 		twins.set_all(players, {"position": Vector2(44, y)})
 		await twins.agree("after the throng at %d" % y)
@@ -149,7 +152,10 @@ func test_a_turned_throng_sorts_by_its_parents_y():
 	twins.sort_by_y()
 	scatter(150, 8)
 	twins.add_each(func(): return Art.sprite(Color.RED, Vector2(60, 50.25), Vector2i(60, 20)))
-	for turned in [Transform2D(Vector2(0, 1), Vector2(-1, 0), Vector2(110, -10)), Transform2D(Vector2(1, 0), Vector2(0, -2), Vector2(0, 150))]:
+	for turned in [
+		Transform2D(Vector2(0, 1), Vector2(-1, 0), Vector2(110, -10)),
+		Transform2D(Vector2(1, 0), Vector2(0, -2), Vector2(0, 150))
+	]:
 		twins.set_all(twins.crowds, {"transform": turned})
 		await twins.agree(str(turned))
 
@@ -220,7 +226,9 @@ func test_layers_are_sorted_as_one_and_mirrored_about_the_feet():
 
 func test_seeded_random_scenes():
 	var sheet = Art.texture(Art.pattern(Vector2i(64, 32), 0.8))
-	kinds.append(Art.frames_of([Art.part(sheet, Rect2(0, 0, 10, 12), Rect2(3, 1, 6, 4)), Art.part(sheet, Rect2(30, 9, 16, 20))]))
+	kinds.append(
+		Art.frames_of([Art.part(sheet, Rect2(0, 0, 10, 12), Rect2(3, 1, 6, 4)), Art.part(sheet, Rect2(30, 9, 16, 20))])
+	)
 	for scene in 12:
 		var rng = RandomNumberGenerator.new()
 		rng.seed = scene
@@ -233,12 +241,21 @@ func test_seeded_random_scenes():
 		for at in 90:
 			var own = {"frame": at % 2, "flip_h": rng.randf() < 0.5, "visible": rng.randf() < 0.9}
 			own.modulate = pick.call([Color.WHITE, Color(1, 0.5, 0.25), Color(0.5, 1, 1, 0.5)])
-			own.scale = pick.call([Vector2.ONE, Vector2.ONE, Vector2(2, 1), Vector2(-1, 2)]) * (1.0 if exact else rng.randf_range(0.6, 1.4))
+			own.scale = (
+				pick.call([Vector2.ONE, Vector2.ONE, Vector2(2, 1), Vector2(-1, 2)])
+				* (1.0 if exact else rng.randf_range(0.6, 1.4))
+			)
 			own.rotation = pick.call([0.0, 0.0, PI / 2, PI]) if exact else rng.randf() * TAU
-			var look = {"offset": pick.call([Vector2.ZERO, Vector2(2, -8)]), "z_index": pick.call([0, 0, 0, 1, -1]), "flip_v": at % 7 == 0}
+			var look = {
+				"offset": pick.call([Vector2.ZERO, Vector2(2, -8)]),
+				"z_index": pick.call([0, 0, 0, 1, -1]),
+				"flip_v": at % 7 == 0
+			}
 			twins.add(pick.call(kinds), somewhere.call(), own, look)
 		for at in 8:
-			var props = twins.add_each(Art.sprite.bind(Color.from_hsv(rng.randf(), 1, 1), somewhere.call(), Vector2i(10, 30)))
+			var props = twins.add_each(
+				Art.sprite.bind(Color.from_hsv(rng.randf(), 1, 1), somewhere.call(), Vector2i(10, 30))
+			)
 			twins.set_all(props, {"z_index": pick.call([0, 0, 1])})
 			if at % 2:
 				props.map(func(prop): prop.get_parent().move_child(prop, 0))

@@ -23,7 +23,9 @@ func darken():
 
 func test_modulation_and_visibility_are_inherited():
 	add_row(Art.patterned())
-	twins.add(Art.patterned(), Vector2(30, 60), {"modulate": Color(2, 0.5, 1, 0.75)}, {"self_modulate": Color(1, 1, 0.5)})
+	twins.add(
+		Art.patterned(), Vector2(30, 60), {"modulate": Color(2, 0.5, 1, 0.75)}, {"self_modulate": Color(1, 1, 0.5)}
+	)
 	twins.add_each(func(): return Art.sprite(Color.RED, Vector2(90, 60)), twins.views)
 	twins.set_all(twins.roots, {"modulate": Color(1, 0.5, 1, 0.8), "self_modulate": Color.BLACK})
 	twins.set_all(twins.crowds, {"modulate": Color(0.5, 1, 1)})
@@ -57,7 +59,10 @@ func test_a_flash_shows_its_colour_within_the_silhouette_and_ends():
 	var throng = twins.crowds[1]
 	throng.flash(unit[1], 0.1)
 	var picture = await capture(twins.views[1])
-	eq([picture.get_pixel(15, 20), picture.get_pixel(25, 20), picture.get_pixel(60, 20)], [Color.WHITE, picture.get_pixel(0, 0), Color.BLUE])
+	eq(
+		[picture.get_pixel(15, 20), picture.get_pixel(25, 20), picture.get_pixel(60, 20)],
+		[Color.WHITE, picture.get_pixel(0, 0), Color.BLUE]
+	)
 	throng.flash_color = Color(1, 0, 0, 0.5)
 	near((await capture(twins.views[1])).get_pixel(15, 20), Color(0.5, 0, 0.5), 0.01)
 	await frames(6)
@@ -91,7 +96,12 @@ func test_normal_maps_under_any_transform_beside_sheets_without():
 	var bumpy = Art.frames_of([Art.bumpy(Art.pattern(Vector2i(16, 16))), Art.part(shiny, Rect2(8, 0, 16, 16))])
 	add_row(Art.patterned())
 	for at in 8:
-		var own = {"frame": at / 4, "rotation": at * PI / 2, "scale": Vector2(-1 if at % 3 == 0 else 1, 1), "flip_h": at % 2 == 0}
+		var own = {
+			"frame": at / 4,
+			"rotation": at * PI / 2,
+			"scale": Vector2(-1 if at % 3 == 0 else 1, 1),
+			"flip_h": at % 2 == 0
+		}
 		twins.add(bumpy, Vector2(20 + 28 * (at % 4), 46 + 24 * (at / 4)), own)
 	darken()
 	twins.set_all(twins.add_each(Art.light.bind(Vector2(50, 30), 200, 30.0)), {"energy": 0.8})
@@ -111,7 +121,9 @@ func test_forty_lights_over_a_large_sorted_crowd():
 	for at in 2000:
 		twins.add(art, Vector2(at * 37 % 400, at * 101 % 251))
 	for at in 40:
-		twins.add_each(Art.light.bind(Vector2(25 + 50 * (at % 8), 25 + 50 * (at / 8)), 30, 0.0, Color.from_hsv(at / 40.0, 0.6, 1)))
+		twins.add_each(
+			Art.light.bind(Vector2(25 + 50 * (at % 8), 25 + 50 * (at / 8)), 30, 0.0, Color.from_hsv(at / 40.0, 0.6, 1))
+		)
 	save_picture((await twins.agree("", 1))[1], "drawing_forty_lights")
 	check(twins.crowds[1].get_stats().batches <= 10)
 
@@ -140,7 +152,9 @@ func test_the_addons_shader_draws_as_no_material_does():
 
 func test_a_dissolve_driven_by_custom():
 	var throng = twins.crowds[1]
-	twins.roots[1].material = Art.material(INCLUDE + "void fragment() { COLOR = THRONG_COLOR; COLOR.a *= step(throng_custom, throng_uv.x); }")
+	twins.roots[1].material = Art.material(
+		INCLUDE + "void fragment() { COLOR = THRONG_COLOR; COLOR.a *= step(throng_custom, throng_uv.x); }"
+	)
 	throng.use_parent_material = true
 	var ids = throng.spawn_many(Art.solid(Color.RED), [Vector2(8, 8), Vector2(8, 28), Vector2(8, 48)])
 	throng.set_unit_custom_many(ids, PackedFloat32Array([0.0, 0.25, 1.0]))
@@ -156,7 +170,9 @@ func test_an_outline_has_room_round_the_frame_even_at_the_edge_of_the_view():
 		vec4 own = THRONG_COLOR;
 		COLOR = mix(vec4(1.0, 1.0, 0.0, min(near, 1.0)), own, own.a);
 	}"""
-	throng.material = Art.material("#define THRONG_MARGIN 4.0\n#define THRONG_VERTEX VERTEX.y += 20.0 * throng_custom\n" + INCLUDE + code)
+	throng.material = Art.material(
+		"#define THRONG_MARGIN 4.0\n#define THRONG_VERTEX VERTEX.y += 20.0 * throng_custom\n" + INCLUDE + code
+	)
 	var ids = throng.spawn_many(Art.solid(Color.RED), [Vector2(40, 20), Vector2(-10, 20)])
 	throng.set_unit_custom(ids[0], 1.0)
 	var picture = await capture(twins.views[1])
@@ -169,9 +185,13 @@ func test_an_outline_has_room_round_the_frame_even_at_the_edge_of_the_view():
 func test_a_material_that_cannot_draw_the_crowd_is_named_once_and_not_used():
 	add_row(Art.patterned())
 	expect_warning('#include "res://addons/throng/throng.gdshaderinc"', 3)
-	for material in [CanvasItemMaterial.new(), ShaderMaterial.new(), Art.material("void fragment() { COLOR = vec4(1.0); }")]:
+	for material in [
+		CanvasItemMaterial.new(), ShaderMaterial.new(), Art.material("void fragment() { COLOR = vec4(1.0); }")
+	]:
 		twins.crowds[1].material = material
 		await frames(2)
 		await twins.agree()
-	twins.crowds[1].material.shader.code = "shader_type canvas_item;\n%svoid fragment() { COLOR = vec4(1.0); }" % INCLUDE
+	twins.crowds[1].material.shader.code = (
+		"shader_type canvas_item;\n%svoid fragment() { COLOR = vec4(1.0); }" % INCLUDE
+	)
 	eq((await capture(twins.views[1])).get_pixel(20, 20), Color.WHITE, "it is used once it is mended")

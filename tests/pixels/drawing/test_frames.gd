@@ -29,7 +29,10 @@ func test_an_asymmetric_frame_in_all_four_flips():
 
 func test_trimmed_frames_do_not_jump_when_flipped():
 	var sheet = Art.texture(Art.pattern(Vector2i(40, 30)))
-	var trimmed = [Art.part(sheet, Rect2(0, 0, 9, 12), Rect2(2, 7, 11, 8)), Art.part(sheet, Rect2(20, 5, 14, 6), Rect2(5, 1, 6, 14))]
+	var trimmed = [
+		Art.part(sheet, Rect2(0, 0, 9, 12), Rect2(2, 7, 11, 8)),
+		Art.part(sheet, Rect2(20, 5, 14, 6), Rect2(5, 1, 6, 14))
+	]
 	var art = Art.frames_of(trimmed)
 	add_flips(art, 12)
 	add_flips(art, 40, {"offset": Vector2(2, 1)}, 1)
@@ -41,7 +44,9 @@ func test_nested_and_overhanging_regions():
 	var sheet = Art.texture(Art.pattern(Vector2i(40, 30)))
 	var outer = Art.part(sheet, Rect2(4, 2, 24, 20), Rect2(2, 2, 4, 4))
 	var parts = [Art.part(outer, Rect2(0, 0, 12, 14), Rect2(1, 2, 4, 2)), Art.part(sheet, Rect2(32, 22, 14, 12))]
-	var art = Art.frames_of(parts + [Art.part(Art.texture(Art.pattern(Vector2i(10, 8))), Rect2()), null, AtlasTexture.new()])
+	var art = Art.frames_of(
+		parts + [Art.part(Art.texture(Art.pattern(Vector2i(10, 8))), Rect2()), null, AtlasTexture.new()]
+	)
 	for frame in 5:
 		add_flips(art, 10 + 19 * frame, {}, frame)
 	await twins.agree()
@@ -117,7 +122,9 @@ func test_pixel_snapping():
 		var look = {"offset": Vector2(0.3 * at, -0.25 * at), "centered": at % 4 > 0}
 		var art = Art.patterned(Vector2i(9 + at % 2, 11 + at % 3))
 		twins.add(art, Vector2(6.3 + 10.45 * (at % 4), 8.5 + 12.3 * (at / 4)), {"flip_h": at % 3 == 0}, look)
-	twins.set_all(twins.views, {"snap_2d_transforms_to_pixel": true, "canvas_transform": Transform2D().scaled(Vector2(2, 2))})
+	twins.set_all(
+		twins.views, {"snap_2d_transforms_to_pixel": true, "canvas_transform": Transform2D().scaled(Vector2(2, 2))}
+	)
 	await twins.agree("transforms")
 	twins.sort_by_y()
 	await twins.agree("transforms, sorted")
@@ -176,7 +183,12 @@ func test_a_sheet_too_large_for_the_atlas_is_refused_once_and_alone():
 
 
 func test_sprite_frames_from_real_projects():
-	var files = ["durations/player.tres", "four-directions/player_frames.tres", "png-per-frame/mob.tres", "two-sheets/inkdrinker.tres"]
+	var files = [
+		"durations/player.tres",
+		"four-directions/player_frames.tres",
+		"png-per-frame/mob.tres",
+		"two-sheets/inkdrinker.tres"
+	]
 	twins.set_all(twins.views, {"size": Vector2i(640, 640)})
 	for row in files.size():
 		var path = shared_path("sheets/spriteframes-" + files[row])
@@ -196,7 +208,9 @@ func load_outside(path):
 	var text = RegEx.create_from_string(' uid="[^"]*"').sub(FileAccess.get_file_as_string(path), "", true)
 	for found in RegEx.create_from_string('path="([^"]*)"').search_all(text):
 		var file = found.get_string(1).get_file()
-		ResourceSaver.save(Art.texture(Image.load_from_file(path.get_base_dir().path_join(file))), "user://%s.res" % file)
+		ResourceSaver.save(
+			Art.texture(Image.load_from_file(path.get_base_dir().path_join(file))), "user://%s.res" % file
+		)
 		text = text.replace(found.get_string(), 'path="user://%s.res"' % file)
 	FileAccess.open("user://" + path.get_file(), FileAccess.WRITE).store_string(text)
 	return load("user://" + path.get_file())

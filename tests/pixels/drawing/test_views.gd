@@ -38,8 +38,21 @@ func test_a_crowd_and_camera_far_from_the_origin():
 func test_a_camera_that_zooms_turns_and_jumps():
 	add_field()
 	var cameras = twins.add_each(Camera2D.new)
-	for pose in [[Vector2.ZERO, 1.0, 0.0], [Vector2(200, 90), 2.0, 0.0], [Vector2(-150, 30), 0.5, PI / 2], [Vector2(20, -200), 1.0, 0.7]]:
-		twins.set_all(cameras, {"ignore_rotation": false, "zoom": Vector2.ONE * pose[1], "rotation": pose[2], "position": pose[0] + Vector2(0.3, 0.3)})
+	for pose in [
+		[Vector2.ZERO, 1.0, 0.0],
+		[Vector2(200, 90), 2.0, 0.0],
+		[Vector2(-150, 30), 0.5, PI / 2],
+		[Vector2(20, -200), 1.0, 0.7]
+	]:
+		twins.set_all(
+			cameras,
+			{
+				"ignore_rotation": false,
+				"zoom": Vector2.ONE * pose[1],
+				"rotation": pose[2],
+				"position": pose[0] + Vector2(0.3, 0.3)
+			}
+		)
 		await twins.agree(str(pose), 0, 0.002)
 		check(drawn() < 100, "most are culled")
 	twins.crowds[1].cull_offscreen = false
@@ -109,7 +122,9 @@ func test_exactly_those_that_live_are_drawn():
 		for count in [1, 5000, 1, 12000, 0]:
 			throng.clear()
 			throng.spawn_many(art, range(count).map(func(at): return Vector2(at % 128 + 0.5, at / 128 + 0.5)))
-			var red = (await capture(twins.views[1])).get_data().to_int32_array().count(Color.RED.to_abgr32() - (1 << 32))
+			var red = (await capture(twins.views[1])).get_data().to_int32_array().count(
+				Color.RED.to_abgr32() - (1 << 32)
+			)
 			eq([red, drawn()], [count, count])
 
 
@@ -160,7 +175,10 @@ func test_a_unit_just_spawned_or_placed_does_not_slide():
 		throng.set_unit_position(placed, Vector2(20 + 10 * turn, 5))
 		var spawned = throng.spawn(art, Vector2(100 - 10 * turn, 15))
 		for picture in 3:
-			eq(find_units(await capture(twins.views[1])), {5: [18 + 10 * turn, Color.RED], 15: [98 - 10 * turn, Color.RED]})
+			eq(
+				find_units(await capture(twins.views[1])),
+				{5: [18 + 10 * turn, Color.RED], 15: [98 - 10 * turn, Color.RED]}
+			)
 		throng.despawn(spawned)
 
 

@@ -10,9 +10,10 @@ use crate::kind::{Kind, KindSpec};
 use crate::limits::{self, LimitError, at_most};
 use crate::table::{CHUNK_ROWS, Chunk, LayerRecord, Rows, Source, UnitRecord};
 
-/// Roughly what a row and each of its layers take, drawing included.
+/// Roughly what a row takes, what each of its layers adds, and what drawing a layer takes.
 const ROW_BYTES: usize = 48;
-const LAYER_BYTES: usize = 160;
+const LAYER_BYTES: usize = 16;
+const INSTANCE_BYTES: usize = 128;
 
 /// A kind with the values that its units start from.
 #[derive(Debug, Clone)]
@@ -67,11 +68,14 @@ impl World {
         Ok(())
     }
 
-    /// Asks for the memory in one piece and gives it back, since running out halfway would abort the game.
+    /// Asks for the memory in one piece and gives it back, since running out halfway would abort the game. Room to
+    /// draw is asked for all units, as the earlier ones may not have been drawn yet.
     fn has_memory_for(&self, count: usize, layers: usize) -> bool {
         let crosses_chunk = (self.baked_count + count) / CHUNK_ROWS != self.baked_count / CHUNK_ROWS;
         let mut probe = Vec::<u8>::new();
-        let fits = !crosses_chunk || probe.try_reserve_exact(count * (ROW_BYTES + layers * LAYER_BYTES)).is_ok();
+        let rows = count.saturating_mul(ROW_BYTES + layers * LAYER_BYTES);
+        let instances = (self.baked_count + count).saturating_mul(layers * INSTANCE_BYTES);
+        let fits = !crosses_chunk || probe.try_reserve_exact(rows.saturating_add(instances)).is_ok();
         std::hint::black_box(&probe);
         fits
     }

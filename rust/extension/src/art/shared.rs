@@ -14,6 +14,7 @@ use godot::classes::SpriteFrames;
 use godot::prelude::*;
 
 use super::sheet::{EVENTS, PIVOTS, Sheet, metadata};
+use crate::convert::connect;
 
 thread_local! {
     static IN_USE: RefCell<HashMap<InstanceId, Weak<Art>>> = RefCell::default();
@@ -115,8 +116,7 @@ impl Art {
                 stale: Stale::default(),
                 polled: Cell::new(None),
             });
-            // By name, as godot-rust's own `connect` keeps a list for hot reloading, and warns of it when the editor quits.
-            frames.clone().call("connect", vslice!["changed", Callable::from_custom(art.stale.clone())]);
+            connect(frames.clone(), "changed", &Callable::from_custom(art.stale.clone()));
             IN_USE.with_borrow_mut(|arts| arts.insert(frames.instance_id(), Rc::downgrade(&art)));
             art
         })

@@ -7,6 +7,8 @@ use std::rc::{Rc, Weak};
 use godot::classes::{PointLight2D, Viewport};
 use godot::prelude::*;
 
+use crate::convert::connect;
+
 /// The nodes that have entered the tree since their reader last looked.
 pub type Inbox = Rc<RefCell<Vec<InstanceId>>>;
 
@@ -49,7 +51,7 @@ pub fn descendants(top: &Node, class: &str) -> Array<Gd<Node>> {
 }
 
 impl Census {
-    pub fn new(mut tree: Gd<SceneTree>) -> Self {
+    pub fn new(tree: Gd<SceneTree>) -> Self {
         let added = Inbox::default();
         if let Some(root) = tree.get_root() {
             let found = [descendants(&root, "Viewport"), descendants(&root, "PointLight2D")];
@@ -60,7 +62,7 @@ impl Census {
         let on_added = Callable::from_fn("note_node", move |nodes| {
             inbox.borrow_mut().extend(nodes.first().and_then(|node| node.object_id()));
         });
-        tree.connect("node_added", &on_added);
+        connect(tree.clone(), "node_added", &on_added);
         let (viewports, lights) = (Roll(HashMap::new()), Roll(HashMap::new()));
         Self { tree: tree.instance_id(), on_added, added, readers: Vec::new(), viewports, lights }
     }

@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use godot::prelude::*;
 
+use crate::convert::connect;
+
 #[derive(Default)]
 pub struct Changes {
     watched: HashMap<InstanceId, Callable>,
@@ -26,7 +28,7 @@ impl Changes {
             let note = Callable::from_fn("note_change", move |_| {
                 changed.lock().iter_mut().for_each(|changed| _ = changed.insert(id));
             });
-            resource.clone().upcast::<Resource>().connect("changed", &note);
+            connect(resource.clone().upcast::<Resource>(), "changed", &note);
             note
         });
     }

@@ -4,9 +4,9 @@ use godot::prelude::*;
 use throng_core::{Unit, UnitId, UnitMut};
 
 use super::units::report_stale;
-use super::values::{Item, Values, any};
+use super::values::{Item, Values};
 use super::{Throng2D, attempt};
-use crate::checks::{self, Checked};
+use crate::checks::{self, Checked, any};
 use crate::convert::{ToCore, ToEngine, unit_ids};
 use crate::stage::{Hub, Stage};
 

@@ -119,7 +119,7 @@ fn layers_with<T: values::Item>(
 where
     PackedArray<T>: FromGodot,
 {
-    let (name, values) = (layer.to_string(), Values::<T>::read("values", values, ids.len(), values::any)?);
+    let (name, values) = (layer.to_string(), Values::<T>::read("values", values, ids.len(), checks::any)?);
     let stage = hub.stage();
     let units =
         ids.iter().zip(values.iter()).filter_map(|(&id, value)| Some((id, stage.world.unit(id)?.kind(), value)));

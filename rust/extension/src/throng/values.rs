@@ -127,8 +127,3 @@ fn described(value: &Variant) -> String {
         kind => format!("of type {}", godot::global::type_string(kind.ord().into())),
     }
 }
-
-/// The check of a value that cannot be wrong.
-pub fn any<T>(_name: &str, value: T) -> Checked<T> {
-    Ok(value)
-}

@@ -2,6 +2,7 @@
 
 mod chart;
 mod table;
+mod vectors;
 
 use std::process::Command;
 use std::time::Duration;
@@ -22,7 +23,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(900);
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run the benchmarks whose "cases/file.gd::method" contains any of these
+    /// Run the benchmarks whose "cases/file.gd::method" contains any of these. "vectors" names the one outside Godot
     filters: Vec<String>,
     /// Run the rendered benchmarks on this renderer only
     #[arg(long, short)]
@@ -39,14 +40,33 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let mut tally = Tally::default();
-    measure(options, &mut tally)?;
-    if tally.is_green() || options.prepare { Ok(()) } else { tally.finish() }
+    let (mut rows, engine) = in_godot(options, &mut tally)?;
+    if options.prepare {
+        return Ok(());
+    }
+    let everything = options.filters.is_empty() && !options.checked && !options.staging.no_build;
+    if everything || options.filters.iter().any(|filter| filter == vectors::NAME) {
+        rows.push(vectors::measure()?);
+    }
+    let report = format!("{}\n{engine}{}\n", table::markdown(&rows), processor());
+    print!("\n{report}");
+    if tally.has_failures() || rows.is_empty() {
+        tally.finish();
+    }
+    if everything {
+        files::write(&files::target("bench.md"), report)?;
+        if let Some(svg) = chart::draw(&rows, &processor()) {
+            files::write(&files::repo("docs/images/speed.svg"), svg)?;
+        }
+    }
+    Ok(())
 }
 
-fn measure(options: &Options, tally: &mut Tally) -> Result<()> {
+/// The rows of the benchmarks that run in the engine, and which engine that was.
+fn in_godot(options: &Options, tally: &mut Tally) -> Result<(Vec<Row>, String)> {
     let cases = cases::find(&files::repo("bench"), "cases", "bench_", &options.filters)?;
     if cases.is_empty() {
-        return Ok(());
+        return Ok(Default::default());
     }
     let godot = Godot::find()?;
     let profile = if options.checked { Profile::Dev } else { Profile::Release };
@@ -62,7 +82,7 @@ fn measure(options: &Options, tally: &mut Tally) -> Result<()> {
     };
     tally.staging_faults("bench", faults, !options.filters.is_empty());
     if options.prepare {
-        return Ok(());
+        return Ok(Default::default());
     }
 
     let mut rows = Vec::new();
@@ -80,17 +100,7 @@ fn measure(options: &Options, tally: &mut Tally) -> Result<()> {
             })?;
         }
     }
-
-    let machine = format!("Godot {} ({binary}), {}", godot.version, processor());
-    let report = format!("{}\n{machine}\n", table::markdown(&rows));
-    print!("\n{report}");
-    if options.filters.is_empty() && !options.checked && tally.is_green() {
-        files::write(&files::target("bench.md"), report)?;
-        if let Some(svg) = chart::draw(&rows, &processor()) {
-            files::write(&files::repo("docs/images/speed.svg"), svg)?;
-        }
-    }
-    Ok(())
+    Ok((rows, format!("Godot {} ({binary}), ", godot.version)))
 }
 
 fn renderers(case: &Case, options: &Options) -> Result<Vec<Option<Renderer>>> {

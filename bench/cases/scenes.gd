@@ -1,15 +1,16 @@
 extends ThrongBench
-## The crowds that the drawing benchmarks time: two kinds, all walking, spread over an area.
+## The crowds that the benchmarks time: two kinds, all walking, spread over an area.
 
 const SPEED := 4.0
 
 var arts = [make_art(Color.GREEN), make_art(Color.GRAY)]
+var kinds = arts.map(make_kind)
 
 
 class Walkers:
 	extends Node2D
 
-	var sprites: Array[AnimatedSprite2D] = []
+	var sprites: Array[Node2D] = []
 	var velocities: PackedVector2Array = []
 
 	func _process(delta: float) -> void:
@@ -20,7 +21,25 @@ class Walkers:
 func make_art(color):
 	var image = Image.create_empty(24, 4, false, Image.FORMAT_RGBA8)
 	image.fill(color)
-	return ThrongSheets.from_grid(ImageTexture.create_from_image(image), Vector2i(4, 4), {"move": {"first": 0, "count": 6}})
+	return ThrongSheets.from_grid(
+		ImageTexture.create_from_image(image), Vector2i(4, 4), {"move": {"first": 0, "count": 6}}
+	)
+
+
+func make_kind(art, states = [], events = []):
+	var controller = AnimatorController.new()
+	controller.name = "Walker"
+	controller.random_start = true
+	controller.states = states
+	var body = ActiveAnimation.new()
+	body.sprite_frames = art
+	body.frame_events = events
+	controller.add_child(body)
+	body.owner = controller
+	var kind = PackedScene.new()
+	kind.pack(controller)
+	controller.free()
+	return kind
 
 
 ## `shown` is the share of the area that the view covers. All of it leaves room to walk without leaving the view.
@@ -51,33 +70,28 @@ func add_throng(count, sorted, shown = 1.0):
 	var throng = Throng2D.new()
 	throng.y_sort_enabled = sorted
 	add_sorted_root().add_child(throng)
-	for art in arts:
-		var controller = AnimatorController.new()
-		controller.name = "Walker"
-		controller.random_start = true
-		var body = ActiveAnimation.new()
-		body.sprite_frames = art
-		controller.add_child(body)
-		body.owner = controller
-		var kind = PackedScene.new()
-		kind.pack(controller)
-		controller.free()
+	for kind in kinds:
 		throng.set_unit_velocity_many(throng.spawn_many(kind, places(count / 2, shown)), headings(count / 2))
 	return throng
 
 
-func add_nodes(count, sorted):
+## With `batched`, they are ActiveAnimation nodes in a throng. Gives the node that moves them.
+func add_nodes(count, sorted, batched = false):
 	var walkers = Walkers.new()
 	walkers.y_sort_enabled = sorted
-	add_sorted_root().add_child(walkers)
+	var parent = Throng2D.new() if batched else Node2D.new()
+	parent.y_sort_enabled = sorted
+	parent.add_child(walkers)
+	add_sorted_root().add_child(parent)
 	walkers.velocities = headings(count)
 	for place in places(count):
-		var sprite = AnimatedSprite2D.new()
+		var sprite = ActiveAnimation.new() if batched else AnimatedSprite2D.new()
 		sprite.sprite_frames = arts[walkers.sprites.size() * 2 / count]
 		sprite.position = place
 		sprite.play(&"move")
 		walkers.sprites.append(sprite)
 		walkers.add_child(sprite)
+	return walkers
 
 
 func add_props(parent, count):
@@ -95,3 +109,13 @@ func time_throng(throng, drawn, count = 120, warm_up = 20):
 	require(absf(stats.drawn - drawn) <= 0.1 * drawn, "about %d units are drawn, not %d" % [drawn, stats.drawn])
 	require(stats.uploads >= count * stats.batches * 0.9, "every frame uploads")
 	return timing
+
+
+## Times frames after each of the `setups` in turn, several times over, so that the machine's drift falls on all alike.
+## Gives the median of each.
+func time_in_turn(setups, count = 30, rounds = 7):
+	var medians = setups.map(func(_setup): return [])
+	for turn in rounds * setups.size():
+		setups[turn % setups.size()].call()
+		medians[turn % setups.size()].append((await time_frames(count, 5)).median)
+	return medians.map(func(samples): return ThrongTiming.new(samples).median)
