@@ -7,7 +7,7 @@ extends Node2D
 
 func _ready() -> void:
 	for row: int in range(-9, 9):
-		if row not in [0, 1]:
+		if row < -1 or row > 2:
 			_walls.set_cell(Vector2i(0, row), 0, Vector2i.ZERO)
 	var area: Rect2i = _walls.get_used_rect()
 	var solid: PackedByteArray = []

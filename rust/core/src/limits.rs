@@ -38,6 +38,14 @@ pub enum LimitError {
     Events(usize),
 }
 
+/// Asks for memory in one piece and gives it back. Running out halfway through some work would abort the game.
+pub fn memory_allows(bytes: usize) -> bool {
+    let mut probe = Vec::<u8>::new();
+    let allowed = probe.try_reserve_exact(bytes).is_ok();
+    std::hint::black_box(&probe);
+    allowed
+}
+
 pub(crate) fn at_most(count: usize, limit: usize, error: fn(usize) -> LimitError) -> Result<(), LimitError> {
     if count <= limit { Ok(()) } else { Err(error(count)) }
 }

@@ -58,9 +58,10 @@ func test_slimes_pass_the_wall_only_by_the_gate():
 	for sample in 90:
 		await frames(10)
 		for spot in throng.get_unit_position_many(throng.get_units()):
-			in_wall += int(spot.x > 0 and spot.x < 16 and (spot.y < 0 or spot.y > 32))
+			in_wall += int(spot.x > 0 and spot.x < 16 and (spot.y < -16 or spot.y > 48))
 	eq(in_wall, 0)
-	check(throng.query_rect(Rect2(30, -200, 400, 400)).size() > 100, "most are through")
+	var through = throng.query_rect(Rect2(30, -200, 400, 400)).size()
+	check(through > 100, "most of the 150 are through, not %d" % through)
 
 
 func test_the_fight_repeats():

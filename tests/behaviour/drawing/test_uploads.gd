@@ -54,6 +54,15 @@ func test_hidden_and_distant_units_are_not():
 	eq([stat("drawn"), stat("batches")], [0, 0])
 
 
+func test_the_view_is_as_large_as_the_project_says():
+	throng.spawn_many(art, [Vector2(310, 170), Vector2(-150, -80), Vector2(-150, 80), Vector2(340, 0)])
+	await frames(2)
+	eq(stat("drawn"), 1)
+	add_child(Camera2D.new())
+	await frames(2)
+	eq(stat("drawn"), 2)
+
+
 func test_a_paused_crowd_uploads_nothing_until_it_is_changed():
 	var ids = spawn(500)
 	throng.set_unit_velocity_many(ids, Vector2(5, 0))

@@ -217,9 +217,10 @@ func _edit_node():
 	_note([node, edit, values.get(edit)])
 	if edit in values:
 		node.set(edit, values[edit])
+	elif edit == "free" and _depth == 0 and rng.randf() < 0.5:
+		node.free()
 	elif edit == "free":
-		# A handler may not free the emitter, nor what holds it.
-		node.call("queue_free" if _depth > 0 or rng.randf() < 0.5 else "free")
+		node.queue_free()
 	elif edit == "copy":
 		node.duplicate(0).free()
 	elif node != parent and not node.is_ancestor_of(parent):

@@ -82,7 +82,7 @@ func test_too_many_layers_or_states_are_refused():
 
 func test_art_too_large_for_the_atlas_is_left_out():
 	var art = SpriteFrames.new()
-	for frame in 3:
+	for frame in 4:
 		var image = Image.create_empty(9000, 9000, false, Image.FORMAT_DXT1)
 		art.add_frame(&"default", ImageTexture.create_from_image(image))
 	expect_error("in one atlas of 16384 by 16384")

@@ -68,16 +68,12 @@ impl World {
         Ok(())
     }
 
-    /// Asks for the memory in one piece and gives it back, since running out halfway would abort the game. Room to
-    /// draw is asked for all units, as the earlier ones may not have been drawn yet.
+    /// Room to draw is counted for all units, as the earlier ones may not have been drawn yet.
     fn has_memory_for(&self, count: usize, layers: usize) -> bool {
         let crosses_chunk = (self.baked_count + count) / CHUNK_ROWS != self.baked_count / CHUNK_ROWS;
-        let mut probe = Vec::<u8>::new();
         let rows = count.saturating_mul(ROW_BYTES + layers * LAYER_BYTES);
         let instances = (self.baked_count + count).saturating_mul(layers * INSTANCE_BYTES);
-        let fits = !crosses_chunk || probe.try_reserve_exact(rows.saturating_add(instances)).is_ok();
-        std::hint::black_box(&probe);
-        fits
+        !crosses_chunk || limits::memory_allows(rows.saturating_add(instances))
     }
 
     pub(crate) fn add_baked_table(&mut self, source: Source, kind: Arc<Kind>) -> Result<usize, LimitError> {

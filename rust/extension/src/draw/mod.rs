@@ -7,6 +7,7 @@ mod buffers;
 mod census;
 mod changes;
 mod easel;
+mod ebb;
 mod gallery;
 mod items;
 mod material;
@@ -110,6 +111,7 @@ struct Work {
     /// The world's revision, the gallery's, and the margin round each frame, as they were last arranged.
     arranged: Option<(u64, u64, f32)>,
     overflow_reported: bool,
+    ebb: ebb::Ebb,
     easel: easel::Shared,
     studio: Rc<RefCell<Studio>>,
 }
@@ -133,6 +135,7 @@ impl Work {
             setup: Setup::default(),
             arranged: None,
             overflow_reported: false,
+            ebb: ebb::Ebb::default(),
             easel,
             studio,
         }
@@ -158,6 +161,7 @@ impl Work {
         easel.sitting = Some(Sitting { host, frame, standing, outfit, max_threads: scene.max_threads });
         drop(easel);
         easel::present(&shared, scene.world, &studio.easels);
+        self.ebb.follow(scene.world.len());
     }
 
     fn stock_gallery(&self, scene: &Scene, studio: &mut Studio) {

@@ -1,7 +1,9 @@
 //! What the viewports show of a throng, and which lights fall on that.
 
 use glam::{Affine2, Vec2};
-use godot::classes::{CanvasItem, Engine, SubViewport, Viewport};
+use godot::classes::camera_2d::AnchorMode;
+use godot::classes::window::ContentScaleMode;
+use godot::classes::{CanvasItem, DisplayServer, Engine, SubViewport, Viewport, Window};
 use godot::prelude::*;
 use throng_core::draw::{LIGHTS_PER_BAND, Rect};
 
@@ -19,13 +21,34 @@ pub struct Lookout {
     moved: Option<(u64, Affine2, Affine2)>,
 }
 
-/// The part of a canvas that a viewport shows, under a transform from that canvas. `zoom` is about the screen's centre.
-fn shown(viewport: &Gd<Viewport>, to_viewport: Affine2, zoom: f32) -> Option<Rect> {
+/// With no display, Godot shrinks the main window to this.
+const LEAST_WINDOW: Vector2i = Vector2i::splat(64);
+
+/// What the main window would show if there were a display. `None` for a window whose size means something.
+fn as_with_a_display(viewport: &Gd<Viewport>, through_camera: bool) -> Option<Rect2> {
+    let window = viewport.clone().try_cast::<Window>().ok().filter(|window| window.get_size() == LEAST_WINDOW)?;
+    let unstretched = window.get_content_scale_mode() == ContentScaleMode::DISABLED;
+    (unstretched && window.get_parent().is_none() && DisplayServer::singleton().get_name() == "headless").then(|| {
+        let (own, size) = (window.get_visible_rect(), window.get_content_scale_size().to_vector2());
+        let size = size.coord_max(LEAST_WINDOW.to_vector2()) / window.get_content_scale_factor();
+        let camera = window.get_camera_2d().filter(|_| through_camera);
+        let centred = camera.is_some_and(|camera| camera.get_anchor_mode() == AnchorMode::DRAG_CENTER);
+        Rect2::new(if centred { own.center() - size / 2.0 } else { own.position }, size)
+    })
+}
+
+/// The part of a canvas that a viewport shows, under a transform from that canvas. `zoom` is about the screen's centre,
+/// and is `None` for a canvas that ignores the camera.
+fn shown(viewport: &Gd<Viewport>, to_viewport: Affine2, zoom: Option<f32>) -> Option<Rect> {
     let pixels = match viewport.clone().try_cast::<SubViewport>() {
         Ok(texture) => Rect::at(Vec2::ZERO, vec2(texture.get_size().to_vector2())),
-        Err(window) => rect(window.get_visible_rect()).under(affine(window.get_stretch_transform())),
+        Err(window) => {
+            let visible = as_with_a_display(&window, zoom.is_some()).unwrap_or_else(|| window.get_visible_rect());
+            rect(visible).under(affine(window.get_stretch_transform()))
+        }
     };
-    let about_centre = Affine2::from_scale_angle_translation(Vec2::splat(zoom), 0.0, pixels.max / 2.0 * (1.0 - zoom));
+    let (zoom, centre) = (zoom.unwrap_or(1.0), (pixels.min + pixels.max) / 2.0);
+    let about_centre = Affine2::from_scale_angle_translation(Vec2::splat(zoom), 0.0, centre * (1.0 - zoom));
     let to_pixels = about_centre * affine(viewport.get_final_transform()) * to_viewport;
     let invertible = to_pixels.matrix2.determinant().is_normal();
     invertible.then(|| pixels.grown(SLACK).under(to_pixels.inverse()).intersection(Rect::ALL))
@@ -50,7 +73,7 @@ impl Lookout {
         }
         let now = affine(host.get_global_transform());
         let before = self.a_tick_ago(host, now);
-        let mut add = |viewport: &Gd<Viewport>, canvas: Transform2D, zoom: f32| {
+        let mut add = |viewport: &Gd<Viewport>, canvas: Transform2D, zoom: Option<f32>| {
             let ends = [Some(now), before].into_iter().flatten();
             views.extend(ends.filter_map(|own| shown(viewport, affine(canvas) * own, zoom)).reduce(Rect::union));
         };
@@ -59,14 +82,14 @@ impl Lookout {
             match custom.or_else(|| host.get_viewport()) {
                 Some(viewport) if layer.is_following_viewport() => {
                     let canvas = viewport.get_canvas_transform() * layer.get_transform();
-                    add(&viewport, canvas, layer.get_follow_viewport_scale());
+                    add(&viewport, canvas, Some(layer.get_follow_viewport_scale()));
                 }
-                viewport => viewport.iter().for_each(|viewport| add(viewport, layer.get_transform(), 1.0)),
+                viewport => viewport.iter().for_each(|viewport| add(viewport, layer.get_transform(), None)),
             }
         } else {
             let (alone, world) = (census.viewports.len() == 1, || host.get_world_2d());
             for viewport in census.viewports.present().filter(|viewport| alone || viewport.find_world_2d() == world()) {
-                add(viewport, viewport.get_canvas_transform(), 1.0);
+                add(viewport, viewport.get_canvas_transform(), Some(1.0));
             }
         }
     }

@@ -8,6 +8,7 @@ use godot::classes::image::Format;
 use godot::classes::{CanvasTexture, Image, ImageTexture, Os, Texture2D};
 use godot::prelude::*;
 use throng_core::draw::Rect;
+use throng_core::limits::memory_allows;
 
 use super::frame::Cutout;
 use super::source::Source;
@@ -193,8 +194,7 @@ impl Atlas {
             let mut layout = Layout::new(size);
             layout.place(&wanted).then_some(layout)
         });
-        // Running out of memory inside the engine would end the game, so the memory is asked for here first.
-        let affordable = |layout: &Layout| Vec::<u8>::new().try_reserve(area(layout.size()) as usize * 8).is_ok();
+        let affordable = |layout: &Layout| memory_allows(area(layout.size()) as usize * 8);
         let Some(layout) = fitting.filter(affordable) else { return false };
         self.layout = layout;
         for map in &mut self.maps {

@@ -47,11 +47,6 @@ impl Entry {
         self.frames.iter().flatten().map(|frame| frame.cutout)
     }
 
-    fn pixels(&self) -> u64 {
-        let cutouts: HashSet<Cutout> = self.cutouts().collect();
-        cutouts.iter().fold(0.0, |sum, cutout| sum + cutout.region().size().element_product()) as u64
-    }
-
     fn refuse(&mut self, reason: &str) {
         self.rows = None;
         if !std::mem::replace(&mut self.refused, true) {
@@ -59,6 +54,11 @@ impl Entry {
             godot_error!("Throng2D cannot draw the SpriteFrames that shows {name}: {reason}.");
         }
     }
+}
+
+fn pixels(cutouts: impl Iterator<Item = Cutout>) -> u64 {
+    let distinct: HashSet<Cutout> = cutouts.collect();
+    distinct.iter().map(|cutout| f64::from(cutout.region().size().element_product())).sum::<f64>() as u64
 }
 
 fn texture_of(id: InstanceId) -> Option<Gd<Texture2D>> {
@@ -176,11 +176,13 @@ impl Gallery {
     /// When they do not all fit, the largest of the fresh sheets is left out, then the next.
     fn fill_atlas(&mut self, shrink: bool) {
         let mut sources = Sources::new();
-        if shrink || !self.atlas.add(shown(&self.entries), &mut sources) {
-            while !self.atlas.lay_out(shown(&self.entries), &mut sources) {
+        let side = atlas::largest_side();
+        // Their area alone may say so, before any is decoded.
+        let may_fit = |entries: &HashMap<usize, Entry>| pixels(shown(entries)) <= u64::pow(side as u64, 2);
+        if shrink || !may_fit(&self.entries) || !self.atlas.add(shown(&self.entries), &mut sources) {
+            while !may_fit(&self.entries) || !self.atlas.lay_out(shown(&self.entries), &mut sources) {
                 let fresh = self.entries.values_mut().filter(|entry| entry.fresh && entry.rows.is_some());
-                let Some(largest) = fresh.max_by_key(|entry| entry.pixels()) else { break };
-                let side = atlas::largest_side();
+                let Some(largest) = fresh.max_by_key(|entry| pixels(entry.cutouts())) else { break };
                 largest.refuse(&format!(
                     "the frames of all sheets in use must fit in memory, and in one atlas of {side} by {side} pixels. \
                      Make them smaller, trim them, or use fewer at a time"
@@ -194,7 +196,8 @@ impl Gallery {
                 |texture: Gd<Texture2D>| texture.is_class("NoiseTexture2D") || texture.is_class("PlaceholderTexture2D");
             if !texture_of(id).is_none_or(excused) && self.unreadable.insert(id) {
                 godot_warn!(
-                    "Throng2D cannot read the pixels of {}, and draws nothing for it. Use an image.",
+                    "Throng2D cannot read the pixels of {}, and draws nothing for it. Use an image that fits in \
+                     memory.",
                     name_of(id)
                 );
             }

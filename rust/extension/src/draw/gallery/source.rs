@@ -4,6 +4,7 @@ use glam::{IVec2, Vec2};
 use godot::classes::image::Format;
 use godot::classes::{CanvasTexture, Image, Texture2D};
 use godot::prelude::*;
+use throng_core::limits::memory_allows;
 
 use super::frame::maps_of;
 use crate::draw::space::vec2;
@@ -18,7 +19,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// `None` if the texture has no image that can be read.
+    /// `None` if the texture has no image that can be read, or there is no memory to read it into.
     pub fn read(texture: &Gd<Texture2D>) -> Option<Self> {
         let [diffuse, normal, specular] = maps_of(texture);
         let diffuse = diffuse?;
@@ -42,6 +43,7 @@ impl Source {
 fn plain_image(texture: &Gd<Texture2D>) -> Option<(Gd<Image>, bool)> {
     // With no window this is the texture's own image, and must not be changed.
     let own = texture.get_image().filter(|image| !image.is_empty())?;
+    memory_allows(own.get_width() as usize * own.get_height() as usize * 8).then_some(())?;
     let mut image = Image::new_gd();
     image.copy_from(&own);
     if image.is_compressed() {
