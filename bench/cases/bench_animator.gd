@@ -25,6 +25,7 @@ func bench_nodes_with_no_throng():
 		sprite.sprite_frames = arts[0]
 		sprite.position = place
 		sprite.play(&"move")
+		sprite.set_frame_and_progress(randi() % 6, randf())
 		add_child(sprite)
 	var ours = await time_frames(60, 10)
 	report_cost("2,000 nodes with no throng, against AnimatedSprite2D", ours.median, engine.median)

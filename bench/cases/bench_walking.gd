@@ -77,6 +77,7 @@ func bench_spawning():
 ## Each frame a random fiftieth is despawned, and as many are spawned and set walking.
 func bench_churn():
 	var throng = add_throng(COUNT, false)
+	throng.cull_offscreen = false
 	var steady = await time_throng(throng, COUNT, 240)
 	var everyone = Array(throng.get_units())
 	var spots = places(COUNT / 50)

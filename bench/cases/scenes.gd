@@ -75,7 +75,8 @@ func add_throng(count, sorted, shown = 1.0):
 	return throng
 
 
-## With `batched`, they are ActiveAnimation nodes in a throng. Gives the node that moves them.
+## With `batched`, they are ActiveAnimation nodes in a throng. Like the units, each has a phase of its own.
+## Gives the node that moves them.
 func add_nodes(count, sorted, batched = false):
 	var walkers = Walkers.new()
 	walkers.y_sort_enabled = sorted
@@ -89,6 +90,7 @@ func add_nodes(count, sorted, batched = false):
 		sprite.sprite_frames = arts[walkers.sprites.size() * 2 / count]
 		sprite.position = place
 		sprite.play(&"move")
+		sprite.set_frame_and_progress(randi() % 6, randf())
 		walkers.sprites.append(sprite)
 		walkers.add_child(sprite)
 	return walkers
