@@ -18,15 +18,36 @@ pub fn choose(limit: usize, rows: usize) -> usize {
 /// Runs `work` on every job, on `threads` threads of which the caller's is one. Jobs are taken in no fixed order, so
 /// each must write only what it owns.
 pub fn for_each<J: Send>(threads: usize, jobs: impl Iterator<Item = J> + Send, work: impl Fn(J) + Sync) {
-    if threads <= 1 { jobs.for_each(work) } else { pool::for_each(threads, jobs, work) }
+    for_each_beside(threads, || {}, jobs, work);
+}
+
+/// As [`for_each`], but the caller's thread does `own` before it takes jobs.
+pub fn for_each_beside<J: Send>(
+    threads: usize,
+    own: impl FnOnce(),
+    jobs: impl Iterator<Item = J> + Send,
+    work: impl Fn(J) + Sync,
+) {
+    #[cfg(feature = "threads")]
+    if let Some(pool) = (threads > 1).then(pool::shared).flatten() {
+        return pool::share(&pool, threads, own, jobs, work);
+    }
+    let _ = threads;
+    own();
+    jobs.for_each(work);
 }
 
 pub use pool::shut_down;
 
 #[cfg(feature = "threads")]
 mod pool {
+    use std::sync::atomic::{AtomicUsize, Ordering};
     use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
     use std::thread::JoinHandle;
+    use std::time::{Duration, Instant};
+
+    /// How long the caller stays awake for the last jobs. Waking it would take as long as a job does.
+    const PATIENCE: Duration = Duration::from_micros(200);
 
     struct Pool {
         rayon: Arc<rayon::ThreadPool>,
@@ -56,7 +77,7 @@ mod pool {
         Some(Pool { rayon: Arc::new(rayon.ok()?), workers })
     }
 
-    fn shared() -> Option<Arc<rayon::ThreadPool>> {
+    pub fn shared() -> Option<Arc<rayon::ThreadPool>> {
         let mut pool = lock(&POOL);
         if pool.is_none() {
             *pool = start();
@@ -64,15 +85,29 @@ mod pool {
         pool.as_ref().map(|pool| pool.rayon.clone())
     }
 
-    pub fn for_each<J: Send>(threads: usize, jobs: impl Iterator<Item = J> + Send, work: impl Fn(J) + Sync) {
-        let Some(pool) = shared() else { return jobs.for_each(work) };
+    pub fn share<J: Send>(
+        pool: &rayon::ThreadPool,
+        threads: usize,
+        own: impl FnOnce(),
+        jobs: impl Iterator<Item = J> + Send,
+        work: impl Fn(J) + Sync,
+    ) {
         let jobs = Mutex::new(jobs);
         let drain = || std::iter::from_fn(|| lock(&jobs).next()).for_each(&work);
+        let (helpers, done) = ((threads - 1).min(pool.current_num_threads()), AtomicUsize::new(0));
         pool.in_place_scope(|scope| {
-            for _ in 0..(threads - 1).min(pool.current_num_threads()) {
-                scope.spawn(|_| drain());
+            for _ in 0..helpers {
+                scope.spawn(|_| {
+                    drain();
+                    done.fetch_add(1, Ordering::Relaxed);
+                });
             }
+            own();
             drain();
+            let idle = Instant::now();
+            while done.load(Ordering::Relaxed) < helpers && idle.elapsed() < PATIENCE {
+                std::thread::yield_now();
+            }
         });
     }
 
@@ -91,10 +126,6 @@ mod pool {
 mod pool {
     pub fn cores() -> usize {
         1
-    }
-
-    pub fn for_each<J>(_threads: usize, jobs: impl Iterator<Item = J>, work: impl Fn(J)) {
-        jobs.for_each(work);
     }
 
     /// There are no worker threads to end in this build.

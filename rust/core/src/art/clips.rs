@@ -33,6 +33,7 @@ pub struct Cel {
     pub(crate) end: Ticks,
     /// The cel after it; the last one's is the first.
     pub(crate) next: u32,
+    pub(crate) next_ticks: Ticks,
     pub(crate) clip: u16,
 }
 
@@ -107,7 +108,10 @@ impl ClipSet {
             if ticks == LONGEST_FRAME {
                 elapsed = crate::time::seconds(end);
             }
-            self.cels.push(Cel { ticks, end, next: first + frame % durations.len() as u32, clip });
+            self.cels.push(Cel { ticks, end, next: first + frame % durations.len() as u32, next_ticks: 0, clip });
+        }
+        for cel in first as usize..self.cels.len() {
+            self.cels[cel].next_ticks = self.cels[self.cels[cel].next as usize].ticks;
         }
         self.clips.push(Clip { spec, first, length: end, runs, family: None });
     }

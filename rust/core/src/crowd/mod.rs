@@ -77,6 +77,11 @@ impl Crowd {
 }
 
 impl World {
+    /// Whether a step may depend on where nodes are.
+    pub fn has_crowd(&self) -> bool {
+        self.crowd.is_some()
+    }
+
     /// How hard overlapping units part, from 0 to 1.
     pub fn separation(&self) -> f32 {
         self.crowd.as_ref().map_or(0.0, |crowd| crowd.strength)

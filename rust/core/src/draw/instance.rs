@@ -8,6 +8,7 @@
 //! ```
 
 use glam::{Affine2, Mat2, Vec2, Vec4};
+use wide::i32x4;
 
 use super::{Art, Setup};
 use crate::table::flags::{track, unit};
@@ -127,8 +128,8 @@ impl Posed {
 /// A frame number over two lanes. The sum of two such is still exact in half precision.
 #[inline(always)]
 fn split(frame: u32) -> Vec4 {
-    const MASKS: [u32; 4] = [1023, 0x7fff_fc00, 0, 0];
-    Vec4::from_array(MASKS.map(|mask| (frame & mask) as i32 as f32)) * Vec4::new(1.0, 1.0 / 1024.0, 0.0, 0.0)
+    let lanes = i32x4::splat(frame as i32) & i32x4::from_array([1023, 0x7fff_fc00, 0, 0]);
+    Vec4::from_array(lanes.round_float().to_array()) * Vec4::new(1.0, 1.0 / 1024.0, 0.0, 0.0)
 }
 
 impl Look {

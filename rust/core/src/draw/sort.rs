@@ -1,7 +1,9 @@
 //! Sorts one strip of records while it is in cache: a counting sort into more buckets than records, then insertion.
 
+use wide::u32x4;
+
 use super::record::{Key, Record};
-use crate::simd::vectorised;
+use crate::simd::{prefetch, vectorised};
 
 /// Insertion is quick enough for a bucket of this many.
 const SMALL: usize = 24;
@@ -58,7 +60,7 @@ vectorised! {
             let keys = parts.clone().flatten().map(|record| key.of(record));
             keys.fold((f32::MAX, f32::MIN), |(low, high), key| (low.min(key), high.max(key)))
         });
-        let buckets = (2 * out.len()).clamp(1, MOST_BUCKETS);
+        let buckets = (2 * out.len()).clamp(1, MOST_BUCKETS).next_multiple_of(4);
         let scale = Scale::new(low, high, buckets);
         let Scratch { starts, bins } = scratch;
         bins.clear();
@@ -68,24 +70,46 @@ vectorised! {
         starts.clear();
         starts.resize(buckets, 0);
         let starts = &mut starts[..];
-        bins.iter().for_each(|&bin| starts[bin as usize] += 1);
-        let largest = starts.iter().fold(0, |largest, &count| largest.max(count)) as usize;
-        let mut total = 0;
-        for start in &mut *starts {
-            total += std::mem::replace(start, total);
+        // In fours, so that no read waits to learn where a write goes.
+        let (fours, rest) = bins.as_chunks::<4>();
+        for (&four, out) in fours.iter().zip(out.chunks(4)) {
+            prefetch(out.as_ptr());
+            four.into_iter().for_each(|bin| starts[bin as usize] += 1);
         }
+        rest.iter().for_each(|&bin| starts[bin as usize] += 1);
+        let largest = starts.iter().fold(0, |largest, &count| largest.max(count)) as usize;
+        add_up(starts);
         let mut bins = &bins[..];
         for part in parts {
-            for (record, &bin) in part.iter().zip(bins.split_off(..part.len()).unwrap_or_default()) {
-                let start = &mut starts[bin as usize];
-                out[*start as usize] = *record;
-                *start += 1;
+            let mut place = |bin: u32| {
+                starts[bin as usize] += 1;
+                starts[bin as usize] as usize - 1
+            };
+            let (fours, rest) = bins.split_off(..part.len()).unwrap_or_default().as_chunks::<4>();
+            let (whole, last) = part.as_chunks::<4>();
+            for (&records, &bins) in whole.iter().zip(fours) {
+                bins.map(&mut place).into_iter().zip(records).for_each(|(to, record)| out[to] = record);
             }
+            last.iter().zip(rest).for_each(|(&record, &bin)| out[place(bin)] = record);
         }
         if largest > SMALL {
             sort_large_buckets(starts, key, out);
         }
         insert(key, out);
+    }
+}
+
+/// Replaces each count by the sum of those before it, four at a time.
+#[inline(always)]
+fn add_up(counts: &mut [u32]) {
+    let mut total = u32x4::ZERO;
+    for four in counts.as_chunks_mut::<4>().0 {
+        let [a, b, c, _] = *four;
+        let pairs = u32x4::from_array(*four) + u32x4::from_array([0, a, b, c]);
+        let [a, b, ..] = pairs.to_array();
+        let sums = pairs + u32x4::from_array([0, 0, a, b]);
+        *four = (total + sums - u32x4::from_array(*four)).to_array();
+        total += u32x4::splat(sums.to_array()[3]);
     }
 }
 
@@ -99,26 +123,29 @@ fn sort_large_buckets(ends: &[u32], key: impl Key, records: &mut [Record]) {
     }
 }
 
+/// Finishes a sort that has left few records out of place. Finding them first spares a wrong guess at each.
 #[inline(always)]
 fn insert(key: impl Key, records: &mut [Record]) {
+    let precedes = |a: &Record, b: &Record| {
+        key.of(a) < key.of(b) || key.of(a) == key.of(b) && (a.order, a.code) < (b.order, b.code)
+    };
     let mut highest = f32::NEG_INFINITY;
-    for next in 0..records.len() {
-        let record = records[next];
-        let own = key.of(&record);
-        if own > highest {
-            highest = own;
-            continue;
+    let mut suspects = [0u8; 256];
+    for first in (0..records.len()).step_by(255) {
+        let mut count = 0u8;
+        for (at, record) in (0..255).zip(&records[first..]) {
+            suspects[usize::from(count)] = at;
+            count += u8::from(key.of(record) <= highest);
+            highest = if key.of(record) > highest { key.of(record) } else { highest };
         }
-        let mut at = next;
-        while at > 0 {
-            let before = records[at - 1];
-            let other = key.of(&before);
-            if !(own < other || own == other && (record.order, record.code) < (before.order, before.code)) {
-                break;
+        for &at in &suspects[..usize::from(count)] {
+            let mut at = first + usize::from(at);
+            let record = records[at];
+            while at > 0 && precedes(&record, &records[at - 1]) {
+                records[at] = records[at - 1];
+                at -= 1;
             }
-            records[at] = before;
-            at -= 1;
+            records[at] = record;
         }
-        records[at] = record;
     }
 }

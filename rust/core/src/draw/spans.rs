@@ -118,8 +118,8 @@ vectorised! {
         mut out: &mut [[f32; N]],
     ) {
         let (positions, flags, track) = (seen.positions(chunk), &chunk.rows.flags, &chunk.rows.tracks[0]);
-        let write = |position: Vec2, flags: u16, track_flags: u16, cel: u32, out: &mut [f32; N]| {
-            looks[variant(flags, track_flags) as usize].showing(cel).write(position, out);
+        let write = |position: Vec2, variant: u32, cel: u32, out: &mut [f32; N]| {
+            looks[variant as usize % VARIANTS].showing(cel).write(position, out);
         };
         for (first, mask) in seen.layers[0].blocks(rows) {
             let Some(part) = out.split_off_mut(..out.len().min(mask.count_ones() as usize)) else { break };
@@ -127,12 +127,14 @@ vectorised! {
                 let block = first..first + BLOCK;
                 let (positions, flags) = (&positions[block.clone()], &flags[block.clone()]);
                 let (track_flags, cels) = (&track.flags[block.clone()], &track.cel[block]);
+                let mut variants = [0; BLOCK];
+                (0..BLOCK).for_each(|at| variants[at] = variant(flags[at], track_flags[at]) as u16);
                 for at in 0..BLOCK {
-                    write(positions[at], flags[at], track_flags[at], cels[at], &mut part[at]);
+                    write(positions[at], variants[at].into(), cels[at], &mut part[at]);
                 }
             } else {
                 for (out, row) in part.iter_mut().zip(ones(mask).map(|at| first + at)) {
-                    write(positions[row], flags[row], track.flags[row], track.cel[row], out);
+                    write(positions[row], variant(flags[row], track.flags[row]), track.cel[row], out);
                 }
             }
             if out.is_empty() {

@@ -7,14 +7,14 @@ use super::record::{Key, OWN_LOOK, Record};
 use super::sort::{self, Scale, Scratch};
 use super::survey::Seen;
 use super::{Setup, chunk_of, fit};
-use crate::simd::{BLOCK, ones, vectorised};
+use crate::simd::{BLOCK, ones, prefetch, vectorised};
 use crate::table::Chunk;
 use crate::threads;
 use crate::world::World;
 
 /// A strip of about this many records is sorted within the first-level cache.
 const STRIP: usize = 768;
-/// Dealing to more places than this at once costs more than larger strips do.
+/// Dealing to more places than this at once costs more than larger strips do. A strip's number fits a byte.
 const MOST_STRIPS: usize = 256;
 
 /// The instances on one z.
@@ -159,6 +159,13 @@ impl Strips {
     }
 }
 
+/// There are more strips than the processor can follow by itself, so each has its next line fetched.
+#[inline(always)]
+fn add(strip: &mut Vec<Record>, record: Record) {
+    prefetch(strip.as_ptr_range().end.wrapping_add(4));
+    strip.push(record);
+}
+
 struct Dealer<'a> {
     strips: &'a mut [Vec<Record>],
     levels: &'a [Level],
@@ -195,19 +202,22 @@ vectorised! {
                 let (positions, orders) = (&positions[block.clone()], &rows.order[block.clone()]);
                 let (flags, track_flags) = (&rows.flags[block.clone()], &track.flags[block.clone()]);
                 let cels = &track.cel[block];
-                let (mut codes, mut bins) = ([0; BLOCK], [0; BLOCK]);
+                let (mut records, mut bins) = ([Record::default(); BLOCK], [0; BLOCK]);
                 for at in 0..BLOCK {
-                    codes[at] = code(flags[at], track_flags[at], cels[at]);
-                    bins[at] = scale.bin(key.of(&Record { position: positions[at], code: 0, order: orders[at] })) as u32;
+                    let code = code(flags[at], track_flags[at], cels[at]);
+                    records[at] = Record { position: positions[at], code, order: orders[at] };
+                    bins[at] = scale.bin(key.of(&records[at])) as u8;
                 }
-                for at in 0..BLOCK {
-                    strips[bins[at] as usize].push(Record { position: positions[at], code: codes[at], order: orders[at] });
+                // Eight are read before any is written, so that no read waits to learn where a write goes.
+                for (&records, &bins) in records.as_chunks::<8>().0.iter().zip(bins.as_chunks::<8>().0) {
+                    let bins = u64::from_le_bytes(bins);
+                    (0..8).for_each(|at| add(&mut strips[usize::from((bins >> (8 * at)) as u8)], records[at]));
                 }
             } else {
                 for row in ones(mask).map(|at| first + at) {
                     let code = code(rows.flags[row], track.flags[row], track.cel[row]);
                     let record = Record { position: positions[row], code, order: rows.order[row] };
-                    strips[scale.bin(key.of(&record))].push(record);
+                    add(&mut strips[scale.bin(key.of(&record))], record);
                 }
             }
         }
@@ -225,7 +235,7 @@ vectorised! {
                 let code = OWN_LOOK | dealer.next_look;
                 let record = Record { position: positions[row], code, order: chunk.rows.order[row] };
                 let level = dealer.level(setup.z_of(poses.own.get(row).unwrap_or(&poses.shared)));
-                dealer.strips[level.strips.start + level.scale.bin(key.of(&record))].push(record);
+                add(&mut dealer.strips[level.strips.start + level.scale.bin(key.of(&record))], record);
                 dealer.next_look += 1;
             }
         }

@@ -6,7 +6,7 @@ use glam::{Affine2, Mat2, Vec2, Vec4};
 
 use super::instance::{mounted, snapped};
 use super::{Art, Rect, Setup};
-use crate::simd::{BLOCK, mask, vectorised};
+use crate::simd::{BLOCK, passing, vectorised};
 use crate::table::flags::{track, unit};
 use crate::table::{CHUNK_ROWS, Chunk, Column, Pose};
 
@@ -178,17 +178,6 @@ vectorised! {
         let rest = Rect::around(bytemuck::cast_slice(rest).iter().copied());
         corners.fold(rest, |all, (&min, &max)| all.union(Rect { min, max }))
     }
-}
-
-/// A bit for each of up to [`BLOCK`] values that passes. A full block takes the vectorised path.
-#[inline(always)]
-fn passing<T: Copy>(block: &[T], test: impl Fn(T) -> bool) -> u64 {
-    let mut hits = [0; BLOCK];
-    match block.first_chunk::<BLOCK>() {
-        Some(full) => (0..BLOCK).for_each(|at| hits[at] = u8::from(test(full[at]))),
-        None => hits.iter_mut().zip(block).for_each(|(hit, &value)| *hit = u8::from(test(value))),
-    }
-    mask(&hits)
 }
 
 vectorised! {

@@ -1,8 +1,9 @@
 //! Advances clips: a vector countdown over every row, and a sparse fix-up for those whose frame ran out.
 
+use crate::art::Cel;
 use crate::events::{Listening, Signal, What};
 use crate::kind::Layer;
-use crate::simd::{BLOCK, mask, ones, vectorised};
+use crate::simd::{BLOCK, ones, passing, vectorised};
 use crate::table::flags::{track::*, unit};
 use crate::table::{CHUNK_ROWS, Chunk, Source, Track, UnitMut};
 use crate::time::{Ticks, scaled};
@@ -49,30 +50,43 @@ pub(super) fn run(chunk: &mut Chunk, time: Ticks, listening: Listening) {
     }
 }
 
+/// Takes one time off the ticking rows of a block, and gives a bit for each row that then has none left.
+#[inline(always)]
+fn take_off(left: &mut [Ticks], flags: &[u16], played: Ticks) -> u64 {
+    let mut spent = 0;
+    for (at, (left, &flags)) in left.iter_mut().zip(flags).enumerate() {
+        *left -= played & -i64::from(flags & TICKING != 0);
+        spent |= u64::from(*left <= 0) << at;
+    }
+    spent
+}
+
 vectorised! {
     /// Takes the time off every ticking row, and marks those that may have left their frame or have events waiting.
     /// Says whether it marked any.
     fn count_down(track: &mut Track, time: Ticks, marks: &mut [u64]) -> bool {
-        let steady = track.shared_speed().map(|speed| scaled(time, speed));
+        let steady = track.shared_speed().map(|speed| scaled(time, speed)).filter(|&played| played > 0);
         let mut any = 0;
         for (block, marks) in marks.iter_mut().enumerate() {
-            let rows = block * BLOCK..track.left.len().min((block + 1) * BLOCK);
-            let mut due = [0; BLOCK];
-            let tick = |due: &mut u8, left: &mut Ticks, flags: u16, played: Ticks| {
-                let played = if flags & TICKING != 0 { played } else { 0 };
-                *left -= played;
-                *due = u8::from((*left <= 0) & (played > 0) | (played < 0) | (flags & ANNOUNCES != 0));
-            };
-            if let Some(played) = steady {
-                let columns = track.left[rows.clone()].iter_mut().zip(&track.flags[rows]);
-                due.iter_mut().zip(columns).for_each(|(due, (left, &flags))| tick(due, left, flags, played));
-            } else {
-                for (due, row) in due.iter_mut().zip(rows) {
-                    let played = scaled(time, track.speed(row));
-                    tick(due, &mut track.left[row], track.flags[row], played);
+            let first = block * BLOCK;
+            let full = track.left[first..].first_chunk_mut::<BLOCK>().zip(track.flags[first..].first_chunk::<BLOCK>());
+            *marks = match (steady, full) {
+                (Some(played), Some((left, flags))) => {
+                    let unusual = flags.iter().fold(0, |all, flags| all | flags ^ TICKING) & (TICKING | ANNOUNCES);
+                    if unusual == 0 {
+                        take_off(left, &[TICKING; BLOCK], played)
+                    } else {
+                        take_off(left, flags, played) & passing(flags, |flags| flags & TICKING != 0)
+                            | passing(flags, |flags| flags & ANNOUNCES != 0)
+                    }
                 }
-            }
-            *marks = mask(&due);
+                _ => (first..track.left.len().min(first + BLOCK)).fold(0, |marks, row| {
+                    let played = if track.has(row, TICKING) { scaled(time, track.speed(row)) } else { 0 };
+                    track.left[row] -= played;
+                    let due = (track.left[row] <= 0) & (played > 0) | (played < 0) | track.has(row, ANNOUNCES);
+                    marks | u64::from(due) << (row - first)
+                }),
+            };
             any |= *marks;
         }
         any != 0
@@ -80,28 +94,27 @@ vectorised! {
 }
 
 vectorised! {
-    /// The usual case, without a branch: forwards into the next frame, with nothing to report. Unmarks those rows.
+    /// The usual case: forwards into the next frame, with nothing to report. Unmarks those rows.
     fn step_one_frame(track: &mut Track, unit_flags: &[u16], layer: &Layer, watch: Watch, marks: &mut [u64]) {
         let cels = layer.clips.cels();
         let eventful = if watch.events { &layer.eventful[..] } else { &[] };
-        let rows = unit_flags.len();
-        let (shown, left, flags) = (&mut track.cel[..rows], &mut track.left[..rows], &track.flags[..rows]);
-        for (block, marks) in marks.iter_mut().enumerate() {
-            for bit in ones(*marks) {
-                let row = block * BLOCK + bit;
-                let next = cels[shown[row] as usize].next;
-                let then_left = left[row] + cels[next as usize].ticks;
-                let ends_something = unit_flags[row] & (unit::IN_PASS | unit::SPENT | unit::DEAD) != 0;
-                let wraps_quietly = (flags[row] & LOOPS != 0) & !watch.loops & !ends_something;
-                let plain = (left[row] <= 0)
-                    & (then_left > 0)
-                    & (flags[row] & ANNOUNCES == 0)
-                    & ((next > shown[row]) | wraps_quietly)
-                    & (eventful.get(next as usize) != Some(&true));
-                shown[row] = std::hint::select_unpredictable(plain, next, shown[row]);
-                left[row] = std::hint::select_unpredictable(plain, then_left, left[row]);
-                *marks ^= u64::from(plain) << bit;
+        let blocks = track.cel.chunks_mut(BLOCK).zip(track.left.chunks_mut(BLOCK));
+        let flags = track.flags.chunks(BLOCK).zip(unit_flags.chunks(BLOCK));
+        for (((shown, left), (flags, unit_flags)), marks) in blocks.zip(flags).zip(marks) {
+            let ends_nothing = passing(unit_flags, |flags| flags & (unit::IN_PASS | unit::SPENT | unit::DEAD) == 0);
+            let wraps_quietly = if watch.loops { 0 } else { passing(flags, |flags| flags & LOOPS != 0) & ends_nothing };
+            let (left, mut unmarked) = (&mut left[..shown.len()], 0);
+            for row in ones(*marks & passing(flags, |flags| flags & ANNOUNCES == 0)) {
+                let Cel { next, next_ticks, .. } = cels[shown[row] as usize];
+                // One test for both: the frame has run out, and the next has not.
+                let lands = (left[row].wrapping_neg() as u64) < next_ticks as u64;
+                let allowed = wraps_quietly | u64::from(next > shown[row]).wrapping_neg();
+                if lands && allowed >> row & 1 != 0 && eventful.get(next as usize) != Some(&true) {
+                    (shown[row], left[row]) = (next, left[row] + next_ticks);
+                    unmarked |= 1 << row;
+                }
             }
+            *marks ^= unmarked;
         }
     }
 }

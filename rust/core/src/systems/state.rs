@@ -4,7 +4,7 @@ use crate::art::STILL;
 use crate::events::{Listening, Signal, What};
 use crate::kind::{StateId, States};
 use crate::limits;
-use crate::simd::{BLOCK, mask, ones, vectorised};
+use crate::simd::{BLOCK, ones, passing, vectorised};
 use crate::table::flags::{track, unit};
 use crate::table::{Chunk, Rows, Source, UnitMut};
 
@@ -15,11 +15,8 @@ vectorised! {
         rows.written = false;
         let reports = listening.to(Signal::StateEntered) || listening.to(Signal::StateExited);
         for first in (0..rows.len()).step_by(BLOCK) {
-            let mut due = [0; BLOCK];
-            for (due, flags) in due.iter_mut().zip(&rows.flags[first..]) {
-                *due = u8::from(flags & (unit::WRITTEN | unit::GONE | unit::PAUSED) == unit::WRITTEN);
-            }
-            for row in ones(mask(&due)) {
+            let is_due = |flags: u16| flags & (unit::WRITTEN | unit::GONE | unit::PAUSED) == unit::WRITTEN;
+            for row in ones(passing(&rows.flags[first..], is_due)) {
                 UnitMut { kind, source: *source, rows, row: first + row }.choose(states, reports);
             }
         }

@@ -120,7 +120,7 @@ fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut Shelf, warn: &mut dyn FnMut
         values.rotation = checks::finite("its rotation", root.get_rotation())?;
         values.tint = checks::color("its modulate", root.get_modulate())?.core();
         record.hidden = !root.is_visible();
-        top = top.depth_through(&root);
+        top = Inherited::of(&root).colorless();
         let skew =
             Mat2::from_scale_angle(values.scale, values.rotation).inverse() * root.get_transform().core().matrix2;
         if root.get_skew() != 0.0 && skew.is_finite() {
@@ -131,9 +131,9 @@ fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut Shelf, warn: &mut dyn FnMut
     let layer = |picture: &Gd<Node>| {
         let (spec, mut record, flip) = own_part(picture, &unit, shelf);
         let from_root = chain(root, picture);
-        let above = from_root.iter().fold(top, |above, node| above.through(node));
+        let above = from_root.iter().fold(top, |above, node| above.through(Inherited::of(node)));
         let at = transform(&chain(&unit, picture)) * flip;
-        record.pose = above.pose(&picture.clone().cast::<Node2D>(), at, record.pose);
+        record.pose = above.pose(picture.clone().cast::<Node2D>().get_self_modulate().core(), at, record.pose);
         record.hidden = from_root.iter().any(|node| !node.is_visible());
         (spec, record)
     };

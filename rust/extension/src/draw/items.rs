@@ -9,7 +9,7 @@ use throng_core::{World, threads};
 use super::buffers::{Buffer, Pool, Quad};
 use super::space::vector2;
 
-/// The most buffers that are filled before any is uploaded.
+/// The most buffers that are filled at once.
 const WAVE: usize = 32;
 /// Unused items that are kept, as the number of bands wavers.
 const SPARE: usize = 8;
@@ -101,9 +101,11 @@ pub struct Items {
     items: Vec<Item>,
     buffers: Pool<Buffer>,
     arrays: Pool<PackedFloat32Array>,
-    /// The items whose buffers are to be filled, and then the arrays being filled for some of them.
+    /// The items whose buffers are to be filled.
     stale: Vec<usize>,
-    wave: Vec<PackedFloat32Array>,
+    /// Two waves of them, each with its array: one being filled, and one being uploaded.
+    filling: Vec<(usize, PackedFloat32Array)>,
+    filled: Vec<(usize, PackedFloat32Array)>,
     pub quad: Quad,
 }
 
@@ -112,10 +114,13 @@ impl Items {
     pub fn show(&mut self, showing: &Showing) -> usize {
         let mut server = RenderingServer::singleton();
         self.assign(showing, &mut server);
-        let threads = threads::choose(showing.max_threads, showing.packer.len() / 8);
+        let threads = threads::choose(showing.max_threads, showing.packer.len() / 2);
         let mut done = 0;
         while done < self.stale.len() {
             done += self.fill(done, threads, showing, &mut server);
+            if threads == 1 || done == self.stale.len() {
+                self.upload(showing.bands, &mut server);
+            }
         }
         if showing.bands.is_empty() {
             (self.buffers, self.arrays) = Default::default();
@@ -156,29 +161,36 @@ impl Items {
         }
     }
 
-    /// Fills and uploads as many of the stale items, from `first` on, as the threads have cache for.
+    /// Fills as many of the stale items, from `first` on, as the threads have cache for. This thread uploads the wave
+    /// before them meanwhile, as no other may.
     fn fill(&mut self, first: usize, threads: usize, showing: &Showing, server: &mut Gd<RenderingServer>) -> usize {
         let Showing { world, packer, bands, .. } = *showing;
-        let stale = &self.stale[first..];
+        let mut wave = std::mem::take(&mut self.filling);
         let mut instances = 0;
-        for &index in stale.iter().take(if threads > 1 { WAVE } else { 1 }) {
-            self.wave.push(self.arrays.array(self.items[index].buffer.as_ref().map_or(0, Buffer::floats)));
+        for &index in self.stale[first..].iter().take(WAVE) {
+            wave.push((index, self.arrays.array(self.items[index].buffer.as_ref().map_or(0, Buffer::floats))));
             instances += bands[index].instances.len();
-            if instances >= threads * BAND {
+            if threads == 1 || instances >= threads * BAND {
                 break;
             }
         }
-        let count = self.wave.len();
-        let mut slices = self.wave.iter_mut().map(PackedFloat32Array::as_mut_slice);
+        let count = wave.len();
+        let mut slices = wave.iter_mut().map(|(index, array)| (&bands[*index], array.as_mut_slice()));
         let slices: [_; WAVE] = std::array::from_fn(|_| slices.next());
-        let jobs = slices.into_iter().flatten().zip(stale);
-        threads::for_each(threads.min(count), jobs, |(out, &index)| packer.write(world, &bands[index], out));
-        for (array, &index) in self.wave.drain(..).zip(stale) {
+        let upload = || self.upload(bands, server);
+        threads::for_each_beside(threads, upload, slices.into_iter().flatten(), |(band, out)| {
+            packer.write(world, band, out);
+        });
+        self.filling = std::mem::replace(&mut self.filled, wave);
+        count
+    }
+
+    fn upload(&mut self, bands: &[Band], server: &mut Gd<RenderingServer>) {
+        for (index, array) in self.filled.drain(..) {
             if let Some(buffer) = &mut self.items[index].buffer {
                 buffer.upload(server, &array, bands[index].instances.len());
             }
             self.arrays.put(array);
         }
-        count
     }
 }

@@ -10,7 +10,7 @@ use throng_core::{KindSpec, LayerRecord, UnitId, UnitRecord};
 use super::body::{Place, Role};
 use super::{ActiveAnimation, Body, Layer, in_editor};
 use crate::art::Shelf;
-use crate::stage::{Hub, Seat};
+use crate::stage::Hub;
 use crate::throng::Throng2D;
 
 impl Body {
@@ -113,7 +113,7 @@ impl Body {
         let record = self.preview().unwrap_or_else(|| self.starting_record());
         let id = stage.world.seat(place.id, spec, &record, records)?;
         let nodes = self.is_controller().then(|| place.layers.iter().map(|layer| layer.node.clone()).collect());
-        stage.seats.insert(Seat::new(id, self.clone(), nodes, place.hub.throng()));
+        stage.seats.insert(id, self.clone(), nodes, place.hub.throng());
         stage.cluttered |= id == place.id;
         if let Some(throng) = place.hub.throng() {
             stage.place_node(throng, id);

@@ -5,6 +5,7 @@
 
 mod seats;
 mod signals;
+mod watch;
 
 use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::{Rc, Weak};
@@ -14,8 +15,9 @@ use godot::classes::Engine;
 use godot::prelude::*;
 use throng_core::{Report, Step, UnitId, UnitMut, World};
 
-pub use self::seats::{Inherited, Seat, Seats};
+pub use self::seats::Seats;
 pub use self::signals::{Outlet, emit_changes};
+pub use self::watch::Inherited;
 use crate::art::Shelf;
 use crate::bake::Bakery;
 use crate::checks::{Checked, Refusal};
@@ -143,8 +145,8 @@ impl Hub {
 
         let mut report = self.report.take();
         let mut stage = self.stage();
-        if let Some(throng) = self.throng() {
-            stage.read_positions(throng);
+        if let Some(throng) = self.throng().filter(|_| stage.world.has_crowd()) {
+            stage.read_nodes(throng, false);
             stage.locate_quarries(throng);
         }
         stage.world.step(&step, &mut report);

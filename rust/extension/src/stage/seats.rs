@@ -1,95 +1,81 @@
-//! The nodes that have rows, and the reading of what they send no notification for.
-//!
-//! A seat exists only while its node is in the tree, so its node and ancestors are alive and are read unchecked.
+//! The nodes that have rows, and the copying of what was read from them into those rows.
 
 use std::rc::Rc;
 
 use glam::Affine2;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
-use throng_core::{Pose, UnitId, UnitMut};
+use throng_core::limits::MAGNITUDE;
+use throng_core::{UnitId, World};
 
 use super::Stage;
+use super::watch::{Inherited, Link, Watch};
 use crate::convert::ToCore;
 use crate::nodes::Body;
 
 /// Up to this many nodes are read again before every query. More are read once a frame.
 const READ_PER_QUERY: usize = 256;
 
-/// A colour and a depth, handed down a chain of canvas items as Godot does.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Inherited {
-    pub color: Color,
-    pub z: i32,
-    pub z_relative: bool,
-}
-
-impl Inherited {
-    pub const NOTHING: Self = Self { color: Color::WHITE, z: 0, z_relative: true };
-
-    /// What a child of `item` inherits, if `item` inherits `self`.
-    #[inline]
-    pub fn through(self, item: &CanvasItem) -> Self {
-        Self { color: self.color * item.get_modulate(), ..self.depth_through(item) }
-    }
-
-    #[inline]
-    pub fn depth_through(self, item: &CanvasItem) -> Self {
-        match item.is_z_relative() {
-            true => Self { z: self.z + item.get_z_index(), ..self },
-            false => Self { z: item.get_z_index(), z_relative: false, ..self },
-        }
-    }
-
-    /// How `item` itself is drawn. `self` already holds its `modulate` and depth.
-    #[inline]
-    pub fn pose(self, item: &CanvasItem, at: Affine2, base: Pose) -> Pose {
-        let color = (self.color * item.get_self_modulate()).core();
-        Pose { at, color, z: self.z, z_relative: self.z_relative, ..base }
-    }
-}
-
+/// It exists only while its node is in the tree.
 pub struct Seat {
     id: UnitId,
     /// The controller, or the picture that is a unit by itself.
     pub root: Gd<Node2D>,
     pub body: Rc<Body>,
     /// A controller's layers.
-    layers: Option<Box<[Gd<Node2D>]>>,
-    /// The canvas items above the root, topmost first, up to but without the throng.
-    ancestors: Box<[Gd<CanvasItem>]>,
-    /// Whether the throng is the next one up, and so hands down its own depth.
+    layers: Option<Box<[(Gd<Node2D>, Link)]>>,
+    /// The root, whose parents go up to but without the throng.
+    link: Link,
+    /// Whether the throng is the parent of the topmost of those.
     under_throng: bool,
 }
 
 impl Seat {
-    pub fn new(id: UnitId, body: Rc<Body>, layers: Option<Box<[Gd<Node2D>]>>, throng: Option<&Gd<Node2D>>) -> Self {
-        let root = body.node.clone();
-        let (mut ancestors, mut under_throng) = (Vec::new(), false);
-        let mut item = root.clone().upcast::<CanvasItem>();
-        while let Some(throng) = throng.filter(|_| !item.is_set_as_top_level()) {
-            let Some(parent) = item.get_parent().and_then(|parent| parent.try_cast::<CanvasItem>().ok()) else { break };
-            under_throng = parent.instance_id() == throng.instance_id();
-            if under_throng {
-                break;
-            }
-            ancestors.push(parent.clone());
-            item = parent;
-        }
-        ancestors.reverse();
-        Self { id, root, body, layers, ancestors: ancestors.into(), under_throng }
-    }
-
     pub fn layer_node(&self, layer: usize) -> Option<&Gd<Node2D>> {
-        self.layers.as_ref().map_or(Some(&self.root), |layers| layers.get(layer))
+        self.layers.as_ref().map_or(Some(&self.root), |layers| Some(&layers.get(layer)?.0))
     }
 
-    /// Godot draws a node that it does not interpolate where it is, with no slide.
-    fn put(&self, unit: &mut UnitMut, position: glam::Vec2, interpolating: bool) {
-        if interpolating && self.root.is_physics_interpolated() {
-            unit.slide_to(position);
-        } else {
-            unit.set_position(position);
+    fn links(&self, watch: &Watch) -> Vec<Link> {
+        self.layers.iter().flatten().map(|&(_, link)| link).chain(watch.upwards(self.link)).collect()
+    }
+
+    /// Writes to the row whatever has changed, or with `all` everything.
+    #[inline]
+    fn show(&self, watch: &Watch, space: &Space, all: bool, world: &mut World) {
+        let root = &watch.seen[self.link];
+        let (mut top, mut moved, mut restyled) = (root, all | root.moved, all | root.restyled);
+        let (mut at, mut above) = (root.transform.core(), root.handed.colorless());
+        while let Some(parent) = top.parent.filter(|_| !top.top_level).map(|parent| &watch.seen[parent]) {
+            (top, moved, restyled) = (parent, moved | parent.moved, restyled | parent.restyled);
+            (at, above) = (parent.transform.core() * at, parent.handed.through(above));
+        }
+        if top.top_level || !self.under_throng {
+            (at, above.z_relative, moved) = (space.from_global * at, false, moved | space.moved);
+        }
+        let changed = |&(_, link): &(_, Link)| watch.seen[link].moved | watch.seen[link].restyled;
+        restyled |= self.layers.iter().flatten().any(changed);
+        let Some(mut unit) = (moved | restyled).then(|| world.unit_mut(self.id)).flatten() else { return };
+
+        // A node that a script has put at no finite place stays where it was.
+        if at.is_finite() && at.translation.abs().max_element() <= MAGNITUDE {
+            unit.set_basis(at.matrix2);
+            // Godot draws a node that it does not interpolate where it is, with no slide.
+            if space.interpolating && self.root.is_physics_interpolated() {
+                unit.slide_to(at.translation);
+            } else {
+                unit.set_position(at.translation);
+            }
+        }
+        if restyled {
+            unit.set_tint(root.handed.color);
+            let mut pose = |layer: usize, above: Inherited, link: Link, at: Affine2| {
+                let base = unit.read().pose(layer).unwrap_or_default();
+                unit.set_pose(layer, &above.pose(watch.seen[link].self_modulate, at, base));
+            };
+            let Some(layers) = &self.layers else { return pose(0, above, self.link, Affine2::IDENTITY) };
+            for (layer, &(_, link)) in layers.iter().enumerate() {
+                pose(layer, above.through(watch.seen[link].handed), link, watch.seen[link].transform.core());
+            }
         }
     }
 }
@@ -99,6 +85,9 @@ pub struct Seats {
     /// By the slot of each unit's id.
     slots: Vec<Option<Seat>>,
     count: usize,
+    watch: Watch,
+    /// From the canvas to the throng, as it was when every node was last read.
+    from_global: Affine2,
     audited: usize,
     /// The process and physics frames in which positions were last read for a query.
     queried: Option<(u64, u64)>,
@@ -118,21 +107,37 @@ impl Seats {
         self.slots.iter().flatten().map(|seat| seat.body.clone()).collect()
     }
 
-    pub fn insert(&mut self, seat: Seat) {
-        let Some(index) = seat.id.node_index() else { return };
+    /// `layers` are a controller's.
+    pub fn insert(&mut self, id: UnitId, body: Rc<Body>, layers: Option<Vec<Gd<Node2D>>>, throng: Option<&Gd<Node2D>>) {
+        let Some(index) = id.node_index() else { return };
+        self.remove(id);
+        let root = body.node.clone();
+        let parent = |item: &Gd<CanvasItem>| throng.and(item.get_parent())?.try_cast::<CanvasItem>().ok();
+        let mut under_throng = false;
+        let chain = std::iter::successors(Some(root.clone().upcast()), parent).take_while(|item| {
+            under_throng = throng.is_some_and(|throng| throng.instance_id() == item.instance_id());
+            !under_throng
+        });
+        let chain: Vec<_> = chain.collect();
+        let Some(link) = chain.into_iter().rfold(None, |above, item| Some(self.watch.add(item, above))) else { return };
+        let watched = |node: Gd<Node2D>| (node.clone(), self.watch.add(node.upcast(), Some(link)));
+        let layers = layers.map(|layers| layers.into_iter().map(watched).collect());
         if self.slots.len() <= index {
             self.slots.resize_with(index + 1, || None);
         }
-        self.count += usize::from(self.slots[index].replace(seat).is_none());
+        self.slots[index] = Some(Seat { id, root, body, layers, link, under_throng });
+        self.count += 1;
     }
 
     pub fn remove(&mut self, id: UnitId) {
-        if let Some(index) = id.node_index().filter(|_| self.get(id).is_some()) {
-            self.slots[index] = None;
-            self.count -= 1;
-        }
+        let Some(seat) = id.node_index().and_then(|index| self.slots.get_mut(index)?.take_if(|seat| seat.id == id))
+        else {
+            return;
+        };
+        seat.links(&self.watch).into_iter().for_each(|link| self.watch.remove(link));
+        self.count -= 1;
         if self.count == 0 {
-            self.slots = Vec::new();
+            *self = Self::default();
         }
     }
 
@@ -142,44 +147,36 @@ impl Seats {
     }
 }
 
-/// From the canvas to a throng's own space.
+/// From the canvas to a throng's own space. It is not finite for a throng that is scaled to nothing.
 struct Space {
     from_global: Affine2,
+    moved: bool,
     interpolating: bool,
 }
 
 impl Space {
-    /// `None` while the throng is out of the tree or scaled to nothing.
-    fn of(throng: &Gd<Node2D>) -> Option<Self> {
-        let tree = throng.get_tree_or_null()?;
+    /// `None` while the throng is out of the tree.
+    fn of(throng: &Gd<Node2D>, before: Affine2) -> Option<Self> {
+        let interpolating = throng.get_tree_or_null()?.is_physics_interpolation_enabled();
         let from_global = throng.get_global_transform().core().inverse();
-        from_global.is_finite().then(|| Self { from_global, interpolating: tree.is_physics_interpolation_enabled() })
-    }
-
-    /// `None` for a node that a script has put at no finite place: its row stays as it was.
-    #[inline]
-    fn locate(&self, node: &Gd<Node2D>) -> Option<Affine2> {
-        let at = self.from_global * node.get_global_transform().core();
-        (at.is_finite() && at.translation.abs().max_element() <= throng_core::limits::MAGNITUDE).then_some(at)
+        Some(Self { from_global, moved: from_global != before, interpolating })
     }
 }
 
 impl Stage {
-    /// Copies every node's position into its row.
-    pub fn read_positions(&mut self, throng: &Gd<Node2D>) {
-        let Some(space) = (self.seats.count > 0).then(|| Space::of(throng)).flatten() else { return };
-        for seat in self.seats.slots.iter().flatten() {
-            let Some(at) = space.locate(&seat.root) else { continue };
-            if self.world.unit(seat.id).is_some_and(|unit| unit.position() != at.translation)
-                && let Some(mut unit) = self.world.unit_mut(seat.id)
-            {
-                seat.put(&mut unit, at.translation, space.interpolating);
-            }
+    /// Copies every node's place into its row, and with `styles` all else that drawing needs.
+    pub fn read_nodes(&mut self, throng: &Gd<Node2D>, styles: bool) {
+        let Seats { slots, count, watch, from_global, .. } = &mut self.seats;
+        let Some(space) = (*count > 0).then(|| Space::of(throng, *from_global)).flatten() else { return };
+        if watch.read_all(styles) || space.moved {
+            slots.iter().flatten().for_each(|seat| seat.show(watch, &space, false, &mut self.world));
+            watch.settle();
         }
+        *from_global = space.from_global;
     }
 
-    /// As [`Self::read_positions`], but many nodes are read only for the first query of a frame.
-    pub fn read_positions_for_query(&mut self, throng: &Gd<Node2D>) {
+    /// Many nodes are read only for the first query of a frame.
+    pub fn read_nodes_for_query(&mut self, throng: &Gd<Node2D>) {
         if self.seats.count > READ_PER_QUERY {
             let engine = godot::classes::Engine::singleton();
             let now = Some((engine.get_process_frames(), engine.get_physics_frames()));
@@ -187,51 +184,23 @@ impl Stage {
                 return;
             }
         }
-        self.read_positions(throng);
+        self.read_nodes(throng, false);
     }
 
-    /// Puts one node's row where the node is, with no slide.
+    /// Copies all of one node into its row, with no slide.
     pub fn place_node(&mut self, throng: &Gd<Node2D>, id: UnitId) {
-        let at = self.seats.get(id).zip(Space::of(throng)).and_then(|(seat, space)| space.locate(&seat.root));
-        if let Some((mut unit, at)) = self.world.unit_mut(id).zip(at) {
-            unit.set_position(at.translation);
+        let links = self.seats.get(id).map(|seat| seat.links(&self.seats.watch));
+        links.into_iter().flatten().for_each(|link| self.seats.watch.read_one(link));
+        let Some(seat) = self.seats.get(id) else { return };
+        let space = Space::of(throng, Affine2::NAN);
+        let space = space.unwrap_or(Space { from_global: Affine2::NAN, moved: true, interpolating: false });
+        seat.show(&self.seats.watch, &space, true, &mut self.world);
+        if let Some(mut unit) = self.world.unit_mut(id) {
+            unit.set_position(unit.read().position());
         }
-    }
-
-    /// Copies all that drawing needs from every node into its row. Only what has changed is written.
-    pub fn read_nodes(&mut self, throng: &Gd<Node2D>) {
-        let Some(space) = (self.seats.count > 0).then(|| Space::of(throng)).flatten() else { return };
-        for seat in self.seats.slots.iter().flatten() {
-            let Some(unit) = self.world.unit(seat.id).filter(|unit| unit.visible()) else { continue };
-            let Some(at) = space.locate(&seat.root) else { continue };
-            let tint = seat.root.get_modulate().core();
-            if (unit.position(), unit.basis(), unit.tint()) != (at.translation, at.matrix2, tint)
-                && let Some(mut unit) = self.world.unit_mut(seat.id)
-            {
-                if unit.read().position() != at.translation {
-                    seat.put(&mut unit, at.translation, space.interpolating);
-                }
-                unit.set_basis(at.matrix2);
-                unit.set_tint(tint);
-            }
-
-            let top = Inherited { z_relative: seat.under_throng, ..Inherited::NOTHING };
-            let above = seat.ancestors.iter().fold(top, |above, item| above.through(item)).depth_through(&seat.root);
-            let mut show = |layer: usize, pose: &dyn Fn(Pose) -> Pose| {
-                let Some(before) = self.world.unit(seat.id).and_then(|unit| unit.pose(layer)) else { return };
-                let now = pose(before);
-                if now != before
-                    && let Some(mut unit) = self.world.unit_mut(seat.id)
-                {
-                    unit.set_pose(layer, &now);
-                }
-            };
-            match &seat.layers {
-                None => show(0, &|base| above.pose(&seat.root, Affine2::IDENTITY, base)),
-                Some(layers) => layers.iter().enumerate().for_each(|(index, node)| {
-                    show(index, &|base| above.through(node).pose(node, node.get_transform().core(), base));
-                }),
-            }
+        // It was placed for another transform than the rest were, so all are looked at again.
+        if space.from_global != self.seats.from_global {
+            self.seats.from_global = Affine2::NAN;
         }
     }
 }

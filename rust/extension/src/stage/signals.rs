@@ -54,13 +54,22 @@ fn emit(node: &Gd<Node2D>, signal: &StringName, arguments: &[Variant]) {
     }
 }
 
+fn name(name: &'static str) -> LazyCell<StringName, impl FnOnce() -> StringName> {
+    LazyCell::new(move || StringName::from(name))
+}
+
 /// Finds each event's node now, so that a handler that pools or reparents a node does not lose that node's events.
 pub(super) fn address(seats: &Seats, report: &mut Report) -> Vec<(Gd<Node2D>, NodeSignal)> {
+    let (frame_changed, looped) = (name("frame_changed"), name("animation_looped"));
     let addressed = report.nodes.drain(..).filter_map(|event| {
         let seat = seats.get(event.unit)?;
+        let layer = seat.layer_node(event.layer);
         let node = match event.signal {
             NodeSignal::StateChanged { .. } => Some(&seat.root),
-            _ => seat.layer_node(event.layer),
+            // These two are many, and few are heard.
+            NodeSignal::FrameChanged => layer.filter(|node| node.has_connections(&*frame_changed)),
+            NodeSignal::Looped => layer.filter(|node| node.has_connections(&*looped)),
+            _ => layer,
         };
         Some((node?.clone(), event.signal))
     });
@@ -68,7 +77,6 @@ pub(super) fn address(seats: &Seats, report: &mut Report) -> Vec<(Gd<Node2D>, No
 }
 
 pub(super) fn emit_for_nodes(events: Vec<(Gd<Node2D>, NodeSignal)>) {
-    let name = |name: &'static str| LazyCell::new(move || StringName::from(name));
     let (state_changed, animation_changed) = (name("state_changed"), name("animation_changed"));
     let (frame_changed, frame_event) = (name("frame_changed"), name("frame_event"));
     let (looped, finished) = (name("animation_looped"), name("animation_finished"));

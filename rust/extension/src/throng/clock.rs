@@ -116,7 +116,7 @@ impl Throng2D {
         let nodes = node.get_tree_or_null().is_some_and(|tree| tree.is_physics_interpolation_enabled());
         let mut stage = self.hub.stage();
         if let Some(throng) = self.hub.throng().filter(|_| nodes) {
-            stage.read_positions(throng);
+            stage.read_nodes(throng, false);
         }
         stage.world.remember_positions(self.interpolates(), nodes);
         if !node.can_process() {

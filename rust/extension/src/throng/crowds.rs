@@ -84,7 +84,7 @@ impl Throng2D {
     fn world_for_query(&self) -> RefMut<'_, World> {
         let mut stage = self.hub.stage();
         if let Some(throng) = (stage.seats.len() > 0).then(|| self.hub.throng()).flatten() {
-            stage.read_positions_for_query(throng);
+            stage.read_nodes_for_query(throng);
         }
         RefMut::map(stage, |stage| &mut stage.world)
     }

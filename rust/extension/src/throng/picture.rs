@@ -24,7 +24,7 @@ impl Throng2D {
         let (cull, max_threads, flash_color) = (throng.cull_offscreen, throng.max_threads as usize, throng.flash_color);
         drop(throng);
 
-        hub.stage().read_nodes(&this.clone().upcast());
+        hub.stage().read_nodes(&this.clone().upcast(), true);
         let Some(stage) = hub.peek() else { return };
         let scene =
             Scene { world: &stage.world, shelf: &stage.shelf, cull, max_threads, flash_color, baked_blend, node_blend };
