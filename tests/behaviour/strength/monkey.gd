@@ -57,7 +57,7 @@ func restock():
 	while throngs.size() < 2:
 		throngs.append(_heard(Kit.throng(self, {"process_callback": rng.randi() % 3})))
 	while nodes.size() < 12:
-		var node = _pick([_new_unit, _new_unit, _new_picture, ThrongSpawner2D.new]).call()
+		var node = _pick([_new_unit, _new_unit, _new_picture, func(): return ThrongSpawner2D.new()]).call()
 		nodes.append_array(([node] + node.get_children()).map(_heard))
 		_pick(throngs + [self]).add_child(node)
 	for throng in throngs:

@@ -130,6 +130,8 @@ func test_pixel_snapping():
 	await twins.agree("transforms, sorted")
 	twins.set_all(twins.views, {"snap_2d_transforms_to_pixel": false, "snap_2d_vertices_to_pixel": true})
 	twins.set_all(twins.roots, {"position": Vector2(0.01, 0.01)})
+	# The engine's own sprite keeps its rounded offset until it is drawn again.
+	twins.units.map(func(unit): unit[0].queue_redraw())
 	await twins.agree("vertices", 0, 0.01)
 
 

@@ -108,6 +108,9 @@ fn put<W: Pod>(out: &mut [u8], values: impl Iterator<Item = W>) {
     out.chunks_exact_mut(size_of::<W>()).zip(values).for_each(|(out, value)| out.copy_from_slice(bytes_of(&value)));
 }
 
+/// The values that a run's rows hold themselves, and then the shared one with how many rows have it.
+type Part<'a, T> = (&'a [T], Option<(T, usize)>);
+
 impl<'a> Runs<'a> {
     fn of(world: &'a World, chunks: &[usize]) -> Self {
         let mut runs = Vec::new();
@@ -128,11 +131,7 @@ impl<'a> Runs<'a> {
         self.0.iter().map(|(_, run)| run.len()).sum()
     }
 
-    /// For each run, the values that its rows hold themselves, and then the shared one with how many rows have it.
-    fn parts<C: Cells + 'a>(
-        &self,
-        column: impl Fn(&'a Rows) -> &'a C,
-    ) -> impl Iterator<Item = (&'a [C::Value], Option<(C::Value, usize)>)> {
+    fn parts<C: Cells + 'a>(&self, column: impl Fn(&'a Rows) -> &'a C) -> impl Iterator<Item = Part<'a, C::Value>> {
         self.0.iter().map(move |(rows, run)| {
             let (own, shared) = column(rows).parts();
             let own = &own[run.start.min(own.len())..run.end.min(own.len())];

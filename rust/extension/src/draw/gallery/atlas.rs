@@ -224,6 +224,9 @@ impl Atlas {
         }
         let size = self.layout.size();
         let mipmapped = self.layout.patches.values().any(|patch| patch.mipmap_step() > 1);
+        // The renderer keeps the old size until a map is set anew. That must come before a map is replaced, or
+        // Forward+ and Mobile free its uniform sets twice.
+        self.texture.set_diffuse_texture(Gd::<Texture2D>::null_arg());
         for map in &mut self.maps {
             if map.pixels.is_empty() {
                 (map.texture, map.stale) = (ImageTexture::new_gd(), false);
@@ -240,8 +243,6 @@ impl Atlas {
         }
         let [diffuse, normal, specular] =
             self.maps.each_ref().map(|map| (!map.pixels.is_empty()).then_some(&map.texture));
-        // The renderer keeps the old size until the map is set anew.
-        self.texture.set_diffuse_texture(Gd::<Texture2D>::null_arg());
         self.texture.set_diffuse_texture(diffuse);
         self.texture.set_normal_texture(normal);
         self.texture.set_specular_texture(specular);
