@@ -24,6 +24,7 @@ pub use events::{Batch, Listening, NodeEvent, NodeSignal, Report, Signal};
 pub use id::UnitId;
 pub use kind::{ControllerSpec, EventSpec, Kind, KindSpec, LayerSpec, Playback, StateId, StateSpec};
 pub use limits::LimitError;
+pub use simd::prefetch;
 pub use snapshot::{Missing, Namer, Snapshot, SnapshotError};
 pub use systems::Step;
 pub use table::{Hold, LayerRecord, Playhead, Pose, Source, Unit, UnitMut, UnitRecord, Values};

@@ -43,9 +43,9 @@ pub(crate) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Has the cache line at an address fetched, for a use soon after. It takes a fifth off sorting a million.
+/// Has the cache line at an address fetched, for a use soon after.
 #[inline(always)]
-pub(crate) fn prefetch<T>(_address: *const T) {
+pub fn prefetch<T>(_address: *const T) {
     // SAFETY: every x86-64 has the instruction, and it takes any address without reading it.
     #[cfg(target_arch = "x86_64")]
     unsafe {

@@ -123,14 +123,18 @@ vectorised! {
         };
         for (first, mask) in seen.layers[0].blocks(rows) {
             let Some(part) = out.split_off_mut(..out.len().min(mask.count_ones() as usize)) else { break };
-            if part.len() == BLOCK {
+            // Most of a whole block is worth working out at once, and then needs no checks of bounds.
+            if part.len() > BLOCK / 4 && first + BLOCK <= positions.len() {
                 let block = first..first + BLOCK;
                 let (positions, flags) = (&positions[block.clone()], &flags[block.clone()]);
                 let (track_flags, cels) = (&track.flags[block.clone()], &track.cel[block]);
                 let mut variants = [0; BLOCK];
                 (0..BLOCK).for_each(|at| variants[at] = variant(flags[at], track_flags[at]) as u16);
-                for at in 0..BLOCK {
-                    write(positions[at], variants[at].into(), cels[at], &mut part[at]);
+                let write = |at: usize, out: &mut _| write(positions[at], variants[at].into(), cels[at], out);
+                if part.len() == BLOCK {
+                    (0..BLOCK).for_each(|at| write(at, &mut part[at]));
+                } else {
+                    part.iter_mut().zip(ones(mask)).for_each(|(out, at)| write(at % BLOCK, out));
                 }
             } else {
                 for (out, row) in part.iter_mut().zip(ones(mask).map(|at| first + at)) {

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::id::{Place, UnitId};
-use crate::table::flags::unit;
+use crate::table::flags::{track, unit};
 use crate::table::{CHUNK_ROWS, Source};
 
 impl World {
@@ -50,7 +50,9 @@ impl World {
         let mut row = chunk.unit_mut(place.row as usize);
         row.mark(unit::MOVES, false);
         row.mark(unit::GONE, true);
-        row.derive_all();
+        for own in &mut chunk.rows.tracks {
+            own.flags[place.row as usize] &= !(track::TICKING | track::ANNOUNCES);
+        }
         chunk.rows.gone += 1;
         self.revision += 1;
         self.untidy = true;
@@ -95,6 +97,8 @@ impl World {
             return;
         }
         self.drop_empty();
+        // Memory that has been given back may be gone.
+        self.afforded = self.afforded.min(2 * self.baked_count);
         for table in 0..self.tables.len() {
             let mut kept: usize = 0;
             for at in 0..self.tables[table].chunks.len() {

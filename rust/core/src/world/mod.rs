@@ -33,6 +33,8 @@ pub struct World {
     pub(crate) node_slots: Slots,
     pub(crate) baked_count: usize,
     pub(crate) node_count: usize,
+    /// How many layers of baked units memory has been found to allow.
+    pub(crate) afforded: usize,
     pub(crate) next_order: u32,
     pub(crate) seed: u64,
     /// Between a step and its end, while its report is being emitted.
@@ -66,6 +68,7 @@ impl World {
             node_slots: Slots::new(true),
             baked_count: 0,
             node_count: 0,
+            afforded: 0,
             next_order: 0,
             seed,
             reporting: false,

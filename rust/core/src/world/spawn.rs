@@ -69,11 +69,16 @@ impl World {
     }
 
     /// Room to draw is counted for all units, as the earlier ones may not have been drawn yet.
-    fn has_memory_for(&self, count: usize, layers: usize) -> bool {
-        let crosses_chunk = (self.baked_count + count) / CHUNK_ROWS != self.baked_count / CHUNK_ROWS;
-        let rows = count.saturating_mul(ROW_BYTES + layers * LAYER_BYTES);
-        let instances = (self.baked_count + count).saturating_mul(layers * INSTANCE_BYTES);
-        !crosses_chunk || limits::memory_allows(rows.saturating_add(instances))
+    fn has_memory_for(&mut self, count: usize, layers: usize) -> bool {
+        let all = (self.baked_count + count) * layers.max(1);
+        if all > self.afforded + CHUNK_ROWS {
+            let rows = count.saturating_mul(ROW_BYTES + layers * LAYER_BYTES);
+            if !limits::memory_allows(rows.saturating_add(all.saturating_mul(INSTANCE_BYTES))) {
+                return false;
+            }
+            self.afforded = all;
+        }
+        true
     }
 
     pub(crate) fn add_baked_table(&mut self, source: Source, kind: Arc<Kind>) -> Result<usize, LimitError> {

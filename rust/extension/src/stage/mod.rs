@@ -3,6 +3,8 @@
 //! Nothing that can run a script is called while the stage is borrowed: signals are emitted, and nodes are changed,
 //! only after the borrow has ended.
 
+mod getters;
+mod lookahead;
 mod seats;
 mod signals;
 mod watch;
@@ -150,7 +152,7 @@ impl Hub {
             stage.locate_quarries(throng);
         }
         stage.world.step(&step, &mut report);
-        let addressed = if audible { signals::address(&stage.seats, &mut report) } else { Vec::new() };
+        let addressed = if audible { signals::address(&stage.seats, &report) } else { Vec::new() };
         drop(stage);
         self.step_usec.set(started.elapsed().as_micros() as u64);
 

@@ -6,7 +6,7 @@ use glam::Affine2;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
 use throng_core::limits::MAGNITUDE;
-use throng_core::{UnitId, World};
+use throng_core::{UnitId, World, prefetch};
 
 use super::Stage;
 use super::watch::{Inherited, Link, Watch};
@@ -101,6 +101,14 @@ impl Seats {
     #[inline]
     pub fn get(&self, id: UnitId) -> Option<&Seat> {
         self.slots.get(id.node_index()?)?.as_ref().filter(|seat| seat.id == id)
+    }
+
+    /// Has a seat fetched, for a [`Self::get`] soon after.
+    #[inline]
+    pub(super) fn fetch(&self, id: UnitId) {
+        let seat = self.slots.as_ptr().wrapping_add(id.node_index().unwrap_or(0));
+        prefetch(seat);
+        prefetch(seat.wrapping_add(1));
     }
 
     pub fn bodies(&self) -> Vec<Rc<Body>> {

@@ -4,11 +4,15 @@ use std::cell::LazyCell;
 use std::rc::Rc;
 
 use godot::prelude::*;
-use throng_core::{Batch, Listening, NodeSignal, Report, Signal};
+use throng_core::{Batch, Listening, NodeEvent, NodeSignal, Report, Signal};
 
 use super::Seats;
+use super::lookahead::Lookahead;
 use crate::convert::{ToEngine, packed_ids};
 use crate::nodes::Layer;
+
+/// An event's node is fetched this many events before its turn.
+const AHEAD: usize = 6;
 
 /// A throng, as the emitter of the batched signals.
 pub struct Outlet {
@@ -59,21 +63,25 @@ fn name(name: &'static str) -> LazyCell<StringName, impl FnOnce() -> StringName>
 }
 
 /// Finds each event's node now, so that a handler that pools or reparents a node does not lose that node's events.
-pub(super) fn address(seats: &Seats, report: &mut Report) -> Vec<(Gd<Node2D>, NodeSignal)> {
+pub(super) fn address(seats: &Seats, report: &Report) -> Vec<(Gd<Node2D>, NodeSignal)> {
     let (frame_changed, looped) = (name("frame_changed"), name("animation_looped"));
-    let addressed = report.nodes.drain(..).filter_map(|event| {
+    let node = |event: &NodeEvent| {
         let seat = seats.get(event.unit)?;
-        let layer = seat.layer_node(event.layer);
-        let node = match event.signal {
-            NodeSignal::StateChanged { .. } => Some(&seat.root),
+        if let NodeSignal::StateChanged { .. } = event.signal { Some(&seat.root) } else { seat.layer_node(event.layer) }
+    };
+    let mut addressed = Vec::new();
+    for (at, event) in report.nodes.iter().enumerate() {
+        report.nodes.get(at + 2 * AHEAD).inspect(|later| seats.fetch(later.unit));
+        report.nodes.get(at + AHEAD).and_then(node).inspect(|later| Lookahead::fetch_signals(later));
+        let heard = node(event).filter(|node| match event.signal {
             // These two are many, and few are heard.
-            NodeSignal::FrameChanged => layer.filter(|node| node.has_connections(&*frame_changed)),
-            NodeSignal::Looped => layer.filter(|node| node.has_connections(&*looped)),
-            _ => layer,
-        };
-        Some((node?.clone(), event.signal))
-    });
-    addressed.collect()
+            NodeSignal::FrameChanged => node.has_connections(&*frame_changed),
+            NodeSignal::Looped => node.has_connections(&*looped),
+            _ => true,
+        });
+        addressed.extend(heard.map(|node| (node.clone(), event.signal.clone())));
+    }
+    addressed
 }
 
 pub(super) fn emit_for_nodes(events: Vec<(Gd<Node2D>, NodeSignal)>) {

@@ -10,10 +10,14 @@ use godot::classes::CanvasItem;
 use godot::prelude::*;
 use throng_core::Pose;
 
+use super::getters::{Getters, Reading};
+use super::lookahead::Lookahead;
 use crate::convert::ToCore;
 
-/// Items are read a property at a time in runs of this many, so that their cache misses overlap.
-const RUN: usize = 64;
+/// This many items are read before any is compared, so that no comparison waits for a result to be stored.
+const RUN: usize = 8;
+/// An item is fetched this many before its turn.
+const AHEAD: usize = 12;
 
 /// A colour and a depth, handed down a chain of canvas items as Godot does.
 #[derive(Clone, Copy, PartialEq)]
@@ -122,12 +126,25 @@ impl Watch {
 
     /// Reads every item's place, and with `styles` its colours and depth too. Says whether anything is unsettled.
     pub fn read_all(&mut self, styles: bool) -> bool {
-        let runs = self.items.chunks(RUN).zip(self.seen.chunks_mut(RUN));
-        runs.fold(false, |any, (items, seen)| any | read(items, seen, styles))
+        let (getters, lookahead, mut unsettled) = (Getters::get(), Lookahead::get(), false);
+        let (mut readings, mut later) = ([Reading::default(); RUN], self.items.iter().skip(AHEAD));
+        for (items, seen) in self.items.chunks(RUN).zip(self.seen.chunks_mut(RUN)) {
+            for (item, reading) in items.iter().zip(&mut readings) {
+                later.next().into_iter().flatten().for_each(|later| lookahead.fetch(later));
+                item.iter().for_each(|item| getters.read(item, styles, reading));
+            }
+            for ((item, seen), reading) in items.iter().zip(seen).zip(&readings) {
+                unsettled |= item.is_some() && seen.take(reading, styles);
+            }
+        }
+        unsettled
     }
 
     pub fn read_one(&mut self, link: Link) {
-        read(&self.items[link..=link], &mut self.seen[link..=link], true);
+        let Some(item) = &self.items[link] else { return };
+        let mut reading = Reading::default();
+        Getters::get().read(item, true, &mut reading);
+        self.seen[link].take(&reading, true);
     }
 
     /// Forgets what has changed.
@@ -136,19 +153,16 @@ impl Watch {
     }
 }
 
-#[inline]
-fn read(items: &[Option<Gd<CanvasItem>>], seen: &mut [Watched], styles: bool) -> bool {
+impl Watched {
+    /// Says whether it is unsettled.
     #[inline(always)]
-    fn each(items: &[Option<Gd<CanvasItem>>], seen: &mut [Watched], read: impl Fn(&CanvasItem, &mut Watched)) {
-        items.iter().zip(seen).for_each(|(item, seen)| item.iter().for_each(|item| read(item, seen)));
+    fn take(&mut self, now: &Reading, styles: bool) -> bool {
+        self.restyled |= renew(&mut self.top_level, now.top_level);
+        self.moved |= renew(&mut self.transform, now.transform);
+        if styles {
+            let handed = Inherited { color: now.modulate.core(), z: now.z as i32, z_relative: now.z_relative };
+            self.restyled |= renew(&mut self.handed, handed) | renew(&mut self.self_modulate, now.self_modulate.core());
+        }
+        self.moved | self.restyled
     }
-    each(items, seen, |item, seen| seen.restyled |= renew(&mut seen.top_level, item.is_set_as_top_level()));
-    each(items, seen, |item, seen| seen.moved |= renew(&mut seen.transform, item.get_transform()));
-    if styles {
-        each(items, seen, |item, seen| {
-            seen.restyled |= renew(&mut seen.handed, Inherited::of(item));
-            seen.restyled |= renew(&mut seen.self_modulate, item.get_self_modulate().core());
-        });
-    }
-    seen.iter().any(|seen| seen.moved | seen.restyled)
 }
