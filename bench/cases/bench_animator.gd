@@ -54,9 +54,6 @@ func bench_full_animator():
 	var full = add_throng(100_000, false)
 	var heard = [0]
 	full.frame_events_reached.connect(func(ids, _event): heard[0] += ids.size())
-	var only = func(chosen):
-		for throng in [plain, full]:
-			throng.process_callback = Throng2D.PROCESS_IDLE if throng == chosen else Throng2D.PROCESS_MANUAL
-	var times = await time_in_turn([only.bind(plain), only.bind(full)])
+	var times = await time_in_turn([plain, full].map(func(chosen): return step_only.bind(chosen, [plain, full])))
 	require(heard[0] > 500_000 and full.get_stats().drawn == 100_000, "all are drawn, and their footsteps heard")
 	report_cost("100,000 with 8 directions, 6 states and a connected event, against plain", times[1], times[0], 1.5)

@@ -4,35 +4,20 @@ extends "scenes.gd"
 const COUNT := 1_000_000
 
 
-## Two plain copies of 12 floats a unit.
-func time_floor():
-	var multimesh = RenderingServer.multimesh_create()
-	RenderingServer.multimesh_allocate_data(multimesh, COUNT, RenderingServer.MULTIMESH_TRANSFORM_2D, false, true)
-	var floats = PackedFloat32Array()
-	floats.resize(12 * COUNT)
-	floats.fill(1.0)
-	var copy_twice = func():
-		RenderingServer.multimesh_set_buffer(multimesh, floats)
-		RenderingServer.multimesh_set_buffer(multimesh, floats)
-	var timing = time_call(copy_twice, 41, 3)
-	RenderingServer.free_rid(multimesh)
-	return timing.median
-
-
 func bench_uploaded():
 	var ours = await time_throng(add_throng(COUNT, false), COUNT, 300, 10)
-	report_cost("1,000,000 moving, against the floor", ours.median, time_floor(), 1.3)
+	report_cost("1,000,000 moving, against the floor", ours.median, time_floor(COUNT), 1.3)
 	report_cost("1,000,000 moving: the slowest frame in a hundred, against the median", ours.p99, ours.median, 3)
 
 
 func bench_sorted():
 	var ours = await time_throng(add_throng(COUNT, true), COUNT, 100, 10)
-	report_cost("1,000,000 moving, y-sorted, against the floor", ours.median, time_floor(), 2.5)
+	report_cost("1,000,000 moving, y-sorted, against the floor", ours.median, time_floor(COUNT), 2.5)
 
 
 func bench_culled():
 	var ours = await time_throng(add_throng(COUNT, false, 0.01), COUNT / 100, 100, 10)
-	report_cost("1,000,000 moving, a hundredth in view, against the floor", ours.median, time_floor(), 0.4)
+	report_cost("1,000,000 moving, a hundredth in view, against the floor", ours.median, time_floor(COUNT), 0.4)
 
 
 func bench_threads():

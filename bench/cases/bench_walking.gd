@@ -51,6 +51,7 @@ func bench_walking():
 	await clear()
 	var ours = await time_throng(add_throng(COUNT, false), COUNT, 240)
 	report_faster("100,000 moving, beside nodes", ours.median, nodes.median, 150, "AnimatedSprite2D nodes")
+	report_cost("100,000 moving, against the floor", ours.median, time_floor(COUNT))
 	var title = "100,000 moving, beside a scripted MultiMesh"
 	report_faster(title, ours.median, by_script.median, 20, "MultiMesh from GDScript")
 
@@ -74,30 +75,41 @@ func bench_spawning():
 	report_faster("spawning 100,000, beside nodes", ours.median, nodes.median, 50)
 
 
-## Each frame a random fiftieth is despawned, and as many are spawned and set walking.
+## Each frame a random fiftieth is despawned, and as many are spawned and set walking. A steady crowd takes turns with
+## it, so that the machine's drift falls on both alike.
 func bench_churn():
-	var throng = add_throng(COUNT, false)
-	throng.cull_offscreen = false
-	var steady = await time_throng(throng, COUNT, 240)
-	var everyone = Array(throng.get_units())
+	var throngs = [add_throng(COUNT, false), add_throng(COUNT, false)]
+	var throng = throngs[1]
+	var everyone = throng.get_units()
 	var spots = places(COUNT / 50)
 	var velocities = headings(COUNT / 50)
-	var samples = []
-	for frame in 300:
-		# Choosing the victims is the game's work, and is not timed.
-		var seats = range(0, COUNT, 50).map(func(first): return first + randi() % 50)
-		var doomed = PackedInt64Array(seats.map(func(seat): return everyone[seat]))
-		var born = []
-		var churn = func():
-			throng.despawn_many(doomed)
-			born.append(throng.spawn_many(kinds[frame % 2], spots))
-			throng.set_unit_velocity_many(born[0], velocities)
-		samples.append((await time_frames(1, 0, churn)).median)
-		for at in seats.size():
-			everyone[seats[at]] = born[0][at]
+	var doomed = everyone.slice(0, COUNT / 50)
+	var seats = doomed.duplicate()
+	var born = [null]
+	var churn = func():
+		throng.despawn_many(doomed)
+		born[0] = throng.spawn_many(kinds[Engine.get_process_frames() % 2], spots)
+		throng.set_unit_velocity_many(born[0], velocities)
+	var samples = [[], []]
+	for turn in 8:
+		step_only(throngs[0], throngs)
+		samples[0].append((await time_frames(50, 5)).median)
+		step_only(throng, throngs)
+		for frame in 50:
+			# Choosing the victims is the game's work, and is not timed.
+			for at: int in seats.size():
+				seats[at] = 50 * at + randi() % 50
+				doomed[at] = everyone[seats[at]]
+			var start = Time.get_ticks_usec()
+			churn.call()
+			await get_tree().process_frame
+			samples[1].append((Time.get_ticks_usec() - start) / 1000.0)
+			for at: int in seats.size():
+				everyone[seats[at]] = born[0][at]
 	require(throng.get_unit_count() == COUNT and throng.get_stats().drawn == COUNT, "the crowd keeps its size")
-	var churning = ThrongTiming.new(samples.slice(100)).median
-	report_cost("100,000 with 2% replaced each frame, against steady", churning, steady.median, 2)
+	var churning = ThrongTiming.new(samples[1].slice(100)).median
+	var steady = ThrongTiming.new(samples[0].slice(2)).median
+	report_cost("100,000 with 2% replaced each frame, against steady", churning, steady, 2)
 
 
 func bench_small():

@@ -104,6 +104,26 @@ func add_props(parent, count):
 		parent.add_child(prop)
 
 
+## Two plain copies of 12 floats a unit.
+func time_floor(count):
+	var multimesh = RenderingServer.multimesh_create()
+	RenderingServer.multimesh_allocate_data(multimesh, count, RenderingServer.MULTIMESH_TRANSFORM_2D, false, true)
+	var floats = PackedFloat32Array()
+	floats.resize(12 * count)
+	floats.fill(1.0)
+	var copy_twice = func():
+		RenderingServer.multimesh_set_buffer(multimesh, floats)
+		RenderingServer.multimesh_set_buffer(multimesh, floats)
+	var timing = time_call(copy_twice, 41, 3)
+	RenderingServer.free_rid(multimesh)
+	return timing.median
+
+
+func step_only(chosen, throngs):
+	for throng in throngs:
+		throng.process_callback = Throng2D.PROCESS_IDLE if throng == chosen else Throng2D.PROCESS_MANUAL
+
+
 ## Times whole frames, and requires that each uploaded about `drawn` units.
 func time_throng(throng, drawn, count = 120, warm_up = 20):
 	var timing = await time_frames(count, warm_up)

@@ -195,3 +195,35 @@ func test_a_material_that_cannot_draw_the_crowd_is_named_once_and_not_used():
 		"shader_type canvas_item;\n%svoid fragment() { COLOR = vec4(1.0); }" % INCLUDE
 	)
 	eq((await capture(twins.views[1])).get_pixel(20, 20), Color.WHITE, "it is used once it is mended")
+
+
+## Enough nodes that they are read in several runs.
+func test_nodes_follow_every_edit_of_themselves_and_their_containers():
+	var ways = [twins.Way.ENGINE, twins.Way.NODES]
+	var outer = twins.add_each(func(): return Node2D.new(), ways.map(func(way): return twins.crowds[way]))
+	var inner = twins.add_each(func(): return Node2D.new(), outer)
+	twins.set_all(twins.crowds, {"position": Vector2(3, 5), "z_index": 1})
+	var groups = [outer, inner]
+	for at in 30:
+		var art = Art.patterned(Vector2i(12, 10 + 2 * (at % 3)))
+		var pair = [AnimatedSprite2D.new(), ActiveAnimation.new()]
+		twins.set_all(pair, {"sprite_frames": art, "position": Vector2(10 + 18 * (at % 6), 10 + 16 * (at / 6))})
+		inner[0].add_child(pair[0])
+		inner[1].add_child(pair[1])
+		groups.append(pair)
+	var edits = [
+		[0, {"position": Vector2(4, 2)}],
+		[1, {"modulate": Color.YELLOW, "self_modulate": Color.RED}],
+		[31, {"self_modulate": Color.CYAN}],
+		[20, {"position": Vector2(24, 44), "z_index": 1}],
+		[0, {"z_index": 2}],
+		[20, {"z_as_relative": false}],
+		[31, {"top_level": true}],
+		[0, {"position": Vector2(-2, 6)}],
+		[31, {"top_level": false}],
+		[1, {"top_level": true}],
+	]
+	for edit in edits:
+		twins.set_all(groups[edit[0]], edit[1])
+		var pictures = await twins.shoot()
+		same_pixels(pictures[ways[1]], pictures[ways[0]], 1, str(edit))

@@ -16,6 +16,8 @@ use crate::nodes::Body;
 /// Up to this many nodes are read again before every query. More are read once a frame.
 const READ_PER_QUERY: usize = 256;
 
+type WatchedLayer = (Gd<Node2D>, Link);
+
 /// It exists only while its node is in the tree.
 pub struct Seat {
     id: UnitId,
@@ -23,7 +25,7 @@ pub struct Seat {
     pub root: Gd<Node2D>,
     pub body: Rc<Body>,
     /// A controller's layers.
-    layers: Option<Box<[(Gd<Node2D>, Link)]>>,
+    layers: Option<Box<[WatchedLayer]>>,
     /// The root, whose parents go up to but without the throng.
     link: Link,
     /// Whether the throng is the parent of the topmost of those.
@@ -52,7 +54,7 @@ impl Seat {
         if top.top_level || !self.under_throng {
             (at, above.z_relative, moved) = (space.from_global * at, false, moved | space.moved);
         }
-        let changed = |&(_, link): &(_, Link)| watch.seen[link].moved | watch.seen[link].restyled;
+        let changed = |&(_, link): &WatchedLayer| watch.seen[link].moved | watch.seen[link].restyled;
         restyled |= self.layers.iter().flatten().any(changed);
         let Some(mut unit) = (moved | restyled).then(|| world.unit_mut(self.id)).flatten() else { return };
 

@@ -135,7 +135,7 @@ impl Default for Atlas {
 }
 
 /// Reads the sources of the cutouts, and lists those that have one, tallest first and each once.
-fn measure<'a>(cutouts: impl Iterator<Item = Cutout>, sources: &'a mut Sources) -> Vec<(Cutout, Crop, &'a Source)> {
+fn measure(cutouts: impl Iterator<Item = Cutout>, sources: &mut Sources) -> Vec<(Cutout, Crop, &Source)> {
     let mut listed = HashSet::new();
     let cutouts: Vec<Cutout> = cutouts.filter(|cutout| listed.insert(*cutout)).collect();
     for &Cutout { texture, .. } in &cutouts {
