@@ -89,7 +89,12 @@ fn in_godot(options: &Options, tally: &mut Tally) -> Result<(Vec<Row>, String)> 
     for file in cases.chunk_by(|a, b| a.file == b.file) {
         for renderer in renderers(&file[0], options)? {
             let group = renderer.map_or("no window".to_owned(), |renderer| renderer.to_string());
-            Runner { stage: &stage, program, renderer, time_limit: TIME_LIMIT }.run(file, &mut |mut outcome| {
+            let runner = Runner { stage: &stage, program, renderer, time_limit: TIME_LIMIT };
+            // Until its shader cache is filled, Mesa's software OpenGL can take milliseconds over each draw call.
+            if matches!(renderer, Some(Renderer::GlCompatibility)) {
+                runner.run(&file[..1], &mut drop)?;
+            }
+            runner.run(file, &mut |mut outcome| {
                 if outcome.rows.is_empty() && outcome.failures.is_empty() {
                     outcome.failures.push("it reports nothing".to_owned());
                 }
