@@ -99,8 +99,10 @@ impl Tally {
         if self.failed.is_empty() && !self.is_green() {
             println!("Nothing matches.");
         }
-        let skipped = if self.skipped == 0 { String::new() } else { format!(", {} skipped", self.skipped) };
-        println!("{} passed, {} failed{skipped}", self.passed, self.failed.len());
+        if self.skipped > 0 {
+            println!("{} skipped", self.skipped);
+        }
+        println!("{} passed, {} failed", self.passed, self.failed.len());
         std::process::exit(i32::from(!self.is_green()))
     }
 }
