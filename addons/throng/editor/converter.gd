@@ -3,6 +3,7 @@ extends Node
 # Turns the selected AnimatedSprite2D nodes into ActiveAnimation nodes, as one step of the history.
 
 const Replacement := preload("replacement.gd")
+const Shapes := preload("shapes.gd")
 const ACTION: String = "Convert AnimatedSprite2D to ActiveAnimation"
 const OLD_CLASS: String = "AnimatedSprite2D"
 
@@ -84,7 +85,7 @@ func _needs_old_class(script: Script) -> bool:
 
 func _script_notes(root: Node, sprites: Array[Node]) -> PackedStringArray:
 	var notes: Dictionary[Script, String] = {}
-	for node: Node in Replacement.tree(root):
+	for node: Node in Shapes.find(root, "Node"):
 		var script: Script = node.get_script()
 		if node not in sprites and _needs_old_class(script):
 			continue

@@ -1,11 +1,7 @@
 @tool
 # Puts one node in another's place in the edited scene. Swapping them back undoes it.
 
-
-static func tree(root: Node) -> Array[Node]:
-	var nodes: Array[Node] = root.find_children("*", "", true, false)
-	nodes.append(root)
-	return nodes
+const Shapes := preload("shapes.gd")
 
 
 # All that a scene would store, metadata and the script's values included.
@@ -26,7 +22,7 @@ static func swap(root: Node, old: Node, new: Node) -> void:
 	old.replace_by(new, true)
 	if old == root:
 		EditorInterface.get_base_control().get_parent().call(&"set_edited_scene", new)
-	for node: Node in tree(new if root == old else root):
+	for node: Node in Shapes.find(new if root == old else root, "Node"):
 		for property: StringName in _stored(node):
 			if _holds(node.get(property), old):
 				node.set(property, _with(node.get(property), old, new))

@@ -1,14 +1,4 @@
-extends ThrongTest
-
-var main
-var view: SubViewport
-
-
-func before_each():
-	seed(1)
-	view = make_view(Vector2i(1280, 720))
-	main = load("res://demo/main.tscn").instantiate()
-	view.add_child(main)
+extends "res://behaviour/demo/in_the_demo.gd"
 
 
 func test_a_hundred_thousand_walk_turn_attack_and_die():

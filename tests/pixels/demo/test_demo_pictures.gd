@@ -1,18 +1,8 @@
-extends ThrongTest
+extends "res://behaviour/demo/in_the_demo.gd"
 
 const SLIME_PINK := Color("f2649b")
 const ROBOT_STEEL := Color("e3ecf5")
 const HAT_RED := Color("b82e3e")
-
-var main
-var view: SubViewport
-
-
-func before_each():
-	seed(1)
-	view = make_view(Vector2i(1280, 720))
-	main = load("res://demo/main.tscn").instantiate()
-	view.add_child(main)
 
 
 func test_the_crowd():

@@ -55,7 +55,7 @@ pub(super) struct Look {
 
 /// Rounds as the engine does when it snaps transforms to pixels.
 #[inline(always)]
-pub(super) fn snapped(point: Vec2) -> Vec2 {
+pub fn snapped(point: Vec2) -> Vec2 {
     (point + 0.5).floor()
 }
 

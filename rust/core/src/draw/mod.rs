@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use bands::{Band, Cut, Depth, MOST_ALTERNATIONS};
 use glam::Vec2;
 use instance::{Dresser, Look, VARIANTS};
-pub use instance::{PLAIN, TINTED, flag};
+pub use instance::{PLAIN, TINTED, flag, snapped};
 use record::{Down, SHARED_LOOKS, SpawnedAfter};
 pub use rect::Rect;
 use spans::{Source, Spans};
@@ -36,7 +36,7 @@ pub const INSTANCES: usize = 1 << 24;
 /// The most point lights that the engine applies to one canvas item.
 pub const LIGHTS_PER_BAND: usize = 15;
 /// The engine's largest z index.
-const Z_MAX: i32 = 4096;
+pub const Z_MAX: i32 = 4096;
 
 /// What drawing knows of a clip set's pictures. The default has none.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -3,11 +3,11 @@
 use godot::classes::RenderingServer;
 use godot::classes::rendering_server::{CanvasItemTextureFilter, CanvasItemTextureRepeat};
 use godot::prelude::*;
-use throng_core::draw::{BAND, Band, Packer, Rect};
+use throng_core::draw::{BAND, Band, Packer, Rect, Z_MAX};
 use throng_core::{World, threads};
 
 use super::buffers::{Buffer, Pool, Quad};
-use super::space::vector2;
+use crate::convert::ToEngine;
 
 /// The most buffers that are filled at once.
 const WAVE: usize = 32;
@@ -62,16 +62,16 @@ impl Item {
     fn place(&mut self, band: &Band, outfit: &Outfit, server: &mut Gd<RenderingServer>) {
         let last = self.shown.as_ref().map(|(last, _)| last);
         if last.is_none_or(|last| last.origin != band.origin) {
-            server.canvas_item_set_transform(self.rid, Transform2D::IDENTITY.translated(vector2(band.origin)));
+            server.canvas_item_set_transform(self.rid, Transform2D::IDENTITY.translated(band.origin.engine()));
         }
         if last.is_none_or(|last| (last.origin, last.bounds) != (band.origin, band.bounds)) {
             let Rect { min, max } = band.bounds;
-            let rect = Rect2::new(vector2(min - band.origin), vector2(max - min));
+            let rect = Rect2::new((min - band.origin).engine(), (max - min).engine());
             server.canvas_item_set_custom_rect_ex(self.rid, true).rect(rect).done();
         }
         if std::mem::replace(&mut self.z, band.z - outfit.z) != self.z {
             // A difference between two z indices can be more than an index may be.
-            let relative = self.z.abs() <= 4096;
+            let relative = self.z.abs() <= Z_MAX;
             server.canvas_item_set_z_as_relative_to_parent(self.rid, relative);
             server.canvas_item_set_z_index(self.rid, if relative { self.z } else { band.z });
         }

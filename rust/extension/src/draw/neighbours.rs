@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use glam::{Affine2, Vec2};
 use godot::classes::{CanvasItem, Engine, TileMapLayer};
 use godot::prelude::*;
-use throng_core::draw::{Cut, Depth};
+use throng_core::draw::{Cut, Depth, Z_MAX};
 
 use super::census::{Census, Inbox, descendants};
 use super::space::{Ticked, parent_item, placement, z_under};
@@ -87,7 +87,7 @@ struct Neighbour {
     /// Whether it draws on z indices that cannot be seen from here.
     any_z: bool,
     tiles: Option<Box<(Gd<TileMapLayer>, TileRows)>>,
-    depth: Option<Ticked<f32>>,
+    depth: Option<Ticked>,
 }
 
 pub struct Neighbours {
@@ -166,7 +166,7 @@ impl Neighbour {
         }
         let (own_z, wins_ties) = (self.path.iter().fold(standing.root_z, z_under), self.node.is_greater_than(host));
         let mut add = |depth: f32, z: i32| {
-            let z = (!self.any_z).then_some((own_z + z).clamp(-4096, 4096));
+            let z = (!self.any_z).then_some((own_z + z).clamp(-Z_MAX, Z_MAX));
             cuts.extend(among(depth).then(|| Cut { z, key: standing.depth.cut(depth, wins_ties) }));
         };
         let Some((layer, rows)) = self.tiles.as_deref_mut() else {

@@ -1,38 +1,28 @@
 //! Godot's geometry as the core's, and the chain of canvas items above a node.
 
-use glam::{Affine2, Vec2};
+use glam::Affine2;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
-use throng_core::draw::Rect;
+use throng_core::draw::{Rect, Z_MAX, snapped};
 
-pub fn vec2(vector: Vector2) -> Vec2 {
-    Vec2::new(vector.x, vector.y)
-}
-
-pub fn vector2(vector: Vec2) -> Vector2 {
-    Vector2::new(vector.x, vector.y)
-}
+use crate::convert::ToCore;
 
 pub fn rect(rect: Rect2) -> Rect {
-    Rect::at(vec2(rect.position), vec2(rect.size))
-}
-
-pub fn affine(transform: Transform2D) -> Affine2 {
-    Affine2::from_cols(vec2(transform.a), vec2(transform.b), vec2(transform.origin))
+    Rect::at(rect.position.core(), rect.size.core())
 }
 
 /// An item's transform under its parent, as the renderer takes it.
 pub fn placement(item: &Gd<CanvasItem>, snap: bool) -> Affine2 {
-    let mut transform = affine(item.get_transform());
+    let mut transform = item.get_transform().core();
     if snap {
-        transform.translation = (transform.translation + 0.5).floor();
+        transform.translation = snapped(transform.translation);
     }
     transform
 }
 
 /// An item's z on the canvas, given its parent's.
 pub fn z_under(parent_z: i32, item: &Gd<CanvasItem>) -> i32 {
-    (item.get_z_index() + if item.is_z_relative() { parent_z } else { 0 }).clamp(-4096, 4096)
+    (item.get_z_index() + if item.is_z_relative() { parent_z } else { 0 }).clamp(-Z_MAX, Z_MAX)
 }
 
 /// A node in the tree and the canvas items above it, nearest first. They stay the same until it leaves the tree.
@@ -64,14 +54,14 @@ pub fn parent_item(item: &Gd<CanvasItem>) -> Option<Gd<CanvasItem>> {
 /// A value that physics ticks change, and what it was a tick ago. The engine does not tell where it has interpolated a
 /// canvas item to.
 #[derive(Clone, Copy)]
-pub struct Ticked<T> {
+pub struct Ticked {
     tick: u64,
-    pub before: T,
-    pub now: T,
+    pub before: f32,
+    pub now: f32,
 }
 
-impl<T: Copy + std::ops::Add<Output = T> + std::ops::Mul<f32, Output = T>> Ticked<T> {
-    pub fn follow(last: &mut Option<Self>, tick: u64, now: T) -> Self {
+impl Ticked {
+    pub fn follow(last: &mut Option<Self>, tick: u64, now: f32) -> Self {
         let before = match *last {
             Some(last) if last.tick == tick => last.before,
             Some(last) => {

@@ -8,7 +8,8 @@ use godot::prelude::*;
 use throng_core::draw::{LIGHTS_PER_BAND, Rect};
 
 use super::census::Census;
-use super::space::{affine, rect, vec2};
+use super::space::rect;
+use crate::convert::ToCore;
 
 /// Snapping and filtering move an edge by less than this many pixels of the screen.
 const SLACK: f32 = 1.0;
@@ -41,15 +42,15 @@ fn as_with_a_display(viewport: &Gd<Viewport>, through_camera: bool) -> Option<Re
 /// and is `None` for a canvas that ignores the camera.
 fn shown(viewport: &Gd<Viewport>, to_viewport: Affine2, zoom: Option<f32>) -> Option<Rect> {
     let pixels = match viewport.clone().try_cast::<SubViewport>() {
-        Ok(texture) => Rect::at(Vec2::ZERO, vec2(texture.get_size().to_vector2())),
+        Ok(texture) => Rect::at(Vec2::ZERO, texture.get_size().to_vector2().core()),
         Err(window) => {
             let visible = as_with_a_display(&window, zoom.is_some()).unwrap_or_else(|| window.get_visible_rect());
-            rect(visible).under(affine(window.get_stretch_transform()))
+            rect(visible).under(window.get_stretch_transform().core())
         }
     };
     let (zoom, centre) = (zoom.unwrap_or(1.0), (pixels.min + pixels.max) / 2.0);
     let about_centre = Affine2::from_scale_angle_translation(Vec2::splat(zoom), 0.0, centre * (1.0 - zoom));
-    let to_pixels = about_centre * affine(viewport.get_final_transform()) * to_viewport;
+    let to_pixels = about_centre * viewport.get_final_transform().core() * to_viewport;
     let invertible = to_pixels.matrix2.determinant().is_normal();
     invertible.then(|| pixels.grown(SLACK).under(to_pixels.inverse()).intersection(Rect::ALL))
 }
@@ -71,11 +72,11 @@ impl Lookout {
             views.push(Rect::ALL);
             return;
         }
-        let now = affine(host.get_global_transform());
+        let now = host.get_global_transform().core();
         let before = self.a_tick_ago(host, now);
         let mut add = |viewport: &Gd<Viewport>, canvas: Transform2D, zoom: Option<f32>| {
             let ends = [Some(now), before].into_iter().flatten();
-            views.extend(ends.filter_map(|own| shown(viewport, affine(canvas) * own, zoom)).reduce(Rect::union));
+            views.extend(ends.filter_map(|own| shown(viewport, canvas.core() * own, zoom)).reduce(Rect::union));
         };
         if let Some(layer) = host.get_canvas_layer_node() {
             let custom = layer.get_custom_viewport().and_then(|node| node.try_cast().ok());
@@ -113,13 +114,13 @@ pub fn find_lights(host: &Gd<CanvasItem>, census: &mut Census, views: &[Rect], l
         return;
     }
     let (to_host, canvas, mask) =
-        (affine(host.get_global_transform()).inverse(), host.get_canvas(), host.get_light_mask());
+        (host.get_global_transform().core().inverse(), host.get_canvas(), host.get_light_mask());
     for light in census.lights.present() {
         let shines = light.is_enabled() && light.get_item_cull_mask() & mask != 0 && light.is_visible_in_tree();
         let Some(texture) = light.get_texture().filter(|_| shines && light.get_canvas() == canvas) else { continue };
-        let size = vec2(texture.get_size()) * light.get_texture_scale();
-        let lit = Rect::at(vec2(light.get_texture_offset()) - size / 2.0, size);
-        let lit = lit.under(to_host * affine(light.get_global_transform()));
+        let size = texture.get_size().core() * light.get_texture_scale();
+        let lit = Rect::at(light.get_texture_offset().core() - size / 2.0, size);
+        let lit = lit.under(to_host * light.get_global_transform().core());
         lights.extend(views.iter().any(|view| view.touches(lit)).then_some(lit));
     }
     if lights.len() <= LIGHTS_PER_BAND {

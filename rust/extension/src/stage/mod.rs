@@ -15,7 +15,7 @@ use std::time::Instant;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use throng_core::{Report, Step, UnitId, UnitMut, World};
+use throng_core::{Batch, Report, Step, UnitId, UnitMut, World};
 
 pub use self::seats::Seats;
 pub use self::signals::{Outlet, emit_changes};
@@ -158,7 +158,15 @@ impl Hub {
 
         signals::emit_for_nodes(addressed);
         if let Some(outlet) = &self.outlet {
-            self.emit_current(report.batches(), |batches| outlet.emit(batches));
+            for batch in report.batches() {
+                // Once a handler has loaded a snapshot, only the nodes in a batch are still there.
+                if !self.stage().world.is_reloaded() {
+                    outlet.emit(batch);
+                } else if batch.ids.iter().any(|id| id.is_node()) {
+                    let ids = batch.ids.iter().copied().filter(|id| id.is_node()).collect();
+                    outlet.emit(&Batch { ids, ..batch.clone() });
+                }
+            }
         }
         self.report.set(report);
         Ok(())

@@ -43,12 +43,10 @@ impl Outlet {
         Signal::ALL.into_iter().filter(|&signal| throng.has_connections(&self.names[signal as usize])).collect()
     }
 
-    pub(super) fn emit(&self, batches: &[Batch]) {
-        for Batch { signal, name, ids } in batches {
-            let arguments = [packed_ids(ids).to_variant(), name.engine().to_variant()];
-            let count = if *signal == Signal::DestinationReached { 1 } else { 2 };
-            emit(&self.throng, &self.names[*signal as usize], &arguments[..count]);
-        }
+    pub(super) fn emit(&self, Batch { signal, name, ids }: &Batch) {
+        let arguments = [packed_ids(ids).to_variant(), name.engine().to_variant()];
+        let count = if *signal == Signal::DestinationReached { 1 } else { 2 };
+        emit(&self.throng, &self.names[*signal as usize], &arguments[..count]);
     }
 }
 

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use throng_core::limits::MAGNITUDE;
 use throng_core::{Obstacles, Quarry, UnitId, World};
 
-use super::units::report_stale;
+use super::fields::Home;
 use super::values::Values;
 use super::{Throng2D, attempt};
 use crate::checks::{self, Checked, Refusal};
@@ -220,18 +220,11 @@ impl Throng2D {
     /// if that is a unit of this throng. Pass the result to `damage_many` when an attack's frame event fires.
     #[func]
     fn get_unit_target_many(&self, ids: PackedInt64Array) -> PackedInt64Array {
-        let (stage, mut stale) = (self.hub.stage(), None);
-        let target = |&id: &UnitId| {
-            let unit = stage.world.readable(id);
-            if unit.is_none() && id != UnitId::NONE {
-                stale.get_or_insert((id, 0)).1 += 1;
-            }
-            unit.map_or(UnitId::NONE, |unit| unit.target())
-        };
-        let targets: Vec<UnitId> = unit_ids(&ids).iter().map(target).collect();
-        drop(stage);
-        stale.inspect(|&(first, count)| report_stale("get_unit_target_many", first, count));
-        packed_ids(&targets)
+        let mut targets = PackedInt64Array::new();
+        targets.resize(ids.len());
+        let into = targets.as_mut_slice();
+        Home::Row.get_all("get_unit_target_many", &self.hub, unit_ids(&ids), into, |unit| unit.target().0);
+        targets
     }
 
     /// Sets the walls: a grid `width` cells wide with its top left corner at `origin`. `solid` has a byte per cell, row

@@ -12,7 +12,7 @@ use crate::stage::{Hub, Stage};
 
 /// Where a field lives when the unit is a node.
 #[derive(Clone, Copy)]
-enum Home<T> {
+pub(super) enum Home<T> {
     Row,
     /// In the row, and the node's layers emit their signals when it changes.
     Playhead,
@@ -36,7 +36,7 @@ where
 
     /// Reads every id into its own place, and logs the stale ones together.
     #[inline]
-    fn get_all(self, call: &str, hub: &Hub, ids: &[UnitId], into: &mut [T], get: impl Fn(Unit) -> T + Copy) {
+    pub(super) fn get_all(self, call: &str, hub: &Hub, ids: &[UnitId], into: &mut [T], get: impl Fn(Unit) -> T + Copy) {
         let (stage, mut stale) = (hub.stage(), None);
         for (&id, into) in ids.iter().zip(into) {
             *into = self.get(hub, &stage, id, get).unwrap_or_else(|| {

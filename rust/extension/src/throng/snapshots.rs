@@ -6,12 +6,11 @@ use std::sync::LazyLock;
 use godot::classes::ResourceLoader;
 use godot::global::Error;
 use godot::prelude::*;
-use throng_core::{Batch, Namer, Snapshot, SnapshotError};
+use throng_core::{Namer, Snapshot, SnapshotError};
 
 use super::Throng2D;
 use super::crowds::{quarry_key, quarry_node};
 use crate::bake::Bakery;
-use crate::stage::Hub;
 
 /// Starts the name of an object that has no path. Its instance id follows, which means something only in this run.
 static THIS_RUN: LazyLock<String> = LazyLock::new(|| format!(":{:016x}:", RandomState::new().hash_one(0)));
@@ -62,19 +61,6 @@ impl Namer for Names<'_> {
     fn quarry(&mut self, key: u64) -> String {
         let node = quarry_node(key).filter(|node| node.is_inside_tree() && self.throng.is_inside_tree());
         node.map_or_else(|| name_by_key(key), |node| self.throng.get_path_to(&node).to_string())
-    }
-}
-
-impl Hub {
-    /// Hands a step's batches to `emit`. Once a handler has loaded a snapshot, only the nodes in them are still there.
-    pub fn emit_current(&self, batches: &[Batch], emit: impl Fn(&[Batch])) {
-        for batch in batches {
-            if !self.stage().world.is_reloaded() {
-                emit(std::slice::from_ref(batch));
-            } else if batch.ids.iter().any(|id| id.is_node()) {
-                emit(&[Batch { ids: batch.ids.iter().copied().filter(|id| id.is_node()).collect(), ..batch.clone() }]);
-            }
-        }
     }
 }
 

@@ -6,8 +6,9 @@ use godot::prelude::*;
 use throng_core::draw::Rect;
 
 use crate::art::Picture;
+use crate::convert::ToCore;
 use crate::draw::changes::Changes;
-use crate::draw::space::{rect, vec2};
+use crate::draw::space::rect;
 
 /// How many atlas textures may lie within each other. It ends a loop of them.
 const DEPTH: usize = 32;
@@ -40,7 +41,7 @@ impl Frame {
     /// `None` if it shows nothing. Every texture on the way is watched.
     pub fn of(picture: &Picture, changes: &mut Changes) -> Option<Self> {
         let mut texture = picture.texture.clone()?;
-        let size = vec2(texture.get_size());
+        let size = texture.get_size().core();
         let (mut region, mut corner) = (Rect::at(Vec2::ZERO, size), Vec2::ZERO);
         for _ in 0..DEPTH {
             changes.watch(&texture);
@@ -50,15 +51,15 @@ impl Frame {
                     maps_of(&whole).iter().flatten().for_each(|map| changes.watch(map));
                     let corners = [region.min.x, region.min.y, region.max.x, region.max.y].map(f32::to_bits);
                     let cutout = Cutout { texture: whole.instance_id(), corners };
-                    let (trimmed, pivot) = (Rect::at(corner, region.size()), picture.pivot.map(vec2));
+                    let (trimmed, pivot) = (Rect::at(corner, region.size()), picture.pivot.as_ref().map(ToCore::core));
                     let shows = region.size().is_finite() && region.size().min_element() > 0.0;
                     return shows.then_some(Self { cutout, trimmed, size, pivot });
                 }
             };
             texture = part.get_atlas()?;
             let stated = rect(part.get_region());
-            let own = Vec2::select(stated.size().cmpeq(Vec2::ZERO), vec2(texture.get_size()), stated.size().floor());
-            let wanted = Rect::at(region.min + stated.min - vec2(part.get_margin().position), region.size());
+            let own = Vec2::select(stated.size().cmpeq(Vec2::ZERO), texture.get_size().core(), stated.size().floor());
+            let wanted = Rect::at(region.min + stated.min - part.get_margin().position.core(), region.size());
             region = wanted.intersection(Rect::at(stated.min, own));
             corner += region.min - wanted.min;
         }

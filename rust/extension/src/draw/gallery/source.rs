@@ -7,7 +7,7 @@ use godot::prelude::*;
 use throng_core::limits::memory_allows;
 
 use super::frame::maps_of;
-use crate::draw::space::vec2;
+use crate::convert::ToCore;
 
 /// The pixels of a texture's diffuse, normal and specular maps, all of one size, as RGBA8.
 pub struct Source {
@@ -34,7 +34,7 @@ impl Source {
         let shine = texture.clone().try_cast::<CanvasTexture>().ok().filter(|_| normal.is_some());
         let specular = shine.and_then(|maps| with_shine(fitted(specular)?, &maps));
         let size = IVec2::new(size.x, size.y);
-        let scale = size.as_vec2() / vec2(diffuse.get_size()).max(Vec2::ONE);
+        let scale = size.as_vec2() / diffuse.get_size().core().max(Vec2::ONE);
         Some(Self { size, scale, mipmapped, maps: [Some(image.get_data()), normal, specular] })
     }
 }
