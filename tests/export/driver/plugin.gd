@@ -3,6 +3,7 @@ extends EditorPlugin
 ## Plays the user's part in the editor: installs the zip if one is given, builds a game, saves it and quits.
 ## Throng's classes are named in strings only, since they may not be installed when this compiles.
 
+const UnthreadedText = preload("unthreaded_text.gd")
 const COLORS = [Color.RED, Color.GREEN, Color.BLUE, Color.YELLOW]
 const QUIET_FRAMES = 15
 
@@ -14,6 +15,7 @@ var _quiet_frames = 0
 func _ready():
 	if not OS.has_environment("THRONG_PICTURE"):
 		return
+	UnthreadedText.enforce(get_tree())
 	EditorInterface.set_main_screen_editor.call_deferred("2D")
 	_steps = ["choose_zip", "install", "dismiss_success", "work"] if OS.has_environment("THRONG_ZIP") else ["work"]
 

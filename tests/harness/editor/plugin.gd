@@ -3,11 +3,13 @@ extends EditorPlugin
 ## Starts the runner inside the editor, when the editor was given a plan.
 
 const Plan := preload("res://harness/plan.gd")
+const UnthreadedText := preload("unthreaded_text.gd")
 
 
 func _ready() -> void:
 	if not Plan.is_given():
 		return
+	UnthreadedText.enforce(get_tree())
 	# The 3D view, where the editor starts, is slow on a software renderer.
 	EditorInterface.set_main_screen_editor.call_deferred("2D")
 	var files: EditorFileSystem = EditorInterface.get_resource_filesystem()

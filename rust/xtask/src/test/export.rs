@@ -63,7 +63,9 @@ struct User<'a> {
 impl User<'_> {
     fn empty_project(&self, name: &str) -> Result<PathBuf> {
         let project = self.folder.join(name);
-        files::mirror(&files::list(&files::repo("tests/export")), &project)?;
+        let mut sources = files::list(&files::repo("tests/export"));
+        sources.insert("driver/unthreaded_text.gd".into(), files::repo("tests/harness/editor/unthreaded_text.gd"));
+        files::mirror(&sources, &project)?;
         Ok(project)
     }
 
