@@ -1,5 +1,7 @@
 //! Turns a test over a column into a sparse walk, in a form that the compiler vectorises.
 
+use wide::u32x4;
+
 /// Rows tested at once: one bit each in a `u64`.
 pub(crate) const BLOCK: usize = 64;
 
@@ -41,6 +43,20 @@ pub(crate) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
         mask &= mask.wrapping_sub(1);
         at
     })
+}
+
+/// Replaces each count by the sum of those before it, four at a time. Their number is a multiple of four.
+#[inline(always)]
+pub(crate) fn add_up(counts: &mut [u32]) {
+    let mut total = u32x4::ZERO;
+    for four in counts.as_chunks_mut::<4>().0 {
+        let [a, b, c, _] = *four;
+        let pairs = u32x4::from_array(*four) + u32x4::from_array([0, a, b, c]);
+        let [a, b, ..] = pairs.to_array();
+        let sums = pairs + u32x4::from_array([0, 0, a, b]);
+        *four = (total + sums - u32x4::from_array(*four)).to_array();
+        total += u32x4::splat(sums.to_array()[3]);
+    }
 }
 
 /// Has the cache line at an address fetched, for a use soon after.

@@ -1,15 +1,12 @@
-//! The arithmetic of touching circles, a pair to each lane. Lanes never mix, so every CPU gets the same result.
+//! The arithmetic of touching circles, a pair to each lane. Every operation is exact, so every CPU gets the same result.
 
-use std::array::from_fn;
-
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, i32x8, mask32x8};
 use glam::Vec2;
 
-use super::grid::Grid;
-use super::{any_direction, at_least};
-
-pub(super) const LANES: usize = 8;
-
-type Lanes = [f32; LANES];
+use super::any_direction;
+use super::lanes::{Bodies, LANES, Movers};
+use crate::simd::ones;
 
 /// At full strength, an overlap is undone in a step of this many seconds.
 const FULL_STEP: f32 = 1.0 / 60.0;
@@ -18,7 +15,7 @@ const FULL_STEP: f32 = 1.0 / 60.0;
 const DEPTH: f32 = 0.2;
 
 /// How much each contact weakens the others. With less, a unit that is held from all sides would swing to and fro.
-const DAMPING: f32 = 0.65;
+pub(super) const DAMPING: f32 = 0.65;
 /// The same for a unit that walks, and so is also held by slowing down.
 const WALKING_DAMPING: f32 = 1.1;
 
@@ -50,139 +47,116 @@ impl Tuning {
     }
 }
 
-pub(super) struct Bodies {
-    x: Lanes,
-    y: Lanes,
-    radius: Lanes,
-    give: Lanes,
-    velocity_x: Lanes,
-    velocity_y: Lanes,
-}
-
-impl Bodies {
-    /// A unit of the grid in each lane. Those past the first `count` touch nothing.
-    #[inline(always)]
-    pub fn from(grid: &Grid, first: usize, count: usize) -> Self {
-        let lanes = |column: &[f32]| -> Lanes {
-            bytemuck::pod_read_unaligned(bytemuck::cast_slice(&column[first..first + LANES]))
-        };
-        let (radius, velocity) = (lanes(&grid.radius), &grid.velocity[first..first + LANES]);
-        Self {
-            x: lanes(&grid.x),
-            y: lanes(&grid.y),
-            radius: from_fn(|lane| if (lane as i32) < count as i32 { radius[lane] } else { f32::NEG_INFINITY }),
-            give: lanes(&grid.give),
-            velocity_x: from_fn(|lane| velocity[lane].x),
-            velocity_y: from_fn(|lane| velocity[lane].y),
-        }
-    }
-
-    /// The part of an overlap that each moves. One that never gives way may get NaN, which settling drops.
-    #[inline(always)]
-    pub fn shares(&self, other: &Self) -> Lanes {
-        from_fn(|lane| self.give[lane] / (self.give[lane] + other.give[lane]))
-    }
-
-    /// One unit in every lane.
-    #[inline(always)]
-    pub fn all(grid: &Grid, place: usize) -> Self {
-        let velocity = grid.velocity.get(place).copied().unwrap_or_default();
-        Self {
-            x: [grid.x[place]; LANES],
-            y: [grid.y[place]; LANES],
-            radius: [grid.radius[place]; LANES],
-            give: [grid.give[place]; LANES],
-            velocity_x: [velocity.x; LANES],
-            velocity_y: [velocity.y; LANES],
-        }
-    }
-}
-
+/// Zero in the lanes where the condition fails.
 #[inline(always)]
-fn when(condition: bool, value: f32) -> f32 {
-    if condition { value } else { 0.0 }
+fn when<S: Simd>(condition: mask32x8<S>, value: f32x8<S>) -> f32x8<S> {
+    (condition.to_vector() & value.bitcast::<i32x8<S>>()).bitcast()
+}
+
+/// Unlike `max`, it is the same on every CPU: NaN gives `least`.
+#[inline(always)]
+fn at_least<S: Simd>(least: impl SimdInto<f32x8<S>, S>, value: f32x8<S>) -> f32x8<S> {
+    let least = least.simd_into(value.simd);
+    value.simd_gt(least).select(value, least)
 }
 
 /// Sums over a unit's neighbours, of which it is one itself.
-#[derive(Default)]
-pub(super) struct Contacts {
-    push_x: Lanes,
-    push_y: Lanes,
+#[derive(Clone, Copy)]
+pub(super) struct Contacts<S: Simd> {
+    push_x: f32x8<S>,
+    push_y: f32x8<S>,
     /// Its shares of the overlaps, by mass.
-    shares: Lanes,
+    shares: f32x8<S>,
     /// The pushes against its velocity, times its speed.
-    against: Lanes,
+    against: f32x8<S>,
     /// Its pushes over the distances. Only the units on its very spot add much to this.
-    closeness: Lanes,
+    closeness: f32x8<S>,
 }
 
-impl Contacts {
-    /// `shares` are from [`Bodies::shares`]. As little as can be waits for the root and the division.
+impl<S: Simd> Contacts<S> {
     #[inline(always)]
-    pub fn add(&mut self, own: &Bodies, other: &Bodies, shares: &Lanes) {
-        for (lane, &share) in shares.iter().enumerate() {
-            let (away_x, away_y) = (own.x[lane] - other.x[lane], own.y[lane] - other.y[lane]);
-            let squared = at_least(NO_DISTANCE * NO_DISTANCE, away_x * away_x + away_y * away_y);
-            let along = away_x * own.velocity_x[lane] + away_y * own.velocity_y[lane];
-            let overlap = at_least(0.0, (own.radius[lane] + other.radius[lane]) / squared.sqrt() - 1.0);
-            let strength = overlap * share;
-            self.push_x[lane] += away_x * strength;
-            self.push_y[lane] += away_y * strength;
-            self.shares[lane] += when(overlap > 0.0, share);
-            self.against[lane] -= when(along < 0.0, along) * strength;
-            self.closeness[lane] += strength;
-        }
+    pub fn none(simd: S) -> Self {
+        let [push_x, push_y, shares, against, closeness] = [f32x8::splat(simd, 0.0); 5];
+        Self { push_x, push_y, shares, against, closeness }
     }
 
     #[inline(always)]
-    fn merge(&mut self, other: &Self, merge: impl Fn(&mut Lanes, &Lanes)) {
-        merge(&mut self.push_x, &other.push_x);
-        merge(&mut self.push_y, &other.push_y);
-        merge(&mut self.shares, &other.shares);
-        merge(&mut self.against, &other.against);
-        merge(&mut self.closeness, &other.closeness);
+    pub fn add(&mut self, own: &Movers<S>, other: &Bodies<S>) {
+        let Bodies { x, y, radius, give } = own.bodies;
+        let (away_x, away_y) = (x - other.x, y - other.y);
+        let distance = (away_x * away_x + away_y * away_y).max(NO_DISTANCE * NO_DISTANCE).sqrt();
+        let along = away_x * own.velocity_x + away_y * own.velocity_y;
+        let overlap = radius + other.radius - distance;
+        // Its share over the distance. One that never gives way may get NaN, which settling drops.
+        let yields = when(overlap.simd_gt(0.0), give / ((give + other.give) * distance));
+        let strength = overlap * yields;
+        self.push_x += away_x * strength;
+        self.push_y += away_y * strength;
+        self.shares += distance * yields;
+        self.against -= along.min(0.0) * strength;
+        self.closeness += strength;
     }
 
     #[inline(always)]
-    pub fn join(&mut self, other: &Self) {
-        self.merge(other, |own, other| *own = from_fn(|lane| own[lane] + other[lane]));
+    fn merge(&mut self, other: &Self, merge: impl Fn(&mut f32x8<S>, f32x8<S>)) {
+        merge(&mut self.push_x, other.push_x);
+        merge(&mut self.push_y, other.push_y);
+        merge(&mut self.shares, other.shares);
+        merge(&mut self.against, other.against);
+        merge(&mut self.closeness, other.closeness);
     }
 
+    /// The sums of two groups side by side, from each one's two halves.
     #[inline(always)]
-    pub fn sum_into(&self, lane: usize, into: &mut Self) {
-        into.merge(self, |into, own| into[lane] = own.iter().sum());
+    pub fn of_groups([mut low, high]: [Self; 2]) -> Self {
+        low.merge(
+            &high,
+            #[inline(always)]
+            |sums, high| {
+                let (low, high) = (sums.split(), high.split());
+                *sums = low.0.combine(high.0) + low.1.combine(high.1);
+            },
+        );
+        low
+    }
+
+    /// Adds all the lanes of `other` to one lane.
+    #[inline(always)]
+    pub fn add_to_lane(&mut self, lane: usize, other: &Self) {
+        let chosen = mask32x8::from_bitmask(self.shares.simd, 1 << lane);
+        self.merge(
+            other,
+            #[inline(always)]
+            |sums, other| *sums += when(chosen, other.reduce_sum().simd_into(other.simd)),
+        );
     }
 
     /// Turns the sums of the units from `first` on into their jostles.
     #[inline(always)]
-    pub fn settle(&self, own: &Bodies, first: usize, tuning: Tuning, jostles: &mut [Jostle]) {
-        let [mut push_x, mut push_y, mut blocked, mut heaped] = [[0.0; LANES]; 4];
-        for lane in 0..LANES {
-            let speed = Vec2::new(own.velocity_x[lane], own.velocity_y[lane]).length();
-            let depth = at_least(speed * tuning.seconds, own.radius[lane] * tuning.depth);
-            let sunk = at_least(0.0, self.against[lane] / (speed * depth));
-            blocked[lane] = if sunk < 1.0 { sunk } else { 1.0 };
-            // Its own share, a half, and one like neighbour's make 1.
-            let damping = if speed > 0.0 { WALKING_DAMPING } else { DAMPING };
-            let hold = 1.0 / at_least(1.0, 1.0 + damping * (self.shares[lane] - 1.0));
-            let (x, y, rest) = (self.push_x[lane] * hold, self.push_y[lane] * hold, REST * own.radius[lane]);
-            // Units in one exact line would never step out of it.
-            let aside = when((sunk > 0.0) & ((x == 0.0) | (y == 0.0)), 0.01);
-            let moves = x * x + y * y > rest * rest;
-            push_x[lane] = when(moves, (x - y * aside) * tuning.rate);
-            push_y[lane] = when(moves, (y + x * aside) * tuning.rate);
-            let alone = own.radius[lane] * (1.001 / NO_DISTANCE);
-            heaped[lane] = when(self.closeness[lane] > alone, own.radius[lane] * hold * tuning.rate);
-        }
-        // Stored as whole vectors, or the compiler would work the loop above out lane by lane.
-        let sums = std::hint::black_box([push_x, push_y, blocked, heaped, own.x, own.y]);
-        let [push_x, push_y, blocked, heaped, x, y] = &sums;
-        for (lane, jostle) in (0..LANES).zip(jostles) {
+    pub fn settle(&self, own: &Movers<S>, first: usize, tuning: Tuning, jostles: &mut [Jostle]) {
+        let (radius, one) = (own.bodies.radius, f32x8::splat(self.shares.simd, 1.0));
+        let speed = (own.velocity_x * own.velocity_x + own.velocity_y * own.velocity_y).sqrt();
+        let depth = at_least(speed * tuning.seconds, radius * tuning.depth);
+        let sunk = at_least(0.0, self.against / (speed * depth));
+        let blocked = sunk.simd_lt(one).select(sunk, one);
+        // Its own share, a half, and one like neighbour's make 1.
+        let damping = speed.simd_gt(0.0).select(one * WALKING_DAMPING, one * DAMPING);
+        let hold = one / at_least(one, one + damping * (self.shares - one));
+        let (x, y, rest) = (self.push_x * hold, self.push_y * hold, radius * REST);
+        // Units in one exact line would never step out of it.
+        let aside = when(sunk.simd_gt(0.0) & (x.simd_eq(0.0) | y.simd_eq(0.0)), one * 0.01);
+        let moves = (x * x + y * y).simd_gt(rest * rest);
+        let (push_x, push_y) = (when(moves, (x - y * aside) * tuning.rate), when(moves, (y + x * aside) * tuning.rate));
+        let (push_x, push_y, blocked) = (push_x.to_array(), push_y.to_array(), blocked.to_array());
+        for (lane, jostle) in (0..LANES).zip(&mut *jostles) {
             *jostle = Jostle { push: Vec2::new(push_x[lane], push_y[lane]), blocked: blocked[lane] };
-            if heaped[lane] > 0.0 {
-                let spot: u64 = bytemuck::cast([x[lane], y[lane]]);
-                jostle.push += any_direction(spot.wrapping_add((first + lane) as u64)) * heaped[lane];
-            }
+        }
+        let heaped = self.closeness.simd_gt(radius * (1.001 / NO_DISTANCE)).to_bitmask();
+        for lane in ones(heaped & ((1 << jostles.len()) - 1)) {
+            std::hint::cold_path();
+            let spot: u64 = bytemuck::cast([own.bodies.x[lane], own.bodies.y[lane]]);
+            let way = any_direction(spot.wrapping_add((first + lane) as u64));
+            jostles[lane].push += way * (radius * hold * tuning.rate)[lane];
         }
     }
 }

@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use super::contacts::LANES;
+use super::lanes::LANES;
 use crate::limits::MAGNITUDE;
-use crate::simd::{BLOCK, vectorised};
-use crate::table::{Chunk, Column, flags::unit};
+use crate::simd::{BLOCK, add_up, vectorised};
+use crate::table::{Chunk, flags::unit};
 use crate::world::World;
 
 /// The last level takes all that are smaller still.
@@ -59,6 +59,16 @@ impl Level {
     }
 }
 
+/// What a unit's neighbours need to know of it.
+#[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(16))]
+pub(super) struct Body {
+    pub centre: Vec2,
+    pub radius: f32,
+    /// The inverse of mass.
+    pub give: f32,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Grid {
     /// Largest first.
@@ -66,11 +76,7 @@ pub(super) struct Grid {
     /// Where each bucket's units start. The last bucket holds the rows that take no part.
     starts: Vec<u32>,
     /// The units in the order of their buckets, and within one in the order in which the world lists them.
-    pub x: Vec<f32>,
-    pub y: Vec<f32>,
-    pub radius: Vec<f32>,
-    /// The inverse of mass.
-    pub give: Vec<f32>,
+    pub bodies: Vec<Body>,
     pub velocity: Vec<Vec2>,
     /// For each row of each chunk, its bucket and then its place among the units.
     places: Vec<u32>,
@@ -96,13 +102,6 @@ fn radii(chunk: &Chunk, mut visit: impl FnMut(usize, &[f32])) {
     }
 }
 
-/// Writes what each row's value stands for to the row's place.
-fn spread(column: &Column<f32>, meaning: impl Fn(f32) -> f32, places: &[u32], into: &mut [f32]) {
-    places.iter().zip(&column.own).for_each(|(&place, &value)| into[place as usize] = meaning(value));
-    let shared = meaning(column.shared);
-    places.iter().skip(column.own.len()).for_each(|&place| into[place as usize] = shared);
-}
-
 impl Grid {
     pub fn fill(&mut self, world: &World) {
         self.sizes.clear();
@@ -116,21 +115,20 @@ impl Grid {
             self.chunks[index] = self.places.len();
             world.chunks[index].iter().for_each(|chunk| find_buckets(chunk, &self.levels, idle, &mut self.places));
         }
-        // Counts go two places up, so that each start is right once its bucket has been filled from one place up.
+        // Counts go one place up, so that each start is right once its bucket has been filled from there.
         self.starts.clear();
-        self.starts.resize(idle as usize + 3, 0);
-        self.places.iter().for_each(|&bucket| self.starts[bucket as usize + 2] += 1);
-        let mut total = 0;
-        for start in &mut self.starts {
-            total += *start;
-            *start = total;
+        self.starts.resize((idle as usize + 2).next_multiple_of(4), 0);
+        let counts = &mut self.starts[1..];
+        self.places.iter().for_each(|&bucket| counts[bucket as usize] += 1);
+        add_up(&mut self.starts);
+
+        self.bodies.resize(self.places.len() + LANES, Body::default());
+        self.velocity.resize(self.places.len() + LANES, Vec2::ZERO);
+        let mut places = &mut self.places[..];
+        for chunk in world.ordered_chunks() {
+            let own = places.split_off_mut(..chunk.rows.len()).unwrap_or_default();
+            deal(chunk, own, &mut self.starts[1..], &mut self.bodies, &mut self.velocity);
         }
-        for place in &mut self.places {
-            let next = &mut self.starts[*place as usize + 1];
-            *place = *next;
-            *next += 1;
-        }
-        self.copy_units(world);
     }
 
     /// Gives the number of buckets.
@@ -157,24 +155,6 @@ impl Grid {
         buckets
     }
 
-    fn copy_units(&mut self, world: &World) {
-        let count = self.places.len() + LANES;
-        [&mut self.x, &mut self.y, &mut self.radius, &mut self.give].into_iter().for_each(|own| own.resize(count, 0.0));
-        self.velocity.resize(count, Vec2::ZERO);
-        let mut places = &self.places[..];
-        for chunk in world.ordered_chunks() {
-            let (rows, own) = (&chunk.rows, places.split_off(..chunk.rows.len()).unwrap_or_default());
-            let (x, y, velocities) = (&mut self.x[..count], &mut self.y[..count], &mut self.velocity[..count]);
-            for ((&place, position), &velocity) in own.iter().zip(&rows.position).zip(&rows.velocity) {
-                (x[place as usize], y[place as usize], velocities[place as usize]) = (position.x, position.y, velocity);
-            }
-            let fixed = |mass: f32| chunk.is_nodes() || mass.is_infinite();
-            let give = |mass: f32| if fixed(mass) { 0.0 } else { mass.clamp(1e-9, 1e9).recip() };
-            spread(&rows.values.mass, give, own, &mut self.give);
-            spread(&rows.values.radius, |radius| radius.min(MAGNITUDE), own, &mut self.radius);
-        }
-    }
-
     /// Where among the units each row is, from a chunk's first on. One that takes no part comes after every level.
     #[inline(always)]
     pub fn places(&self, chunk: usize) -> &[u32] {
@@ -182,18 +162,28 @@ impl Grid {
     }
 
     #[inline(always)]
-    pub fn centre(&self, place: usize) -> Vec2 {
-        Vec2::new(self.x[place], self.y[place])
+    pub fn ring(&self, rank: usize) -> Ring<'_> {
+        let level = self.levels[rank];
+        Ring { level, starts: &self.starts[level.first_bucket as usize..][..level.mask as usize + 2] }
     }
+}
 
-    /// The units in `count` buckets of a level from `first` on: those before the ring's end, and those after it.
+/// A level and its buckets.
+pub(super) struct Ring<'a> {
+    pub level: Level,
+    /// Where each bucket starts, and where the last ends.
+    starts: &'a [u32],
+}
+
+impl Ring<'_> {
+    /// The units in `count` buckets from `first` on: those before the ring's end, and those after it.
     #[inline(always)]
-    pub fn run(&self, level: &Level, first: u32, count: u32) -> [Range<usize>; 2] {
-        let start = |bucket: u32| self.starts[(level.first_bucket + bucket) as usize] as usize;
-        let (first, ring) = (first & level.mask, level.mask + 1);
-        match first + count <= ring {
-            true => [start(first)..start(first + count), 0..0],
-            false => [start(first)..start(ring), start(0)..start(first + count - ring)],
+    pub fn runs(&self, first: u32, count: u32) -> [Range<usize>; 2] {
+        let start = |bucket: usize| self.starts[bucket] as usize;
+        let (first, buckets) = ((first & self.level.mask) as usize, self.starts.len() - 1);
+        match first + count as usize {
+            end if end < self.starts.len() => [start(first)..start(end), 0..0],
+            end => [start(first)..start(buckets), start(0)..start(end - buckets)],
         }
     }
 }
@@ -230,5 +220,34 @@ vectorised! {
             }
             buckets.extend_from_slice(&found[..radii.len()]);
         });
+    }
+}
+
+vectorised! {
+    /// Copies each row to the next place in its bucket, and replaces the bucket in `places` by that place.
+    fn deal(chunk: &Chunk, places: &mut [u32], next: &mut [u32], bodies: &mut [Body], velocities: &mut [Vec2]) {
+        let (rows, mut spare, velocities) = (&chunk.rows, [[0.0; BLOCK]; 2], &mut velocities[..bodies.len()]);
+        let ([spare_radii, spare_masses], nodes) = (&mut spare, chunk.is_nodes());
+        for (first, places) in (0..).step_by(BLOCK).zip(places.chunks_mut(BLOCK)) {
+            let (radii, masses) =
+                (rows.values.radius.block(first, spare_radii), rows.values.mass.block(first, spare_masses));
+            let mut builds = [[0.0; 2]; BLOCK];
+            for ((build, radius), mass) in builds.iter_mut().zip(radii).zip(masses) {
+                let fixed = nodes | mass.is_infinite();
+                *build = [radius.min(MAGNITUDE), if fixed { 0.0 } else { mass.clamp(1e-9, 1e9).recip() }];
+            }
+            // The buckets are read before any count is written, so that no read waits to learn where a write goes.
+            let mut take = |bucket: u32| {
+                next[bucket as usize] += 1;
+                next[bucket as usize] - 1
+            };
+            let (fours, rest) = places.as_chunks_mut::<4>();
+            fours.iter_mut().for_each(|four| *four = four.map(&mut take));
+            rest.iter_mut().for_each(|place| *place = take(*place));
+            let motions = rows.position[first..].iter().zip(&rows.velocity[first..]);
+            for ((&place, (&centre, &velocity)), &[radius, give]) in places.iter().zip(motions).zip(&builds) {
+                (bodies[place as usize], velocities[place as usize]) = (Body { centre, radius, give }, velocity);
+            }
+        }
     }
 }

@@ -5,6 +5,8 @@ mod contacts;
 mod curve;
 mod grid;
 mod index;
+mod lanes;
+mod neighbours;
 mod orders;
 mod pursuit;
 mod query;

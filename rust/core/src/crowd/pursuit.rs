@@ -10,7 +10,7 @@ use glam::Vec2;
 use super::Order;
 use super::contacts::Jostle;
 use super::steer::{Target, pace, turns_by, velocity_along};
-use crate::simd::{BLOCK, mask, vectorised};
+use crate::simd::{BLOCK, mask, ones, vectorised};
 use crate::table::Rows;
 use crate::table::flags::unit;
 
@@ -36,16 +36,14 @@ vectorised! {
     pub(super) fn run(rows: &mut Rows, first: usize, key: u64, quarry: Target, jostles: &Jostles, seconds: f32) -> u64 {
         let Rows { values, flags, position, velocity, heading, .. } = rows;
         let count = BLOCK.min(flags.len() - first);
-        let mut spare = ([Order::None; BLOCK], [0; BLOCK], [quarry.id; BLOCK], [[0.0; BLOCK]; 3]);
-        let orders = values.order.block(first, &mut spare.0);
-        let (enemies, targets) = (values.enemies.block(first, &mut spare.1), values.target.block(first, &mut spare.2));
-        let [speeds, ranges, radii] = &mut spare.3;
+        let chasers = values.order.holding(first, Order::Chase(key))
+            & values.enemies.holding(first, 0)
+            & values.target.holding(first, quarry.id);
+        let mut walks = [1; BLOCK];
+        ones(!chasers).for_each(|at| walks[at] = 0);
+        let [speeds, ranges, radii] = &mut [[0.0; BLOCK]; 3];
         let (speeds, ranges) = (values.move_speed.block(first, speeds), values.attack_range.block(first, ranges));
         let radii = values.radius.block(first, radii);
-        let mut walks = [0; BLOCK];
-        for at in 0..BLOCK {
-            walks[at] = u8::from((orders[at] == Order::Chase(key)) & (enemies[at] == 0) & (targets[at] == quarry.id));
-        }
 
         let (flags, heading) = (&mut flags[first..][..count], &heading[first..][..count]);
         let (position, velocity) = (&mut position[first..][..count], &mut velocity[first..][..count]);

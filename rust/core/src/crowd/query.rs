@@ -102,16 +102,3 @@ vectorised! {
         }
     }
 }
-
-impl<T: Copy + PartialEq> crate::table::Column<T> {
-    /// The values of a block of rows from `first` on, in `spare` unless the column has them side by side.
-    #[inline(always)]
-    pub(super) fn block<'a>(&'a self, first: usize, spare: &'a mut [T; BLOCK]) -> &'a [T; BLOCK] {
-        let own = self.own.get(first..).unwrap_or_default();
-        own.first_chunk().unwrap_or_else(|| {
-            *spare = [self.shared; BLOCK];
-            spare.iter_mut().zip(own).for_each(|(spare, own)| *spare = *own);
-            spare
-        })
-    }
-}

@@ -1,9 +1,7 @@
 //! Sorts one strip of records while it is in cache: a counting sort into more buckets than records, then insertion.
 
-use wide::u32x4;
-
 use super::record::{Key, Record};
-use crate::simd::{prefetch, vectorised};
+use crate::simd::{add_up, prefetch, vectorised};
 
 /// Insertion is quick enough for a bucket of this many.
 const SMALL: usize = 24;
@@ -96,20 +94,6 @@ vectorised! {
             sort_large_buckets(starts, key, out);
         }
         insert(key, out);
-    }
-}
-
-/// Replaces each count by the sum of those before it, four at a time.
-#[inline(always)]
-fn add_up(counts: &mut [u32]) {
-    let mut total = u32x4::ZERO;
-    for four in counts.as_chunks_mut::<4>().0 {
-        let [a, b, c, _] = *four;
-        let pairs = u32x4::from_array(*four) + u32x4::from_array([0, a, b, c]);
-        let [a, b, ..] = pairs.to_array();
-        let sums = pairs + u32x4::from_array([0, 0, a, b]);
-        *four = (total + sums - u32x4::from_array(*four)).to_array();
-        total += u32x4::splat(sums.to_array()[3]);
     }
 }
 

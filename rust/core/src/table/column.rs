@@ -1,5 +1,7 @@
 //! A column that costs nothing until its rows differ.
 
+use crate::simd::{BLOCK, passing};
+
 /// One shared value until it is first written. Rows past the end of `own` hold the shared value.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Column<T> {
@@ -30,6 +32,30 @@ impl<T: Copy + PartialEq> Column<T> {
     #[inline]
     pub fn uniform(&self) -> Option<T> {
         self.own.is_empty().then_some(self.shared)
+    }
+
+    /// The values of the [`BLOCK`] rows from `first` on, whether or not there are that many rows.
+    #[inline(always)]
+    pub fn block<'a>(&'a self, first: usize, spare: &'a mut [T; BLOCK]) -> &'a [T; BLOCK] {
+        let own = self.own.get(first..).unwrap_or_default();
+        if let Some(block) = own.first_chunk() {
+            return block;
+        }
+        *spare = [self.shared; BLOCK];
+        if !own.is_empty() {
+            spare[..own.len()].copy_from_slice(own);
+        }
+        spare
+    }
+
+    /// A bit for each of the [`BLOCK`] rows from `first` on that holds `value`.
+    #[inline(always)]
+    pub fn holding(&self, first: usize, value: T) -> u64 {
+        let own = self.own.get(first..).unwrap_or_default();
+        let own = &own[..own.len().min(BLOCK)];
+        let rest = u64::MAX.unbounded_shl(own.len() as u32);
+        let owners = if own.iter().all(|&own| own == value) { !rest } else { passing(own, |own| own == value) };
+        owners | if self.shared == value { rest } else { 0 }
     }
 
     /// The first `rows` values, each in a place of its own.
