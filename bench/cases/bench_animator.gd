@@ -5,14 +5,14 @@ const WAYS = ["n", "ne", "e", "se", "s", "sw", "w", "nw"]
 
 
 func bench_nodes():
-	var times = {}
-	for batched in [false, true]:
-		var walkers = add_nodes(20_000, false, batched)
-		times[batched] = await time_in_turn([walkers.set_process.bind(false), walkers.set_process.bind(true)], 12, 5)
-		require(not batched or walkers.get_parent().get_stats().drawn == 20_000, "all are drawn")
-		await clear()
-	report_faster("20,000 batched nodes, still, beside AnimatedSprite2D", times[true][0], times[false][0], 3)
-	report_faster("20,000 batched nodes, moved by a script, beside the same", times[true][1], times[false][1], 1)
+	var crowds = [add_nodes(20_000, false), add_nodes(20_000, false, true)]
+	for moving in [false, true]:
+		crowds.map(func(walkers): walkers.set_process(moving))
+		var times = await time_children([12, 12], 9)
+		require(crowds[1].get_parent().get_stats().drawn == 20_000, "all are drawn")
+		require(crowds.all(func(walkers): return walkers.is_processing() == moving), "they move only when they should")
+		var title = "moved by a script, beside the same" if moving else "still, beside AnimatedSprite2D"
+		report_faster("20,000 batched nodes, " + title, times[1], times[0], 1 if moving else 3)
 
 
 func bench_nodes_with_no_throng():

@@ -116,7 +116,7 @@ func time_chasers(count, goal, spacing = SPACING):
 	return timing.median
 
 
-func bench_chasing():
+func time_scripted_chasers():
 	var scripted = Scripted.new()
 	scripted.target = add_target(Vector2.ZERO)
 	scripted.spots = square(20_000)
@@ -126,10 +126,17 @@ func bench_chasing():
 	var baseline = await time_frames(20, 10)
 	require(scripted.spots[0].length() != start[0].length(), "the scripted crowd moves")
 	await clear()
-	var ours = await time_chasers(20_000, Vector2.ZERO)
-	report_faster(
-		"20,000 chasing with separation, sorted", ours, baseline.median, 40, "a GDScript grid and a MultiMesh"
-	)
+	return baseline.median
+
+
+## Fresh crowds take turns, so that the machine's drift falls on both alike.
+func bench_chasing():
+	var samples = [[], []]
+	for turn in 7:
+		samples[0].append(await time_scripted_chasers())
+		samples[1].append(await time_chasers(20_000, Vector2.ZERO))
+	var times = samples.map(func(each): return ThrongTiming.new(each).median)
+	report_faster("20,000 chasing with separation, sorted", times[1], times[0], 40, "a GDScript grid and a MultiMesh")
 
 
 func bench_scaling():

@@ -41,19 +41,18 @@ class Scripted:
 
 func bench_walking():
 	add_nodes(COUNT, false)
-	var nodes = await time_frames(20, 3)
-	await clear()
 	var scripted = Scripted.new()
 	scripted.spots = places(COUNT)
 	scripted.velocities = headings(COUNT)
 	add_child(scripted)
-	var by_script = await time_frames(30, 3)
+	var throng = add_throng(COUNT, false)
+	var times = await time_children([5, 10, 40])
+	require_uploads(throng, COUNT, 7 * 40)
 	await clear()
-	var ours = await time_throng(add_throng(COUNT, false), COUNT, 240)
-	report_faster("100,000 moving, beside nodes", ours.median, nodes.median, 150, "AnimatedSprite2D nodes")
-	report_cost("100,000 moving, against the floor", ours.median, time_floor(COUNT))
+	report_faster("100,000 moving, beside nodes", times[2], times[0], 150, "AnimatedSprite2D nodes")
+	report_cost("100,000 moving, against the floor", times[2], time_floor(COUNT))
 	var title = "100,000 moving, beside a scripted MultiMesh"
-	report_faster(title, ours.median, by_script.median, 20, "MultiMesh from GDScript")
+	report_faster(title, times[2], times[1], 20, "MultiMesh from GDScript")
 
 
 func bench_spawning():

@@ -124,20 +124,44 @@ func step_only(chosen, throngs):
 		throng.process_callback = Throng2D.PROCESS_IDLE if throng == chosen else Throng2D.PROCESS_MANUAL
 
 
-## Times whole frames, and requires that each uploaded about `drawn` units.
-func time_throng(throng, drawn, count = 120, warm_up = 20):
-	var timing = await time_frames(count, warm_up)
+## Requires that about `drawn` units were uploaded in each of `count` frames, the last among them.
+func require_uploads(throng, drawn, count):
 	var stats = throng.get_stats()
 	require(absf(stats.drawn - drawn) <= 0.1 * drawn, "about %d units are drawn, not %d" % [drawn, stats.drawn])
 	require(stats.uploads >= count * stats.batches * 0.9, "every frame uploads")
+
+
+func time_throng(throng, drawn, count = 120, warm_up = 20):
+	var timing = await time_frames(count, warm_up)
+	require_uploads(throng, drawn, count)
 	return timing
 
 
+## Takes the other `scenes` out of the tree, where they cost nothing and keep their memory.
+func show_only(chosen, scenes):
+	for scene in scenes:
+		if scene != chosen and scene.is_inside_tree():
+			remove_child(scene)
+	if not chosen.is_inside_tree():
+		add_child(chosen)
+
+
+## Gives each child turns alone in the tree, of as many frames as `counts` says, and gives the median of each.
+func time_children(counts, rounds = 7):
+	var scenes = get_children()
+	var times = await time_in_turn(scenes.map(func(scene): return show_only.bind(scene, scenes)), counts, rounds)
+	for scene in scenes.filter(func(scene): return not scene.is_inside_tree()):
+		add_child(scene)
+	await time_frames(1, 1)
+	return times
+
+
 ## Times frames after each of the `setups` in turn, several times over, so that the machine's drift falls on all alike.
-## Gives the median of each.
+## `count` is for all of them, or an array with one for each. Gives the median of each.
 func time_in_turn(setups, count = 30, rounds = 7):
 	var medians = setups.map(func(_setup): return [])
 	for turn in rounds * setups.size():
-		setups[turn % setups.size()].call()
-		medians[turn % setups.size()].append((await time_frames(count, 5)).median)
+		var at = turn % setups.size()
+		setups[at].call()
+		medians[at].append((await time_frames(count[at] if count is Array else count, 5)).median)
 	return medians.map(func(samples): return ThrongTiming.new(samples).median)

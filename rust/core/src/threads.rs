@@ -28,11 +28,31 @@ pub fn for_each_beside<J: Send>(
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(J) + Sync,
 ) {
+    share(threads, own, jobs, Iterator::next, work);
+}
+
+/// As [`for_each`], but the other threads start from the back. Jobs that come round again then mostly fall to the core
+/// that has their memory in its cache.
+pub fn for_each_from_both_ends<J: Send>(
+    threads: usize,
+    jobs: impl DoubleEndedIterator<Item = J> + Send,
+    work: impl Fn(J) + Sync,
+) {
+    share(threads, || {}, jobs, DoubleEndedIterator::next_back, work);
+}
+
+fn share<I: Iterator<Item: Send> + Send>(
+    threads: usize,
+    own: impl FnOnce(),
+    jobs: I,
+    helpers_take: fn(&mut I) -> Option<I::Item>,
+    work: impl Fn(I::Item) + Sync,
+) {
     #[cfg(feature = "threads")]
     if let Some(pool) = (threads > 1).then(pool::shared).flatten() {
-        return pool::share(&pool, threads, own, jobs, work);
+        return pool::share(&pool, threads, own, jobs, helpers_take, work);
     }
-    let _ = threads;
+    let _ = (threads, helpers_take);
     own();
     jobs.for_each(work);
 }
@@ -85,25 +105,26 @@ mod pool {
         pool.as_ref().map(|pool| pool.rayon.clone())
     }
 
-    pub fn share<J: Send>(
+    pub fn share<I: Iterator<Item: Send> + Send>(
         pool: &rayon::ThreadPool,
         threads: usize,
         own: impl FnOnce(),
-        jobs: impl Iterator<Item = J> + Send,
-        work: impl Fn(J) + Sync,
+        jobs: I,
+        helpers_take: fn(&mut I) -> Option<I::Item>,
+        work: impl Fn(I::Item) + Sync,
     ) {
         let jobs = Mutex::new(jobs);
-        let drain = || std::iter::from_fn(|| lock(&jobs).next()).for_each(&work);
+        let drain = |take: fn(&mut I) -> _| std::iter::from_fn(|| take(&mut lock(&jobs))).for_each(&work);
         let (helpers, done) = ((threads - 1).min(pool.current_num_threads()), AtomicUsize::new(0));
         pool.in_place_scope(|scope| {
             for _ in 0..helpers {
                 scope.spawn(|_| {
-                    drain();
+                    drain(helpers_take);
                     done.fetch_add(1, Ordering::Relaxed);
                 });
             }
             own();
-            drain();
+            drain(Iterator::next);
             let idle = Instant::now();
             while done.load(Ordering::Relaxed) < helpers && idle.elapsed() < PATIENCE {
                 std::thread::yield_now();

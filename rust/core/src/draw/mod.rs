@@ -138,8 +138,10 @@ impl Packer {
     pub fn arrange(&mut self, world: &World, setup: &Setup, art_of: &dyn Fn(&Arc<ClipSet>) -> Art) {
         self.setup.copy_from(setup);
         self.list_chunks(world, art_of);
-        let threads = threads::choose(setup.max_threads, world.len() / 4);
-        threads::for_each(threads, self.seen.iter_mut(), |seen| seen.survey(chunk_of(world, seen), setup));
+        let threads = threads::choose(setup.max_threads, world.len() / 2);
+        threads::for_each_from_both_ends(threads, self.seen.iter_mut(), |seen| {
+            seen.survey(chunk_of(world, seen), setup)
+        });
         self.sum_up(world);
         strips::find_levels(world, &self.seen, setup, &mut self.levels);
 
@@ -242,6 +244,13 @@ impl Packer {
     /// The floats in an instance: [`PLAIN`] or [`TINTED`].
     pub fn stride(&self) -> usize {
         self.stride
+    }
+
+    /// How many threads to [`Self::write`] on. Instances that share their looks are written about as quickly as they
+    /// would pass from one core's cache to another's, so threads pay only once they outgrow it.
+    pub fn writers(&self) -> usize {
+        let own_looks = strips::own_looks(&self.seen);
+        threads::choose(self.setup.max_threads, own_looks + (self.len() - own_looks) / 5)
     }
 
     /// Holds every picture that is drawn.

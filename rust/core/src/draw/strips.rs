@@ -17,6 +17,9 @@ const STRIP: usize = 768;
 /// Dealing to more places than this at once costs more than larger strips do. A strip's number fits a byte.
 const MOST_STRIPS: usize = 256;
 
+/// How many rows of a plain step cost as much as sorting one record.
+const WEIGHT: usize = 3;
+
 /// The instances on one z.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Level {
@@ -83,7 +86,7 @@ pub(super) struct Crowd<'a> {
     pub setup: &'a Setup,
 }
 
-fn own_looks(seen: &[Seen]) -> usize {
+pub(super) fn own_looks(seen: &[Seen]) -> usize {
     seen.iter().filter(|seen| seen.looks.is_none()).map(|seen| seen.count).sum()
 }
 
@@ -91,7 +94,7 @@ impl Strips {
     /// `keys` holds every record's key.
     pub fn sort(&mut self, crowd: Crowd, levels: &mut [Level], key: impl Key, keys: (f32, f32)) {
         let count = levels.last().map_or(0, |level| level.instances.end);
-        let threads = threads::choose(crowd.setup.max_threads, count);
+        let threads = threads::choose(crowd.setup.max_threads, count * WEIGHT);
         let mut strips = 0;
         for level in &mut *levels {
             let own = (level.instances.len() / STRIP).next_power_of_two().min(MOST_STRIPS);

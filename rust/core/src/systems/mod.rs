@@ -42,7 +42,8 @@ impl World {
         let threads = threads::choose(step.max_threads, self.len() * weight);
         let crowd = self.crowd.as_deref();
         let chunks = self.chunks.iter_mut().enumerate().filter_map(|(index, chunk)| Some((index, chunk.as_mut()?)));
-        threads::for_each(threads, chunks.filter(|(_, chunk)| step.baked || chunk.is_nodes()), |(index, chunk)| {
+        let chunks = chunks.filter(|(_, chunk)| step.baked || chunk.is_nodes());
+        threads::for_each_from_both_ends(threads, chunks, |(index, chunk)| {
             let listening = if chunk.is_nodes() { Listening::ALL } else { step.listening };
             let moved = match crowd {
                 Some(crowd) => crowd.travel(index, chunk, time),

@@ -21,7 +21,6 @@ pub struct Sitting {
     pub frame: u64,
     pub standing: Option<Standing>,
     pub outfit: Outfit,
-    pub max_threads: usize,
 }
 
 #[derive(Default)]
@@ -52,8 +51,8 @@ impl Easel {
         others.for_each(|other| _ = self.make_room_for(&other.borrow()));
         self.all_cuts.sort_unstable_by(|a, b| a.key.total_cmp(&b.key));
         self.packer.cut(&self.all_cuts, &self.lights, &mut self.bands);
-        let (packer, bands, Sitting { outfit, max_threads, .. }) = (&self.packer, &self.bands, own);
-        let showing = Showing { world, packer, arrangement: self.arrangement, bands, outfit: &outfit, max_threads };
+        let (packer, bands, outfit) = (&self.packer, &self.bands, &own.outfit);
+        let showing = Showing { world, packer, arrangement: self.arrangement, bands, outfit };
         let (drawn, batches) = (packer.len(), bands.len());
         self.stats = DrawStats { drawn, batches, uploads: self.stats.uploads + self.items.show(&showing) };
         self.waiting = false;

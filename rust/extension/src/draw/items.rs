@@ -92,7 +92,6 @@ pub struct Showing<'a> {
     pub arrangement: u64,
     pub bands: &'a [Band],
     pub outfit: &'a Outfit,
-    pub max_threads: usize,
 }
 
 /// Fields drop in order, and the mesh must outlast the buffers that use it.
@@ -114,7 +113,7 @@ impl Items {
     pub fn show(&mut self, showing: &Showing) -> usize {
         let mut server = RenderingServer::singleton();
         self.assign(showing, &mut server);
-        let threads = threads::choose(showing.max_threads, showing.packer.len() / 2);
+        let threads = showing.packer.writers();
         let mut done = 0;
         while done < self.stale.len() {
             done += self.fill(done, threads, showing, &mut server);

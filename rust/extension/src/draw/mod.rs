@@ -158,7 +158,7 @@ impl Work {
         easel.items.quad.set_flash(flash);
         let outfit = self.outfit(material, studio.gallery.texture());
         let (host, frame) = (self.host.instance_id(), Engine::singleton().get_process_frames());
-        easel.sitting = Some(Sitting { host, frame, standing, outfit, max_threads: scene.max_threads });
+        easel.sitting = Some(Sitting { host, frame, standing, outfit });
         drop(easel);
         easel::present(&shared, scene.world, &studio.easels);
         self.ebb.follow(scene.world.len());
