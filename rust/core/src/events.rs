@@ -162,7 +162,7 @@ impl Report {
     }
 
     #[inline]
-    fn add(&mut self, route: (Signal, What), id: UnitId, name: impl FnOnce() -> Name) {
+    fn add(&mut self, route: (Signal, What), units: impl Iterator<Item = UnitId>, name: impl FnOnce() -> Name) {
         let known = self.routes.iter().find(|(other, _)| *other == route).map(|&(_, batch)| batch);
         let batch = known.unwrap_or_else(|| {
             let batch = self.batch_for(route.0, name());
@@ -171,9 +171,8 @@ impl Report {
         });
         let ids = &mut self.batches[batch].ids;
         // Two layers of one unit may reach the same event.
-        if ids.last() != Some(&id) {
-            ids.push(id);
-        }
+        let mut last = ids.last().copied();
+        ids.extend(units.filter(|&id| last.replace(id) != Some(id)));
     }
 
     /// Takes in a chunk's events, which are sorted by row.
@@ -185,11 +184,12 @@ impl Report {
             (Some(motion), _) => kind.layers[kind.lead].clips.name(motion).clone(),
             (None, states) => states.as_ref().map(|states| state(states.death)).unwrap_or_default(),
         };
-        for &Event { row, layer, what, .. } in &chunk.rows.events {
-            let (id, layer) = (chunk.rows.ids[usize::from(row)], usize::from(layer));
+        for alike in chunk.rows.events.chunk_by(|a, b| (a.layer, a.what) == (b.layer, b.what)) {
+            let (layer, what) = (usize::from(alike[0].layer), alike[0].what);
+            let ids = || alike.iter().map(|event| chunk.rows.ids[usize::from(event.row)]);
             let mut add = |signal: Signal, key: What, name: &dyn Fn() -> Name| {
                 if listening.to(signal) {
-                    self.add((signal, key), id, name);
+                    self.add((signal, key), ids(), name);
                 }
             };
             match what {
@@ -201,7 +201,7 @@ impl Report {
                 What::Looped(motion) if layer == kind.lead => add(Signal::Looped, what, &|| clip(Some(motion))),
                 What::Finished(motion) if layer == kind.lead => add(Signal::Finished, what, &|| clip(motion)),
                 What::DestinationReached => add(Signal::DestinationReached, what, &Name::default),
-                What::Expired => expired.push(id),
+                What::Expired => expired.extend(ids()),
                 _ => {}
             }
             if chunk.is_nodes() {
@@ -214,7 +214,7 @@ impl Report {
                     What::Finished(_) => NodeSignal::Finished,
                     What::DestinationReached | What::Expired => continue,
                 };
-                self.nodes.push(NodeEvent { unit: id, layer, signal });
+                self.nodes.extend(ids().map(|unit| NodeEvent { unit, layer, signal: signal.clone() }));
             }
         }
     }

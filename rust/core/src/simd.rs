@@ -35,6 +35,15 @@ pub(crate) fn passing<T: Copy>(block: &[T], test: impl Fn(T) -> bool) -> u64 {
     }
 }
 
+/// A bit for each of up to [`BLOCK`] flags whose `bits` are as `wanted`. It is quickest when all are.
+#[inline(always)]
+pub(crate) fn matching(block: &[u16], bits: u16, wanted: u16) -> u64 {
+    match block.first_chunk::<BLOCK>() {
+        Some(full) if full.iter().fold(0, |odd, flags| odd | flags ^ wanted) & bits == 0 => u64::MAX,
+        _ => passing(block, |flags| flags & bits == wanted),
+    }
+}
+
 /// The positions of a mask's set bits, lowest first.
 #[inline(always)]
 pub(crate) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {

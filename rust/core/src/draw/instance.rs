@@ -7,8 +7,9 @@
 //! frame % 1024, frame / 1024, flags, custom      each exact in half precision, but for `custom`
 //! ```
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8, i32x4, u32x8, u64x2, u64x4};
 use glam::{Affine2, Mat2, Vec2, Vec4};
-use wide::i32x4;
 
 use super::{Art, Setup};
 use crate::table::flags::{track, unit};
@@ -45,7 +46,8 @@ pub(super) fn variant(unit_flags: u16, track_flags: u16) -> u32 {
 }
 
 /// An instance without its unit's position and its cel.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(32))]
 pub(super) struct Look {
     x: Vec4,
     y: Vec4,
@@ -120,34 +122,75 @@ impl Posed {
             x: Vec4::new(basis.x_axis.x, basis.y_axis.x, 1.0, origin.x),
             y: Vec4::new(basis.x_axis.y, basis.y_axis.y, 0.0, origin.y),
             color: if setup.linear { linear(color) } else { color },
-            data: Vec4::new(0.0, 0.0, flags as f32, values.custom.get(row)) + split(self.first_frame),
+            data: split(self.first_frame).extend(flags as f32).extend(values.custom.get(row)),
         }
     }
 }
 
 /// A frame number over two lanes. The sum of two such is still exact in half precision.
 #[inline(always)]
-fn split(frame: u32) -> Vec4 {
-    let lanes = i32x4::splat(frame as i32) & i32x4::from_array([1023, 0x7fff_fc00, 0, 0]);
-    Vec4::from_array(lanes.round_float().to_array()) * Vec4::new(1.0, 1.0 / 1024.0, 0.0, 0.0)
+pub(super) fn split(frame: u32) -> Vec2 {
+    Vec2::new((frame % 1024) as i32 as f32, (frame / 1024) as i32 as f32)
 }
 
 impl Look {
     /// The same, moved on to a cel.
     #[inline(always)]
     pub fn showing(self, cel: u32) -> Self {
-        Self { data: self.data + split(cel), ..self }
+        Self { data: self.data + split(cel).extend(0.0).extend(0.0), ..self }
+    }
+}
+
+/// Writes instances.
+#[derive(Clone, Copy)]
+pub(super) struct Pen<S: Simd> {
+    simd: S,
+    /// What positions are counted from, in every pair of lanes.
+    origin: f32x8<S>,
+    /// Picks x for the first row of a transform, and y for the second.
+    axes: u32x8<S>,
+}
+
+impl<S: Simd> Pen<S> {
+    #[inline(always)]
+    pub fn new(simd: S, origin: Vec2) -> Self {
+        let (x, y) = (0x0302_0100, 0x0706_0504);
+        // Hidden from the compiler, which would turn one quick shuffle into two slow ones.
+        let axes = std::hint::black_box(u32x8::load_array(simd, [x, x, x, x, y, y, y, y]));
+        Self { simd, origin: u64x4::splat(simd, bytemuck::cast(origin)).bitcast(), axes }
     }
 
-    /// `N` is [`PLAIN`] or [`TINTED`].
+    /// Writes a look that is on its cel already. `N` is [`PLAIN`] or [`TINTED`].
     #[inline(always)]
-    pub fn write<const N: usize>(&self, position: Vec2, out: &mut [f32; N]) {
-        (self.x + Vec4::new(0.0, 0.0, 0.0, position.x)).write_to_slice(&mut out[0..4]);
-        (self.y + Vec4::new(0.0, 0.0, 0.0, position.y)).write_to_slice(&mut out[4..8]);
+    pub fn write<const N: usize>(self, look: &Look, position: &Vec2, out: &mut [f32; N]) {
+        self.write_moved_on(look, position, f32x4::splat(self.simd, -0.0), out);
+    }
+
+    /// Writes a look, moved on to a cel.
+    #[inline(always)]
+    pub fn write_cel<const N: usize>(self, look: &Look, position: &Vec2, cel: u32, out: &mut [f32; N]) {
+        let lanes = i32x4::splat(self.simd, cel as i32) & i32x4::load_array(self.simd, [1023, 0x7fff_fc00, 0, 0]);
+        let scales = f32x4::load_array(self.simd, [1.0, 1.0 / 1024.0, 0.0, 0.0]);
+        self.write_moved_on(look, position, lanes.to_float::<f32x4<S>>() * scales, out);
+    }
+
+    /// As [`Self::write_cel`], for a cel that was [`split`] beforehand.
+    #[inline(always)]
+    pub fn write_split<const N: usize>(self, look: &Look, position: &Vec2, cel: &Vec2, out: &mut [f32; N]) {
+        self.write_moved_on(look, position, u64x2::load_array(self.simd, [bytemuck::cast(*cel), 0]).bitcast(), out);
+    }
+
+    #[inline(always)]
+    fn write_moved_on<const N: usize>(self, look: &Look, position: &Vec2, cel: f32x4<S>, out: &mut [f32; N]) {
+        let (simd, [rows, rest]) = (self.simd, bytemuck::cast_ref::<_, [[f32; 8]; 2]>(look));
+        let place = u64x4::splat(simd, bytemuck::cast(*position)).bitcast::<f32x8<S>>() - self.origin;
+        let place = place.bitcast::<u32x8<S>>().swizzle_dyn_within_blocks(self.axes.to_bytes());
+        let last_column = place & u32x8::load_array(simd, [0, 0, 0, !0, 0, 0, 0, !0]);
+        (f32x8::load_array_ref(simd, rows) + last_column.bitcast::<f32x8<S>>()).store_slice(&mut out[..8]);
         if N == TINTED {
-            self.color.write_to_slice(&mut out[8..12]);
+            out[8..12].copy_from_slice(&rest[..4]);
         }
-        self.data.write_to_slice(&mut out[N - 4..]);
+        (f32x4::from_slice(simd, &rest[4..]) + cel).store_slice(&mut out[N - 4..]);
     }
 }
 

@@ -15,6 +15,7 @@ mod survey;
 use std::sync::Arc;
 
 pub use bands::{Band, Cut, Depth, MOST_ALTERNATIONS};
+use fearless_simd::{Level as Instructions, dispatch};
 use glam::Vec2;
 use instance::{Dresser, Look, VARIANTS};
 pub use instance::{PLAIN, TINTED, flag, snapped};
@@ -30,7 +31,7 @@ use crate::threads;
 use crate::world::World;
 
 /// The most instances in a band.
-pub const BAND: usize = 8192;
+pub const BAND: usize = 4096;
 /// The most instances in one picture of one world.
 pub const INSTANCES: usize = 1 << 24;
 /// The most point lights that the engine applies to one canvas item.
@@ -274,7 +275,8 @@ impl Packer {
             self.spans.write(&source, band.instances.start, out);
         } else {
             let records = &self.strips.sorted[band.instances.clone()];
-            record::write(records, &self.looks, &self.strips.looks, band.origin, out);
+            let (shared, own) = (&self.looks, &self.strips.looks);
+            dispatch!(Instructions::new(), simd => record::write(simd, records, shared, own, band.origin, out));
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
+use fearless_simd::Simd;
 use glam::Vec2;
 
-use super::instance::{CEL_BITS, Look};
-use crate::simd::vectorised;
+use super::instance::{CEL_BITS, Look, Pen};
 
 /// Set in the code of a record that has a look of its own. The other bits are that look's index.
 pub(super) const OWN_LOOK: u32 = 1 << 31;
@@ -61,21 +61,21 @@ impl Key for SpawnedAfter {
     }
 }
 
-vectorised! {
-    pub(super) fn write<const N: usize>(
-        records: &[Record],
-        shared: &[Look],
-        own: &[Look],
-        origin: Vec2,
-        out: &mut [[f32; N]],
-    ) {
-        for (record, out) in records.iter().zip(out) {
-            let position = record.position - origin;
-            // An own look's code names none of the shared ones.
-            match shared.get((record.code >> CEL_BITS) as usize) {
-                Some(look) => look.showing(record.code % (1 << CEL_BITS)).write(position, out),
-                None => own[(record.code & !OWN_LOOK) as usize].write(position, out),
-            }
+#[inline(always)]
+pub(super) fn write<S: Simd, const N: usize>(
+    simd: S,
+    records: &[Record],
+    shared: &[Look],
+    own: &[Look],
+    origin: Vec2,
+    out: &mut [[f32; N]],
+) {
+    let pen = Pen::new(simd, origin);
+    for (Record { position, code, .. }, out) in records.iter().zip(out) {
+        // An own look's code names none of the shared ones.
+        match shared.get((code >> CEL_BITS) as usize) {
+            Some(look) => pen.write_cel(look, position, code % (1 << CEL_BITS), out),
+            None => pen.write(&own[(code & !OWN_LOOK) as usize], position, out),
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd, dispatch};
 use glam::Vec2;
 
-use super::instance::{Dresser, Look, VARIANTS, variant};
+use super::instance::{Dresser, Look, Pen, VARIANTS, split, variant};
 use super::survey::Seen;
 use super::{Setup, chunk_of};
-use crate::simd::{BLOCK, ones, vectorised};
+use crate::simd::{BLOCK, ones};
 use crate::table::Chunk;
 use crate::world::World;
 
@@ -79,8 +80,8 @@ impl Spans {
             let rows = nth_row(seen, span.rows.clone(), std::mem::take(&mut skip))..span.rows.end;
             let chunk = chunk_of(from.world, seen);
             match seen.looks.and_then(|first| from.looks[first..].first_chunk()) {
-                Some(looks) => write_alike(chunk, seen, rows, looks, part),
-                None => write_varied(chunk, seen, rows, from.setup, part),
+                Some(looks) => dispatch!(Level::new(), simd => write_alike(simd, chunk, seen, rows, looks, part)),
+                None => dispatch!(Level::new(), simd => write_varied(simd, chunk, seen, rows, from.setup, part)),
             }
             done = span.end;
             if out.is_empty() {
@@ -109,53 +110,66 @@ fn nth_row(seen: &Seen, rows: Range<usize>, mut skip: usize) -> usize {
     rows.end
 }
 
-vectorised! {
-    fn write_alike<const N: usize>(
-        chunk: &Chunk,
-        seen: &Seen,
-        rows: Range<usize>,
-        looks: &[Look; VARIANTS],
-        mut out: &mut [[f32; N]],
-    ) {
-        let (positions, flags, track) = (seen.positions(chunk), &chunk.rows.flags, &chunk.rows.tracks[0]);
-        let write = |position: Vec2, variant: u32, cel: u32, out: &mut [f32; N]| {
-            looks[variant as usize % VARIANTS].showing(cel).write(position, out);
-        };
-        for (first, mask) in seen.layers[0].blocks(rows) {
-            let Some(part) = out.split_off_mut(..out.len().min(mask.count_ones() as usize)) else { break };
-            // Most of a whole block is worth working out at once, and then needs no checks of bounds.
-            if part.len() > BLOCK / 4 && first + BLOCK <= positions.len() {
-                let block = first..first + BLOCK;
-                let (positions, flags) = (&positions[block.clone()], &flags[block.clone()]);
-                let (track_flags, cels) = (&track.flags[block.clone()], &track.cel[block]);
-                let mut variants = [0; BLOCK];
-                (0..BLOCK).for_each(|at| variants[at] = variant(flags[at], track_flags[at]) as u16);
-                let write = |at: usize, out: &mut _| write(positions[at], variants[at].into(), cels[at], out);
-                if part.len() == BLOCK {
-                    (0..BLOCK).for_each(|at| write(at, &mut part[at]));
-                } else {
-                    part.iter_mut().zip(ones(mask)).for_each(|(out, at)| write(at % BLOCK, out));
+#[inline(always)]
+fn write_alike<S: Simd, const N: usize>(
+    simd: S,
+    chunk: &Chunk,
+    seen: &Seen,
+    rows: Range<usize>,
+    looks: &[Look; VARIANTS],
+    mut out: &mut [[f32; N]],
+) {
+    let (positions, flags, track) = (seen.positions(chunk), &chunk.rows.flags, &chunk.rows.tracks[0]);
+    let (pen, mut variants, mut cels) = (Pen::new(simd, Vec2::ZERO), [0; BLOCK], [Vec2::ZERO; BLOCK]);
+    for (first, mask) in seen.layers[0].blocks(rows) {
+        let Some(part) = out.split_off_mut(..out.len().min(mask.count_ones() as usize)) else { break };
+        // Most of a whole block is worth working out at once, and then needs no checks of bounds.
+        if part.len() > BLOCK / 4 && first + BLOCK <= positions.len() {
+            let block = first..first + BLOCK;
+            let (positions, flags) = (&positions[block.clone()], &flags[block.clone()]);
+            let (track_flags, shown) = (&track.flags[block.clone()], &track.cel[block]);
+            for at in 0..BLOCK {
+                variants[at] = variant(flags[at], track_flags[at]) as u8;
+            }
+            for at in 0..BLOCK {
+                cels[at] = split(shown[at]);
+            }
+            let look = |at: usize| &looks[usize::from(variants[at]) % VARIANTS];
+            if let Some(whole) = part.first_chunk_mut::<BLOCK>() {
+                for at in 0..BLOCK {
+                    pen.write_split(look(at), &positions[at], &cels[at], &mut whole[at]);
                 }
             } else {
-                for (out, row) in part.iter_mut().zip(ones(mask).map(|at| first + at)) {
-                    write(positions[row], variant(flags[row], track.flags[row]), track.cel[row], out);
+                for (out, at) in part.iter_mut().zip(ones(mask).map(|at| at % BLOCK)) {
+                    pen.write_split(look(at), &positions[at], &cels[at], out);
                 }
             }
-            if out.is_empty() {
-                break;
+        } else {
+            for (out, row) in part.iter_mut().zip(ones(mask).map(|at| first + at)) {
+                let look = &looks[variant(flags[row], track.flags[row]) as usize];
+                pen.write_cel(look, &positions[row], track.cel[row], out);
             }
+        }
+        if out.is_empty() {
+            break;
         }
     }
 }
 
-vectorised! {
-    fn write_varied<const N: usize>(chunk: &Chunk, seen: &Seen, rows: Range<usize>, setup: &Setup, out: &mut [[f32; N]]) {
-        let (positions, dresser) = (seen.positions(chunk), Dresser::new(chunk, 0, &seen.layers[0].art, setup));
-        let mut out = out.iter_mut();
-        for (first, mask) in seen.layers[0].blocks(rows) {
-            for (at, out) in ones(mask).zip(&mut out) {
-                dresser.look(first + at).write(positions[first + at], out);
-            }
+#[inline(always)]
+fn write_varied<S: Simd, const N: usize>(
+    simd: S,
+    chunk: &Chunk,
+    seen: &Seen,
+    rows: Range<usize>,
+    setup: &Setup,
+    out: &mut [[f32; N]],
+) {
+    let (positions, dresser) = (seen.positions(chunk), Dresser::new(chunk, 0, &seen.layers[0].art, setup));
+    let (pen, mut out) = (Pen::new(simd, Vec2::ZERO), out.iter_mut());
+    for (first, mask) in seen.layers[0].blocks(rows) {
+        for (at, out) in ones(mask).zip(&mut out) {
+            pen.write(&dresser.look(first + at), &positions[first + at], out);
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::art::Cel;
 use crate::events::{Listening, Signal, What};
 use crate::kind::Layer;
-use crate::simd::{BLOCK, ones, passing, vectorised};
+use crate::simd::{BLOCK, matching, ones, passing, vectorised};
 use crate::table::flags::{track::*, unit};
 use crate::table::{CHUNK_ROWS, Chunk, Source, Track, UnitMut};
 use crate::time::{Ticks, scaled};
@@ -40,12 +40,18 @@ pub(super) fn run(chunk: &mut Chunk, time: Ticks, listening: Listening) {
         }
         rows.changed = true;
         let steady = track.shared_speed().map(|speed| scaled(time, speed));
-        if !watch.frames {
-            step_one_frame(track, &rows.flags, layer, watch, marks);
-        }
-        for row in marks.iter().enumerate().flat_map(|(block, &bits)| ones(bits).map(move |row| block * BLOCK + row)) {
-            let played = steady.unwrap_or_else(|| scaled(time, rows.tracks[index].speed(row)));
-            UnitMut { kind, source: *source, rows, row }.catch_up(index, time, played, watch);
+        let mut noted: Marks = [0; _];
+        step_one_frame(track, &rows.flags, layer, watch, marks, &mut noted);
+        for (first, (&behind, noted)) in (0..).step_by(BLOCK).zip(marks.iter().zip(noted)) {
+            for at in ones(behind | noted) {
+                let mut unit = UnitMut { kind, source: *source, rows, row: first + at };
+                if behind >> at & 1 == 0 {
+                    unit.report_frame(index, watch);
+                } else {
+                    let played = steady.unwrap_or_else(|| scaled(time, unit.rows.tracks[index].speed(unit.row)));
+                    unit.catch_up(index, time, played, watch);
+                }
+            }
         }
     }
 }
@@ -94,32 +100,63 @@ vectorised! {
 }
 
 vectorised! {
-    /// The usual case: forwards into the next frame, with nothing to report. Unmarks those rows.
-    fn step_one_frame(track: &mut Track, unit_flags: &[u16], layer: &Layer, watch: Watch, marks: &mut [u64]) {
+    /// The usual case: forwards into the next frame, with no end of a pass to report. Unmarks those rows, and marks in
+    /// `noted` the ones whose new frame is watched for.
+    fn step_one_frame(
+        track: &mut Track,
+        unit_flags: &[u16],
+        layer: &Layer,
+        watch: Watch,
+        marks: &mut [u64],
+        noted: &mut Marks,
+    ) {
         let cels = layer.clips.cels();
-        let eventful = if watch.events { &layer.eventful[..] } else { &[] };
         let blocks = track.cel.chunks_mut(BLOCK).zip(track.left.chunks_mut(BLOCK));
         let flags = track.flags.chunks(BLOCK).zip(unit_flags.chunks(BLOCK));
-        for (((shown, left), (flags, unit_flags)), marks) in blocks.zip(flags).zip(marks) {
-            let ends_nothing = passing(unit_flags, |flags| flags & (unit::IN_PASS | unit::SPENT | unit::DEAD) == 0);
-            let wraps_quietly = if watch.loops { 0 } else { passing(flags, |flags| flags & LOOPS != 0) & ends_nothing };
-            let (left, mut unmarked) = (&mut left[..shown.len()], 0);
-            for row in ones(*marks & passing(flags, |flags| flags & ANNOUNCES == 0)) {
+        for (((shown, left), (flags, unit_flags)), (marks, noted)) in blocks.zip(flags).zip(marks.iter_mut().zip(noted)) {
+            let wraps_quietly = if watch.loops {
+                0
+            } else {
+                matching(flags, ANNOUNCES | LOOPS, LOOPS) & matching(unit_flags, unit::IN_PASS | unit::SPENT | unit::DEAD, 0)
+            };
+            let (left, mut unmarked) = (&mut left[..shown.len()], *marks & wraps_quietly);
+            if unmarked != *marks {
+                for row in ones(*marks & !wraps_quietly & matching(flags, ANNOUNCES, 0)) {
+                    unmarked |= u64::from(cels[shown[row] as usize].next > shown[row]) << row;
+                }
+            }
+            for row in ones(unmarked) {
                 let Cel { next, next_ticks, .. } = cels[shown[row] as usize];
                 // One test for both: the frame has run out, and the next has not.
-                let lands = (left[row].wrapping_neg() as u64) < next_ticks as u64;
-                let allowed = wraps_quietly | u64::from(next > shown[row]).wrapping_neg();
-                if lands && allowed >> row & 1 != 0 && eventful.get(next as usize) != Some(&true) {
+                if (left[row].wrapping_neg() as u64) < next_ticks as u64 {
                     (shown[row], left[row]) = (next, left[row] + next_ticks);
-                    unmarked |= 1 << row;
+                } else {
+                    std::hint::cold_path();
+                    unmarked ^= 1 << row;
                 }
             }
             *marks ^= unmarked;
+            if watch.frames {
+                *noted = unmarked;
+            } else if watch.events {
+                *noted = ones(unmarked).fold(0, |bits, row| bits | u64::from(layer.eventful[shown[row] as usize]) << row);
+            }
         }
     }
 }
 
 impl UnitMut<'_> {
+    /// Reports the frame that [`step_one_frame`] has brought a layer to.
+    #[inline(always)]
+    fn report_frame(&mut self, index: usize, watch: Watch) {
+        if watch.events {
+            self.announce(index, self.rows.tracks[index].cel[self.row], self.rows.events.len());
+        }
+        if watch.frames {
+            self.rows.report(self.row, index, What::FrameChanged);
+        }
+    }
+
     /// The general case: any distance either way, and all that there is to report on the way.
     /// `played` is the step at the layer's speed, and has already been taken off the frame's time.
     fn catch_up(&mut self, index: usize, step: Ticks, played: Ticks, watch: Watch) {
@@ -185,6 +222,7 @@ impl UnitMut<'_> {
     }
 
     /// Reports a cel's events, but for those that this layer has reported since `first_event`.
+    #[inline(always)]
     fn announce(&mut self, index: usize, cel: u32, first_event: usize) {
         let layer = &self.kind.layers[index];
         if layer.eventful[cel as usize] {
