@@ -101,3 +101,31 @@ func test_frames_progress_and_signals_agree():
 			await frames(1)
 		holder.free()
 	check(compared > 0.95 * SEQUENCES * ROUNDS * FRAMES, "only %d frames were compared" % compared)
+
+
+## The clips that both kinds of node go to when `art` replaces one that they were playing "gone" from.
+func fallbacks(art):
+	var clips = []
+	for sprite in [AnimatedSprite2D.new(), ActiveAnimation.new(), ActiveAnimation.new()]:
+		sprite.sprite_frames = Kit.art({"gone": 2})
+		sprite.animation = &"gone"
+		sprite.sprite_frames = art
+		clips.append(sprite.animation)
+		sprite.free()
+	return clips
+
+
+func test_new_art_that_lacks_the_clip_starts_on_the_one_added_first():
+	var art = Kit.art({"zigzag": 2, "amble": 2})
+	eq(fallbacks(art), [&"zigzag", &"zigzag", &"zigzag"])
+	art.add_animation(&"default")
+	eq(fallbacks(art), [&"zigzag", &"zigzag", &"zigzag"], "not on a later default")
+	art.remove_animation(&"zigzag")
+	eq(fallbacks(art), [&"amble", &"amble", &"amble"])
+	art.remove_animation(&"amble")
+	art.add_animation(&"amble")
+	await frames(1)
+	eq(fallbacks(art), [&"default", &"default", &"default"])
+	for clip in art.get_animation_names():
+		art.remove_animation(clip)
+	eq(fallbacks(art), [&"", &"", &""])

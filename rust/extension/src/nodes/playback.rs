@@ -5,7 +5,7 @@ use godot::prelude::*;
 use throng_core::{Name, Playhead};
 
 use super::Layer;
-use crate::art::Shelf;
+use crate::art::{Shelf, first_clip};
 use crate::checks::{self, Checked, Refusal};
 use crate::convert::{ToCore, ToEngine};
 
@@ -172,13 +172,4 @@ impl Layer {
         }
         self.emit("sprite_frames_changed");
     }
-}
-
-/// The clip that the engine falls back on: the one added first. SpriteFrames lists its clips only by name, so ask it.
-fn first_clip(frames: &Gd<SpriteFrames>) -> StringName {
-    let probe = godot::classes::AnimatedSprite2D::new_alloc();
-    probe.clone().set_sprite_frames(frames);
-    let first = probe.get_animation();
-    probe.free();
-    first
 }
