@@ -150,8 +150,10 @@ func show_only(chosen, scenes):
 func time_children(counts, rounds = 7):
 	var scenes = get_children()
 	var times = await time_in_turn(scenes.map(func(scene): return show_only.bind(scene, scenes)), counts, rounds)
-	for scene in scenes.filter(func(scene): return not scene.is_inside_tree()):
+	for scene in scenes.slice(0, -1):
 		add_child(scene)
+	move_child(scenes.back(), -1)
+	require(get_children() == scenes, "the children keep their order")
 	await time_frames(1, 1)
 	return times
 

@@ -135,7 +135,7 @@ impl World {
         self.readable(id).filter(|unit| !unit.rows.has(unit.row, unit::GONE))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unit_mut(&mut self, id: UnitId) -> Option<UnitMut<'_>> {
         let place = self.place(id)?;
         self.note(&[id]);

@@ -53,8 +53,9 @@ pub struct Body {
     pub(super) role: Role,
     /// The `throng` property.
     pub(super) throng: Cell<Option<InstanceId>>,
-    /// The unit's values while it has no row. In the editor they are the authored ones, and the row is a preview.
-    pub(super) record: RefCell<UnitRecord>,
+    /// The unit's values while it has no row, unless they are the defaults. In the editor they are the authored ones,
+    /// and the row is a preview.
+    pub(super) record: RefCell<Option<Box<UnitRecord>>>,
     pub(super) place: RefCell<Option<Place>>,
     pub(super) suspected: Cell<bool>,
     pub(super) previews: bool,
@@ -98,7 +99,7 @@ impl Body {
     }
 
     pub fn starting_record(&self) -> UnitRecord {
-        self.record.borrow().clone()
+        self.record.borrow().as_deref().cloned().unwrap_or_default()
     }
 
     pub fn chosen_throng(&self) -> Option<Gd<Throng2D>> {
@@ -127,13 +128,13 @@ impl Body {
     #[inline]
     pub fn read<T>(&self, row: impl FnOnce(Unit) -> T, record: impl FnOnce(&UnitRecord) -> T) -> T {
         let live = if self.previews { None } else { self.row(row) };
-        live.unwrap_or_else(|| record(&self.record.borrow()))
+        live.unwrap_or_else(|| record(self.record.borrow().as_deref().unwrap_or(&UnitRecord::default())))
     }
 
     #[inline]
     pub fn write(self: &Rc<Self>, row: impl FnOnce(&mut UnitMut), record: impl FnOnce(&mut UnitRecord)) {
         if self.previews || self.row_mut(row).is_none() {
-            record(&mut self.record.borrow_mut());
+            record(self.record.borrow_mut().get_or_insert_default());
             self.reseat();
         }
     }

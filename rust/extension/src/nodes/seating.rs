@@ -135,6 +135,9 @@ impl Body {
             node.queue_redraw();
         }
         self.place.replace(Some(place));
+        if !self.previews {
+            self.record.take();
+        }
         self.node.clone().set_process_internal(alone);
         self.read_switches();
     }
@@ -144,7 +147,7 @@ impl Body {
         self.suspected.set(false);
         self.seated_layers().iter().for_each(|layer| layer.stand_up());
         if let Some(record) = self.row(|unit| unit.record()).filter(|_| !self.previews) {
-            self.record.replace(record);
+            self.record.replace(Some(Box::new(record)));
         }
         self.place.take()
     }

@@ -42,21 +42,25 @@ impl Seat {
     }
 
     /// Writes to the row whatever has changed, or with `all` everything.
-    #[inline]
+    #[inline(always)]
     fn show(&self, watch: &Watch, space: &Space, all: bool, world: &mut World) {
         let root = &watch.seen[self.link];
         let (mut top, mut moved, mut restyled) = (root, all | root.moved, all | root.restyled);
-        let (mut at, mut above) = (root.transform.core(), root.handed.colorless());
-        while let Some(parent) = top.parent.filter(|_| !top.top_level).map(|parent| &watch.seen[parent]) {
+        let mut at = root.transform.core();
+        for parent in watch.ancestors(root) {
             (top, moved, restyled) = (parent, moved | parent.moved, restyled | parent.restyled);
-            (at, above) = (parent.transform.core() * at, parent.handed.through(above));
+            at = parent.transform.core() * at;
         }
-        if top.top_level || !self.under_throng {
-            (at, above.z_relative, moved) = (space.from_global * at, false, moved | space.moved);
+        let outside_throng = top.top_level || !self.under_throng;
+        if outside_throng {
+            (at, moved) = (space.from_global * at, moved | space.moved);
         }
         let changed = |&(_, link): &WatchedLayer| watch.seen[link].moved | watch.seen[link].restyled;
         restyled |= self.layers.iter().flatten().any(changed);
-        let Some(mut unit) = (moved | restyled).then(|| world.unit_mut(self.id)).flatten() else { return };
+        if !(moved | restyled) {
+            return;
+        }
+        let Some(mut unit) = world.unit_mut(self.id) else { return };
 
         // A node that a script has put at no finite place stays where it was.
         if at.is_finite() && at.translation.abs().max_element() <= MAGNITUDE {
@@ -69,15 +73,26 @@ impl Seat {
             }
         }
         if restyled {
-            unit.set_tint(root.handed.color);
-            let mut pose = |layer: usize, above: Inherited, link: Link, at: Affine2| {
-                let base = unit.read().pose(layer).unwrap_or_default();
-                unit.set_pose(layer, &above.pose(watch.seen[link].self_modulate, at, base));
-            };
-            let Some(layers) = &self.layers else { return pose(0, above, self.link, Affine2::IDENTITY) };
-            for (layer, &(_, link)) in layers.iter().enumerate() {
-                pose(layer, above.through(watch.seen[link].handed), link, watch.seen[link].transform.core());
-            }
+            self.restyle(watch, outside_throng, world);
+        }
+    }
+
+    /// Writes colours, depths and the places of layers to the row.
+    #[inline(never)]
+    fn restyle(&self, watch: &Watch, outside_throng: bool, world: &mut World) {
+        let Some(mut unit) = world.unit_mut(self.id) else { return };
+        let root = &watch.seen[self.link];
+        let mut above =
+            watch.ancestors(root).fold(root.handed.colorless(), |below, parent| parent.handed.through(below));
+        above.z_relative &= !outside_throng;
+        unit.set_tint(root.handed.color);
+        let mut pose = |layer: usize, above: Inherited, link: Link, at: Affine2| {
+            let base = unit.read().pose(layer).unwrap_or_default();
+            unit.set_pose(layer, &above.pose(watch.seen[link].self_modulate, at, base));
+        };
+        let Some(layers) = &self.layers else { return pose(0, above, self.link, Affine2::IDENTITY) };
+        for (layer, &(_, link)) in layers.iter().enumerate() {
+            pose(layer, above.through(watch.seen[link].handed), link, watch.seen[link].transform.core());
         }
     }
 }
@@ -179,7 +194,9 @@ impl Stage {
         let Seats { slots, count, watch, from_global, .. } = &mut self.seats;
         let Some(space) = (*count > 0).then(|| Space::of(throng, *from_global)).flatten() else { return };
         if watch.read_all(styles) || space.moved {
-            slots.iter().flatten().for_each(|seat| seat.show(watch, &space, false, &mut self.world));
+            for seat in slots.iter().flatten() {
+                seat.show(watch, &space, false, &mut self.world);
+            }
             watch.settle();
         }
         *from_global = space.from_global;

@@ -124,6 +124,15 @@ impl Watch {
         std::iter::successors(Some(link), |&link| self.seen[link].parent)
     }
 
+    /// The items that one inherits from, nearest first.
+    #[inline(always)]
+    pub fn ancestors<'a>(&'a self, mut item: &'a Watched) -> impl Iterator<Item = &'a Watched> {
+        std::iter::from_fn(move || {
+            item = &self.seen[item.parent.filter(|_| !item.top_level)?];
+            Some(item)
+        })
+    }
+
     /// Reads every item's place, and with `styles` its colours and depth too. Says whether anything is unsettled.
     pub fn read_all(&mut self, styles: bool) -> bool {
         let (getters, lookahead, mut unsettled) = (Getters::get(), Lookahead::get(), false);
