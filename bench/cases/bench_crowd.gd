@@ -129,26 +129,27 @@ func time_scripted_chasers():
 	return baseline.median
 
 
-## Fresh crowds take turns, so that the machine's drift falls on both alike.
+## Fresh crowds take turns, so that the machine's drift falls on all alike. Gives the median of each of the `timers`.
+func time_crowds(timers, rounds):
+	var samples = timers.map(func(_timer): return [])
+	for turn in rounds * timers.size():
+		samples[turn % timers.size()].append(await timers[turn % timers.size()].call())
+	return samples.map(func(each): return ThrongTiming.new(each).median)
+
+
 func bench_chasing():
-	var samples = [[], []]
-	for turn in 7:
-		samples[0].append(await time_scripted_chasers())
-		samples[1].append(await time_chasers(20_000, Vector2.ZERO))
-	var times = samples.map(func(each): return ThrongTiming.new(each).median)
+	var times = await time_crowds([time_scripted_chasers, time_chasers.bind(20_000, Vector2.ZERO)], 11)
 	report_faster("20,000 chasing with separation, sorted", times[1], times[0], 40, "a GDScript grid and a MultiMesh")
 
 
 func bench_scaling():
 	# A far goal keeps the density as it is.
 	var far = Vector2(1e6, 3e5)
-	var few = await time_chasers(10_000, far)
-	var many = await time_chasers(100_000, far)
-	report_cost("100,000 chasing with separation, against 10,000", many, few, 13)
-	var packed = await time_chasers(100_000, Vector2.ZERO, 13.0)
-	report_cost("100,000 packed round one point, against spread out", packed, many, 3)
-	var heaped = await time_chasers(100_000, Vector2.ZERO, 0.5)
-	report_cost("100,000 heaped on one point, against spread out", heaped, many, 3)
+	var crowds = [[10_000, far], [100_000, far], [100_000, Vector2.ZERO, 13.0], [100_000, Vector2.ZERO, 0.5]]
+	var times = await time_crowds(crowds.map(func(crowd): return time_chasers.bindv(crowd)), 7)
+	report_cost("100,000 chasing with separation, against 10,000", times[1], times[0], 13)
+	report_cost("100,000 packed round one point, against spread out", times[2], times[1], 3)
+	report_cost("100,000 heaped on one point, against spread out", times[3], times[1], 3)
 
 
 func scan(spots: PackedVector2Array, center: Vector2, radius: float) -> PackedInt64Array:

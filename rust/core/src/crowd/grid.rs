@@ -122,6 +122,9 @@ impl Grid {
         self.places.iter().for_each(|&bucket| counts[bucket as usize] += 1);
         add_up(&mut self.starts);
 
+        // Writing them in order first takes their memory back from the other cores sooner than scattered writes would.
+        self.bodies.clear();
+        self.velocity.clear();
         self.bodies.resize(self.places.len() + LANES, Body::default());
         self.velocity.resize(self.places.len() + LANES, Vec2::ZERO);
         let mut places = &mut self.places[..];
