@@ -76,11 +76,12 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
     replace().with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
 }
 
-/// Makes `folder` hold just `wanted`, and the files that Godot keeps beside those.
+/// Makes `folder` hold just `wanted`, and the files that Godot keeps beside those. A `.uid` outlasts its script:
+/// Godot's cache remembers it, and warns if the script comes back without it.
 pub fn mirror(wanted: &Listing, folder: &Path) -> Result<()> {
     for (name, path) in list(folder) {
-        let owner = name.strip_suffix(".import").or(name.strip_suffix(".uid")).unwrap_or(&name);
-        if !wanted.contains_key(owner) && !wanted.contains_key(&name) {
+        let owner = name.strip_suffix(".import").unwrap_or(&name);
+        if !wanted.contains_key(owner) && !wanted.contains_key(&name) && !name.ends_with(".uid") {
             fs::remove_file(&path)?;
             // Folders go with their last file.
             path.ancestors().skip(1).take_while(|&up| up != folder).find(|up| fs::remove_dir(up).is_err());
@@ -127,11 +128,11 @@ mod tests {
         let scratch = Scratch::new(&env::temp_dir(), "throng-mirror")?;
         let (from, to) = (scratch.0.join("from"), scratch.0.join("to"));
         write(&from.join("art/a.png"), "new")?;
-        for name in ["art/a.png", "art/a.png.import", "old/b.gd", "old/b.gd.uid", ".godot/cache"] {
+        for name in ["art/a.png", "art/a.png.import", "old/b.png.import", "c.gd", "c.gd.uid", ".godot/cache"] {
             write(&to.join(name), "stale")?;
         }
         mirror(&list(&from), &to)?;
-        assert_eq!(list(&to).into_keys().collect::<Vec<_>>(), ["art/a.png", "art/a.png.import"]);
+        assert_eq!(list(&to).into_keys().collect::<Vec<_>>(), ["art/a.png", "art/a.png.import", "c.gd.uid"]);
         assert_eq!(read(&to.join("art/a.png"))?, "new");
         assert!(to.join(".godot/cache").exists() && !to.join("old").exists());
         Ok(())
