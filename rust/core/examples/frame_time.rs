@@ -6,18 +6,18 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use glam::Vec2;
-use throng_core::draw::{Art, BAND, Packer, Rect, Setup, TINTED};
+use throng_core::render::{Art, BATCH, Packer, Rect, Setup, TINTED};
 use throng_core::*;
 
 fn walkers(count: usize) -> Result<World, LimitError> {
     let clip = ClipSpec { name: "move".into(), fps: 10.0, loops: true, durations: vec![1.0; 6] };
     let layers = vec![LayerSpec::new("Body", Arc::new(ClipSet::new(vec![clip])?))];
     let controller = Some(ControllerSpec { random_start: true, ..ControllerSpec::default() });
-    let blueprint = Blueprint::new(1, Kind::new(KindSpec { layers, controller, ..KindSpec::default() })?);
+    let prefab = Prefab::new(1, Kind::new(KindSpec { layers, controller, ..KindSpec::default() })?);
     let mut rng = fastrand::Rng::with_seed(1);
     let mut point = || Vec2::new(rng.f32(), rng.f32()) - 0.5;
     let (mut world, mut ids) = (World::default(), vec![UnitId::NONE; count]);
-    world.spawn(&blueprint, &ids.iter().map(|_| point() * 1000.0).collect::<Vec<_>>(), &mut ids)?;
+    world.spawn(&prefab, &ids.iter().map(|_| point() * 1000.0).collect::<Vec<_>>(), &mut ids)?;
     ids.iter().for_each(|&id| world.unit_mut(id).map_or((), |mut unit| unit.set_velocity(point() * 8.0)));
     Ok(world)
 }
@@ -27,15 +27,15 @@ fn main() -> Result<(), LimitError> {
     let step = Step { listening: Listening::default(), max_threads: 1, ..Step::of(1.0 / 60.0) };
     let setup = Setup { max_threads: 1, ..Setup::default() };
     let picture = Rect::at(Vec2::ZERO, Vec2::splat(4.0));
-    let (mut report, mut packer, mut bands) = (Report::default(), Packer::default(), Vec::new());
-    let mut floats = vec![0.0; BAND * TINTED];
+    let (mut report, mut packer, mut batches) = (Report::default(), Packer::default(), Vec::new());
+    let mut floats = vec![0.0; BATCH * TINTED];
     let frame = |_| {
         let start = Instant::now();
         world.step(&step, &mut report);
         world.end_step();
         packer.arrange(&world, &setup, &|_| Art { first_frame: 0, centered: picture, cornered: picture });
-        packer.cut(&[], &[], &mut bands);
-        bands.iter().for_each(|band| packer.write(&world, band, std::hint::black_box(&mut floats)));
+        packer.cut(&[], &[], &mut batches);
+        batches.iter().for_each(|batch| packer.write(&world, batch, std::hint::black_box(&mut floats)));
         start.elapsed()
     };
     let mut times: Vec<_> = (0..1000).map(frame).collect();

@@ -3,30 +3,31 @@
 //! Data goes one way: art is validated into a [`ClipSet`], baked with its rules into a read-only [`Kind`], spawned
 //! into a [`World`], stepped, and packed for drawing.
 
-mod art;
-mod crowd;
-pub mod draw;
+mod animation;
+mod base;
+mod clip;
+mod combat;
 mod events;
-mod id;
 mod kind;
-pub mod limits;
-mod simd;
+mod nav;
+pub mod render;
+mod sim;
 mod snapshot;
-mod systems;
-mod table;
-pub mod threads;
-mod time;
-mod world;
+mod spatial;
+mod steering;
+mod storage;
 
-pub use art::{Cel, Clip, ClipSet, ClipSpec, Name};
-pub use crowd::{Obstacles, ObstaclesError, Quarry};
-pub use events::{Batch, Listening, NodeEvent, NodeSignal, Report, Signal};
-pub use id::UnitId;
+pub use base::id::UnitId;
+pub use base::limits::LimitError;
+pub use base::simd::prefetch;
+pub use base::time::{Ticks, seconds, ticks};
+pub use base::{limits, threads};
+pub use clip::{Clip, ClipSet, ClipSpec, Frame, Name};
+pub use events::{Listening, NodeEvent, NodeSignal, Report, Signal, SignalBatch};
 pub use kind::{ControllerSpec, EventSpec, Kind, KindSpec, LayerSpec, Playback, StateId, StateSpec};
-pub use limits::LimitError;
-pub use simd::prefetch;
+pub use nav::{Obstacles, ObstaclesError};
+pub use sim::Step;
+pub use sim::{Prefab, World};
 pub use snapshot::{Missing, Namer, Snapshot, SnapshotError};
-pub use systems::Step;
-pub use table::{Hold, LayerRecord, Playhead, Pose, Source, Unit, UnitMut, UnitRecord, Values};
-pub use time::{Ticks, seconds, ticks};
-pub use world::{Blueprint, World};
+pub use steering::ChaseTarget;
+pub use storage::{Hold, LayerRecord, Playhead, Pose, Source, Unit, UnitMut, UnitRecord, Values};

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::{Affine2, Mat2, Vec2, Vec4};
-use throng_core::draw::{Art, BAND, Band, Cut, Depth, LIGHTS_PER_BAND, PLAIN, Packer, Rect, Setup, TINTED, flag};
+use throng_core::render::{Art, BATCH, Batch, Cut, Depth, LIGHTS_PER_BATCH, PLAIN, Packer, Rect, Setup, TINTED, flag};
 use throng_core::{
-    Blueprint, ClipSet, ClipSpec, ControllerSpec, Kind, KindSpec, LayerSpec, Pose, Report, Step, Unit, UnitId, World,
+    ClipSet, ClipSpec, ControllerSpec, Kind, KindSpec, LayerSpec, Pose, Prefab, Report, Step, Unit, UnitId, World,
 };
 
 const FIRST_FRAME: u32 = 5000;
@@ -35,26 +35,26 @@ struct Drawn {
     custom: f32,
 }
 
-fn blueprint(key: u64, zs: &[i32]) -> Blueprint {
+fn prefab(key: u64, zs: &[i32]) -> Prefab {
     let clip = ClipSpec { name: "move".into(), fps: 900.0, loops: true, durations: vec![1.0; 3000] };
     let clips = Arc::new(ClipSet::new(vec![clip]).unwrap());
     let layers = zs.iter().map(|_| LayerSpec::new("", clips.clone())).collect();
     let controller = Some(ControllerSpec { random_start: true, ..ControllerSpec::default() });
-    let mut blueprint = Blueprint::new(key, Kind::new(KindSpec { layers, controller, ..KindSpec::default() }).unwrap());
-    (0..zs.len()).for_each(|layer| blueprint.layers[layer].pose = pose(layer, zs[layer]));
-    blueprint
+    let mut prefab = Prefab::new(key, Kind::new(KindSpec { layers, controller, ..KindSpec::default() }).unwrap());
+    (0..zs.len()).for_each(|layer| prefab.layers[layer].pose = pose(layer, zs[layer]));
+    prefab
 }
 
 impl Crowd {
-    fn spawn(&mut self, blueprint: &Blueprint, places: &[Vec2]) {
+    fn spawn(&mut self, prefab: &Prefab, places: &[Vec2]) {
         let mut ids = vec![UnitId::NONE; places.len()];
-        self.world.spawn(blueprint, places, &mut ids).unwrap();
-        self.units.extend(ids.iter().map(|&id| (id, blueprint.layers.iter().map(|layer| layer.pose.z).collect())));
+        self.world.spawn(prefab, places, &mut ids).unwrap();
+        self.units.extend(ids.iter().map(|&id| (id, prefab.layers.iter().map(|layer| layer.pose.z).collect())));
     }
 
     fn of(places: impl Iterator<Item = Vec2>) -> Self {
         let mut crowd = Self::default();
-        crowd.spawn(&blueprint(1, &[0]), &places.collect::<Vec<_>>());
+        crowd.spawn(&prefab(1, &[0]), &places.collect::<Vec<_>>());
         crowd
     }
 
@@ -78,19 +78,19 @@ impl Crowd {
         all.into_iter().map(|(_, drawn)| drawn).collect()
     }
 
-    fn read(&self, packer: &Packer, bands: &[Band]) -> Vec<Drawn> {
+    fn read(&self, packer: &Packer, batches: &[Batch]) -> Vec<Drawn> {
         let (stride, mut drawn) = (packer.stride(), Vec::new());
-        for band in bands {
-            assert_eq!(band.instances.start, drawn.len());
-            assert!((1..=BAND).contains(&band.instances.len()));
-            let mut floats = vec![f32::NAN; band.instances.len() * stride];
-            packer.write(&self.world, band, &mut floats);
+        for batch in batches {
+            assert_eq!(batch.instances.start, drawn.len());
+            assert!((1..=BATCH).contains(&batch.instances.len()));
+            let mut floats = vec![f32::NAN; batch.instances.len() * stride];
+            packer.write(&self.world, batch, &mut floats);
             for (instance, data) in floats.chunks(stride).map(|instance| instance.split_at(stride - 4)) {
                 assert!(data[..3].iter().all(|&lane| lane <= 2048.0 && lane.fract() == 0.0), "exact as half floats");
-                let position = band.origin + Vec2::new(instance[3], instance[7]);
-                assert!(band.bounds.contains(PICTURE.swept(Rect::around([position]))));
+                let position = batch.origin + Vec2::new(instance[3], instance[7]);
+                assert!(batch.bounds.contains(PICTURE.swept(Rect::around([position]))));
                 drawn.push(Drawn {
-                    z: band.z,
+                    z: batch.z,
                     position,
                     basis: Mat2::from_cols_array(&[instance[0], instance[4], instance[1], instance[5]]),
                     color: if stride == TINTED { Vec4::from_slice(&instance[8..]) } else { Vec4::ONE },
@@ -110,10 +110,10 @@ fn layer(unit: Unit, layer: usize, z: i32) -> Drawn {
     Drawn { z, position, basis, color: unit.tint(), frame, flash: unit.is_flashing(), custom: unit.custom() }
 }
 
-fn bands(packer: &Packer, cuts: &[Cut], lights: &[Rect]) -> Vec<Band> {
-    let mut bands = Vec::new();
-    packer.cut(cuts, lights, &mut bands);
-    bands
+fn batches(packer: &Packer, cuts: &[Cut], lights: &[Rect]) -> Vec<Batch> {
+    let mut batches = Vec::new();
+    packer.cut(cuts, lights, &mut batches);
+    batches
 }
 
 fn sorted() -> Setup {
@@ -123,7 +123,7 @@ fn sorted() -> Setup {
 /// Places are on a grid of quarters, so that sums are exact and ties are many.
 fn random_crowd(rng: &mut Rng, count: usize) -> Crowd {
     let zs: [&[i32]; 4] = [&[0], &[0], &[0, 0], &[-1, 0, 2]];
-    let kinds: Vec<_> = (0..rng.usize(1..=4)).map(|kind| blueprint(kind as u64, zs[kind])).collect();
+    let kinds: Vec<_> = (0..rng.usize(1..=4)).map(|kind| prefab(kind as u64, zs[kind])).collect();
     let (spread, run) = ([1, 40, 4000, 4000][rng.usize(..4)], [2, 300, 30_000][rng.usize(..3)]);
     let mut crowd = Crowd::default();
     while crowd.units.len() < count {
@@ -172,7 +172,7 @@ fn random_crowds_are_packed_as_the_model_says() {
         let mut cuts: Vec<_> = (0..8).map(|_| Cut { z: None, key: rng.i32(-40..40) as f32 }).collect();
         cuts.sort_by(|a, b| a.key.total_cmp(&b.key));
         crowd.arrange(&mut packer, &setup);
-        let drawn = crowd.read(&packer, &bands(&packer, &cuts, &[]));
+        let drawn = crowd.read(&packer, &batches(&packer, &cuts, &[]));
         assert_eq!(drawn.len(), packer.len());
 
         let within = |item: &Drawn, slack: f32| {
@@ -202,17 +202,17 @@ fn colours_are_packed_only_while_something_is_tinted() {
 #[test]
 fn a_cut_parts_only_its_own_z_and_a_tie_goes_to_the_later_in_the_tree() {
     let mut crowd = Crowd::default();
-    crowd.spawn(&blueprint(1, &[-1, 0]), &[10.0, 20.0, 30.0].map(|y| Vec2::new(0.0, y)));
+    crowd.spawn(&prefab(1, &[-1, 0]), &[10.0, 20.0, 30.0].map(|y| Vec2::new(0.0, y)));
     let (packer, depth) = (crowd.arranged(&sorted()), Depth { scale: 2.0, offset: 60.0 });
     for (wins_ties, behind) in [(true, 2), (false, 1)] {
-        let bands = bands(&packer, &[Cut { z: Some(0), key: depth.cut(100.0, wins_ties) }], &[]);
-        let sizes: Vec<_> = bands.iter().map(|band| (band.z, band.instances.len())).collect();
+        let batches = batches(&packer, &[Cut { z: Some(0), key: depth.cut(100.0, wins_ties) }], &[]);
+        let sizes: Vec<_> = batches.iter().map(|batch| (batch.z, batch.instances.len())).collect();
         assert_eq!(sizes, [(-1, 3), (0, behind), (0, 3 - behind)]);
     }
 }
 
 #[test]
-fn two_crowds_interleave_exactly_until_that_takes_too_many_bands() {
+fn two_crowds_interleave_exactly_until_that_takes_too_many_batches() {
     for (counts, tolerance) in [([300, 300], 0.0), ([20, 30_000], 0.0), ([30_000, 30_000], 2.0)] {
         let rng = &mut Rng::with_seed(1);
         let crowds = counts.map(|count| Crowd::of((0..count).map(|_| Vec2::new(0.0, rng.u32(..4000) as f32 / 4.0))));
@@ -221,10 +221,10 @@ fn two_crowds_interleave_exactly_until_that_takes_too_many_bands() {
         for own in 0..2 {
             let mut cuts = Vec::new();
             packers[own].cuts_for(depth, &packers[1 - own], depth, own == 0, &mut cuts);
-            let bands = bands(&packers[own], &cuts, &[]);
-            assert!(bands.len() <= 520);
-            let drawn = crowds[own].read(&packers[own], &bands);
-            items.extend(bands.iter().map(|band| (band.origin.y, own, drawn[band.instances.end - 1].position.y)));
+            let batches = batches(&packers[own], &cuts, &[]);
+            assert!(batches.len() <= 520);
+            let drawn = crowds[own].read(&packers[own], &batches);
+            items.extend(batches.iter().map(|batch| (batch.origin.y, own, drawn[batch.instances.end - 1].position.y)));
         }
         items.sort_by(|a, b| a.partial_cmp(b).unwrap());
         assert!(items.windows(2).all(|pair| pair[0].2 <= pair[1].0 + tolerance), "{counts:?}");
@@ -232,15 +232,15 @@ fn two_crowds_interleave_exactly_until_that_takes_too_many_bands() {
 }
 
 #[test]
-fn bands_touch_no_more_lights_than_an_item_takes() {
+fn batches_touch_no_more_lights_than_an_item_takes() {
     let rng = &mut Rng::with_seed(2);
     let crowd = Crowd::of((0..50_000).map(|_| Vec2::new(rng.f32() * 1280.0, rng.f32() * 720.0)));
     let light = |at: u32| Rect::at(Vec2::new((at % 8) as f32 * 160.0, (at / 8) as f32 * 150.0), Vec2::splat(120.0));
     let lights: Vec<_> = (0..40).map(light).collect();
-    let bands = bands(&crowd.arranged(&Setup { many_lights: true, ..sorted() }), &[], &lights);
-    assert!(bands.len() < 16);
-    for band in bands {
-        assert!(lights.iter().filter(|light| light.touches(band.bounds)).count() <= LIGHTS_PER_BAND);
+    let batches = batches(&crowd.arranged(&Setup { many_lights: true, ..sorted() }), &[], &lights);
+    assert!(batches.len() < 16);
+    for batch in batches {
+        assert!(lights.iter().filter(|light| light.touches(batch.bounds)).count() <= LIGHTS_PER_BATCH);
     }
 }
 
@@ -258,5 +258,5 @@ fn an_arrangement_holds_until_something_that_shows_changes() {
     crowd.world.unit_mut(crowd.units[0].0).unwrap().slide_to(Vec2::splat(10.0));
     let sliding = crowd.arranged(&halfway);
     assert!(!sliding.holds_for(&viewing(200.0)));
-    assert_eq!(crowd.read(&sliding, &bands(&sliding, &[], &[]))[0].position, Vec2::splat(5.0));
+    assert_eq!(crowd.read(&sliding, &batches(&sliding, &[], &[]))[0].position, Vec2::splat(5.0));
 }

@@ -24,10 +24,10 @@ fn random_clips(rng: &mut Rng) -> Vec<ClipSpec> {
     STATES.iter().map(clip).collect()
 }
 
-fn blueprint(key: usize, clips: &[ClipSpec]) -> Blueprint {
+fn prefab(key: usize, clips: &[ClipSpec]) -> Prefab {
     let layers = vec![LayerSpec::new("Body", Arc::new(ClipSet::new(clips.to_vec()).unwrap()))];
     let spec = KindSpec { layers, controller: Some(ControllerSpec::default()), ..KindSpec::default() };
-    Blueprint::new(key as u64, Kind::new(spec).unwrap())
+    Prefab::new(key as u64, Kind::new(spec).unwrap())
 }
 
 /// When each frame ends.
@@ -93,9 +93,9 @@ struct Pair {
     stale: Vec<UnitId>,
     clips: Vec<Vec<ClipSpec>>,
     ends: Vec<Vec<Vec<Ticks>>>,
-    blueprints: Vec<Blueprint>,
+    prefabs: Vec<Prefab>,
     /// Every batch reported, in order.
-    story: Vec<Batch>,
+    story: Vec<SignalBatch>,
 }
 
 impl Pair {
@@ -104,7 +104,7 @@ impl Pair {
         let clips: Vec<_> = (0..3).map(|_| random_clips(&mut rng)).collect();
         Self {
             ends: clips.iter().map(|clips| clips.iter().map(ends).collect()).collect(),
-            blueprints: clips.iter().enumerate().map(|(key, clips)| blueprint(key, clips)).collect(),
+            prefabs: clips.iter().enumerate().map(|(key, clips)| prefab(key, clips)).collect(),
             rng,
             world: World::default(),
             plain: Vec::new(),
@@ -115,10 +115,10 @@ impl Pair {
     }
 
     fn spawn(&mut self, count: usize) {
-        let kind = self.rng.usize(..self.blueprints.len());
+        let kind = self.rng.usize(..self.prefabs.len());
         let spots: Vec<_> = (0..count).map(|_| Vec2::new(self.rng.f32(), self.rng.f32()) * 1000.0).collect();
         let mut ids = vec![UnitId::NONE; count];
-        self.world.spawn(&self.blueprints[kind], &spots, &mut ids).unwrap();
+        self.world.spawn(&self.prefabs[kind], &spots, &mut ids).unwrap();
         let plain = |(id, position)| Plain { id, kind, position, speed: 1.0, ..Plain::default() };
         self.plain.extend(ids.into_iter().zip(spots).map(plain));
     }
@@ -169,7 +169,7 @@ impl Pair {
         for plain in &mut self.plain {
             plain.step(ticks(time), &self.clips[plain.kind], &self.ends[plain.kind], &mut expected);
         }
-        for Batch { signal, name, ids } in report.batches() {
+        for SignalBatch { signal, name, ids } in report.batches() {
             let name = *STATES.iter().find(|state| **state == &**name).unwrap();
             ids.iter().for_each(|&id| assert!(expected.remove(&(*signal, name, id)), "{signal:?} {name} of {id:?}"));
         }
@@ -190,7 +190,7 @@ impl Pair {
         }
     }
 
-    fn play(mut self, size: usize, rounds: usize, max_threads: usize) -> Vec<Batch> {
+    fn play(mut self, size: usize, rounds: usize, max_threads: usize) -> Vec<SignalBatch> {
         for _ in 0..rounds {
             while self.plain.len() < size {
                 let count = self.rng.usize(..size);
@@ -225,7 +225,7 @@ fn a_million_uneven_steps_do_not_drift() {
     let mut clips = random_clips(&mut Rng::with_seed(1));
     clips[IDLE] = ClipSpec { name: "idle".into(), fps: 7.3, loops: true, durations: vec![1.0, 0.3, 2.5, 1.0] };
     let (mut world, mut id) = (World::default(), [UnitId::NONE]);
-    world.spawn(&blueprint(0, &clips), &[Vec2::ZERO], &mut id).unwrap();
+    world.spawn(&prefab(0, &clips), &[Vec2::ZERO], &mut id).unwrap();
     let (mut rng, mut report, mut played) = (Rng::with_seed(2), Report::default(), 0.0);
     for _ in 0..1_000_000 {
         let time = rng.f64() * 0.04;

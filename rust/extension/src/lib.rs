@@ -1,17 +1,16 @@
 //! The Godot side of Throng: nodes, baking, drawing and the editor.
 
-mod art;
+mod atlas;
 mod bake;
-mod checks;
-mod convert;
-mod draw;
+mod binding;
+mod classes;
 mod editor;
-mod monitors;
-mod nodes;
-mod sheets;
-mod spawner;
-mod stage;
-mod throng;
+mod frames;
+mod import;
+mod node_sync;
+mod render2d;
+mod runtime;
+mod support;
 
 use godot::prelude::*;
 
@@ -21,7 +20,7 @@ struct Throng;
 unsafe impl ExtensionLibrary for Throng {
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
-            monitors::shut_down();
+            classes::monitors::shut_down();
             throng_core::threads::shut_down();
         }
     }

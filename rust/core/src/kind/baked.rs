@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{KindSpec, LayerSpec, StateId, States};
-use crate::art::{ClipSet, Motion, Name};
-use crate::limits::{self, LimitError, at_most};
+use crate::base::limits::{self, LimitError, at_most};
+use crate::clip::{ClipSet, Motion, Name};
 
 #[derive(Debug)]
 pub(crate) struct Layer {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Affine2;
 
-use crate::art::{ClipSet, Name};
+use crate::clip::{ClipSet, Name};
 
 /// How a state plays its clip.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! A controller's states, ranked so that the highest bit of a mask of wanted states is the winner.
 
 use super::{ControllerSpec, Playback, StateSpec};
-use crate::art::{ClipSet, Motion};
-use crate::limits::{self, LimitError, at_most};
+use crate::base::limits::{self, LimitError, at_most};
+use crate::clip::{ClipSet, Motion};
 
 /// A state's rank in its kind.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]

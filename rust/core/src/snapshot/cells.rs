@@ -3,11 +3,11 @@
 use bytemuck::Pod;
 use glam::{Vec2, Vec4};
 
-use crate::art::Heading;
-use crate::crowd::Order;
-use crate::id::UnitId;
+use crate::base::id::UnitId;
+use crate::clip::Heading;
 use crate::kind::StateId;
-use crate::table::Column;
+use crate::steering::Order;
+use crate::storage::Column;
 
 /// A value that the file holds as a `W`.
 pub(super) trait Stored<W: Pod>: Copy + PartialEq {

@@ -3,15 +3,15 @@
 use glam::{Mat2, Vec2};
 
 use super::cells::Cells;
-use super::format::{Header, LAYER_FLAGS, UNIT_FLAGS};
+use super::format_v1::{Header, LAYER_FLAGS, UNIT_FLAGS};
 use super::{SnapshotError, require};
-use crate::art::Heading;
-use crate::crowd::Order;
+use crate::base::limits::MAGNITUDE;
+use crate::base::time::Ticks;
+use crate::clip::Heading;
 use crate::kind::Kind;
-use crate::limits::MAGNITUDE;
-use crate::table::flags::unit;
-use crate::table::{Column, Rows};
-use crate::time::Ticks;
+use crate::steering::Order;
+use crate::storage::flags::unit;
+use crate::storage::{Column, Rows};
 
 /// No span in the table is longer, and the sum of a few cannot overflow.
 const LONGEST: Ticks = 1 << 60;
@@ -44,7 +44,7 @@ pub(super) fn table(chunks: &mut [Rows], kind: &Kind, header: &Header) -> Result
         let known = |order| match order {
             Order::None => true,
             Order::MoveTo(goal) => within(FARTHEST)(goal),
-            Order::Chase(place) => place < header.quarries.len() as u64,
+            Order::Chase(place) => place < header.chase_targets.len() as u64,
         };
         require(all(&rows.values.order, known), "an order is unknown")?;
         derive(rows, kind);

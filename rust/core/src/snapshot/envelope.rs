@@ -1,6 +1,6 @@
 //! What every version of the format starts with: a mark, the version, the length and a checksum.
 
-use super::format::VERSION;
+use super::format_v1::VERSION;
 use super::{SnapshotError, require};
 
 const MARK: &[u8; 8] = b"THRONGSS";

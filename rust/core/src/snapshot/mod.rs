@@ -6,7 +6,7 @@
 mod cells;
 mod check;
 mod envelope;
-mod format;
+mod format_v1;
 mod read;
 mod restore;
 mod write;
@@ -22,7 +22,7 @@ pub enum SnapshotError {
     Foreign,
     #[error(
         "the snapshot has format version {0}, and this Throng reads up to version {latest}. Update Throng",
-        latest = format::VERSION
+        latest = format_v1::VERSION
     )]
     Newer(u32),
     #[error("the snapshot is cut off after {0} bytes. Pass all that save_state gave")]

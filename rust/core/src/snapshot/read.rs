@@ -5,12 +5,12 @@ use std::sync::Arc;
 use bytemuck::{Pod, pod_read_unaligned};
 
 use super::cells::{Cells, Stored};
-use super::format::{self, Header, INDEX_BITS, LAST_VERSION, layer_columns, unit_columns};
+use super::format_v1::{self, Header, INDEX_BITS, LAST_VERSION, layer_columns, unit_columns};
 use super::{SnapshotError, check, envelope, require};
-use crate::id::{Place, Slot, Slots, UnitId};
+use crate::base::id::{Place, Slot, Slots, UnitId};
+use crate::base::limits;
 use crate::kind::Kind;
-use crate::limits;
-use crate::table::{CHUNK_ROWS, Pose, Rows, Track, Values};
+use crate::storage::{CHUNK_ROWS, Pose, Rows, Track, Values};
 
 /// The fewest bytes of the file that a row, and each of its layers, takes.
 const ROW_BYTES: usize = 8;
@@ -38,7 +38,7 @@ impl Snapshot {
             header.tables.len() <= limits::KINDS && units <= limits::UNITS as u64,
             "it has too many units or kinds",
         )?;
-        require(header.quarries.len() as u64 <= units, "it lists more chased nodes than units")?;
+        require(header.chase_targets.len() as u64 <= units, "it lists more chased nodes than units")?;
         let mut reader = Reader(columns);
         let free = reader.take::<i64>(header.free_slots as usize)?;
         let mut tables = Vec::new();
@@ -60,8 +60,8 @@ impl Snapshot {
     }
 
     /// The names of what its units chase.
-    pub fn quarries(&self) -> impl Iterator<Item = &str> {
-        self.header.quarries.iter().map(String::as_str)
+    pub fn chase_targets(&self) -> impl Iterator<Item = &str> {
+        self.header.chase_targets.iter().map(String::as_str)
     }
 }
 
@@ -110,7 +110,7 @@ impl<'a> Reader<'a> {
         taken.ok_or(SnapshotError::Damaged("a column is too short"))
     }
 
-    fn table(&mut self, table: &format::Table, kind: &Kind, seed: u64) -> Result<Vec<Rows>, SnapshotError> {
+    fn table(&mut self, table: &format_v1::Table, kind: &Kind, seed: u64) -> Result<Vec<Rows>, SnapshotError> {
         let units = table.units as usize;
         let least = units.saturating_mul(ROW_BYTES + kind.layers.len() * LAYER_BYTES);
         require(units > 0 && least <= self.0.len(), "a table has the wrong number of units")?;

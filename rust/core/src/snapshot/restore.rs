@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::Snapshot;
-use super::format::Outline;
-use crate::art::Name;
-use crate::crowd::Order;
+use super::format_v1::Outline;
+use crate::clip::Name;
 use crate::kind::Kind;
-use crate::table::{Chunk, Column, Source};
-use crate::world::{Blueprint, Table, World};
+use crate::sim::{Prefab, Table, World};
+use crate::steering::Order;
+use crate::storage::{Chunk, Column, Source};
 
 /// Something that a snapshot's units use and their kind no longer has.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -24,9 +24,9 @@ pub enum Missing {
 }
 
 impl World {
-    /// Replaces every baked unit. `blueprints` has what each of [`Snapshot::kinds`] is now, and `quarries` the key of
-    /// each of [`Snapshot::quarries`].
-    pub fn restore(&mut self, snapshot: Snapshot, blueprints: &[Option<Blueprint>], quarries: &[u64]) -> Vec<Missing> {
+    /// Replaces every baked unit. `prefabs` has what each of [`Snapshot::kinds`] is now, and `chase_targets` the key of
+    /// each of [`Snapshot::chase_targets`].
+    pub fn restore(&mut self, snapshot: Snapshot, prefabs: &[Option<Prefab>], chase_targets: &[u64]) -> Vec<Missing> {
         let Snapshot { header, tables, slots } = snapshot;
         self.drop_baked();
         let last_node = self.ordered_chunks().flat_map(|chunk| &chunk.rows.order).max();
@@ -35,25 +35,25 @@ impl World {
 
         let (mut missing, mut count) = (BTreeSet::new(), 0);
         for (at, (saved, (old, chunks))) in header.tables.iter().zip(tables).enumerate() {
-            let Some(Some(blueprint)) = blueprints.get(at) else {
+            let Some(Some(prefab)) = prefabs.get(at) else {
                 chunks.iter().flat_map(|rows| &rows.ids).for_each(|&id| self.baked_slots.release(id));
                 missing.insert(Missing::Kind { kind: saved.name.clone(), units: saved.units });
                 continue;
             };
-            let (source, kind) = (Source::Baked(blueprint.key), &blueprint.kind);
+            let (source, kind) = (Source::Baked(prefab.key), &prefab.kind);
             let origins = (Outline::of(&old) != Outline::of(kind)).then(|| match_layers(&old, kind));
             self.tables.insert(count, Table { source, kind: kind.clone(), chunks: Vec::new() });
             for rows in chunks {
                 let mut chunk = Chunk { kind: if origins.is_some() { &old } else { kind }.clone(), source, rows };
                 if let Some(origins) = &origins {
                     find_missing(&chunk, kind, origins, &saved.name, &mut missing);
-                    chunk.migrate(kind.clone(), origins, &blueprint.layers);
+                    chunk.migrate(kind.clone(), origins, &prefab.layers);
                 }
-                self.settle(count, chunk, blueprint, quarries);
+                self.settle(count, chunk, prefab, chase_targets);
             }
             count += 1;
         }
-        quarries.iter().for_each(|&key| self.crowd_mut().quarries.add(key));
+        chase_targets.iter().for_each(|&key| self.crowd_mut().chase_targets.add(key));
         missing.into_iter().collect()
     }
 
@@ -64,21 +64,21 @@ impl World {
             chunk.take_if(|chunk| !chunk.is_nodes());
         }
         self.expired.clear();
-        self.lingering.retain(|id| id.is_node());
+        self.pending_free.retain(|id| id.is_node());
         self.crowd.iter_mut().for_each(|crowd| crowd.outdate());
         self.baked_count = 0;
         self.revision += 1;
         self.reloaded = true;
     }
 
-    fn settle(&mut self, table: usize, mut chunk: Chunk, blueprint: &Blueprint, quarries: &[u64]) {
+    fn settle(&mut self, table: usize, mut chunk: Chunk, prefab: &Prefab, chase_targets: &[u64]) {
         let rows = &mut chunk.rows;
-        rows.tracks.iter_mut().zip(&blueprint.layers).for_each(|(track, layer)| track.pose = Column::new(layer.pose));
+        rows.tracks.iter_mut().zip(&prefab.layers).for_each(|(track, layer)| track.pose = Column::new(layer.pose));
         if rows.steered {
             self.crowd_mut();
             for order in rows.values.order.own.iter_mut().chain([&mut rows.values.order.shared]) {
                 if let Order::Chase(place) = *order {
-                    *order = quarries.get(place as usize).map_or(Order::None, |&key| Order::Chase(key));
+                    *order = chase_targets.get(place as usize).map_or(Order::None, |&key| Order::Chase(key));
                 }
             }
         }

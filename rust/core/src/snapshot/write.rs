@@ -8,11 +8,11 @@ use bytemuck::{Pod, bytes_of};
 
 use super::cells::{Cells, Stored};
 use super::envelope;
-use super::format::{self, Header, INDEX_BITS, Outline, layer_columns, unit_columns};
-use crate::crowd::Order;
-use crate::id::Place;
-use crate::table::{Rows, Source, flags::unit};
-use crate::world::World;
+use super::format_v1::{self, Header, INDEX_BITS, Outline, layer_columns, unit_columns};
+use crate::base::id::Place;
+use crate::sim::World;
+use crate::steering::Order;
+use crate::storage::{Rows, Source, flags::unit};
 
 /// Says what a snapshot calls the things that a world knows by keys.
 pub trait Namer {
@@ -36,14 +36,14 @@ impl World {
     /// Saves every baked unit into a buffer from `allocate`, which is told its length. While a step's report is being
     /// emitted, that is the world as the step will leave it.
     pub fn save<B: AsMut<[u8]>>(&self, namer: &mut impl Namer, allocate: impl FnOnce(usize) -> B) -> B {
-        if !self.lingering.is_empty() || !self.expired.is_empty() {
+        if !self.pending_free.is_empty() || !self.expired.is_empty() {
             return self.as_step_ends().save(namer, allocate);
         }
         let tables: Vec<_> = self.tables.iter().filter(|table| table.source != Source::Nodes).collect();
         let runs: Vec<_> = tables.iter().map(|table| Runs::of(self, &table.chunks)).collect();
-        let quarries = number_quarries(&runs);
-        let mut by_place: Vec<_> = quarries.keys().copied().collect();
-        by_place.sort_by_key(|key| quarries[key]);
+        let chase_targets = number_chase_targets(&runs);
+        let mut by_place: Vec<_> = chase_targets.keys().copied().collect();
+        by_place.sort_by_key(|key| chase_targets[key]);
 
         let slots = &self.baked_slots;
         let mut retired: Vec<u32> = Vec::new();
@@ -58,7 +58,7 @@ impl World {
             first_version: slots.first_version,
             free_slots: slots.free.len() as u32,
             retired_slots: retired,
-            quarries: by_place.into_iter().map(|key| namer.quarry(key)).collect(),
+            chase_targets: by_place.into_iter().map(|key| namer.quarry(key)).collect(),
             tables: Vec::new(),
         };
         let mut plan = Plan::default();
@@ -66,8 +66,8 @@ impl World {
         plan.add(8 * slots.free.len(), move |out| put(out, slots.free.iter().map(next_id)));
         for (table, runs) in tables.iter().zip(&runs) {
             let name = if let Source::Baked(key) = table.source { namer.kind(key) } else { continue };
-            header.tables.push(format::Table { name, units: runs.len() as u32, outline: Outline::of(&table.kind) });
-            plan.table(runs, table.kind.state_names().count(), table.kind.layers.len(), &quarries);
+            header.tables.push(format_v1::Table { name, units: runs.len() as u32, outline: Outline::of(&table.kind) });
+            plan.table(runs, table.kind.state_names().count(), table.kind.layers.len(), &chase_targets);
         }
         // Postcard refuses only sequences of unknown length, and the header has none.
         plan.write(&postcard::to_extend(&header, Vec::new()).unwrap_or_default(), allocate)
@@ -80,7 +80,7 @@ impl World {
             baked_slots: self.baked_slots.clone(),
             node_slots: self.node_slots.clone(),
             expired: self.expired.clone(),
-            lingering: self.lingering.clone(),
+            pending_free: self.pending_free.clone(),
             crowd: None,
             ..*self
         };
@@ -90,7 +90,7 @@ impl World {
 }
 
 /// Each chased key's place in the order in which the units first name it.
-fn number_quarries(tables: &[Runs]) -> BTreeMap<u64, u64> {
+fn number_chase_targets(tables: &[Runs]) -> BTreeMap<u64, u64> {
     let (mut places, mut last) = (BTreeMap::new(), Order::None);
     for (rows, run) in tables.iter().flat_map(|runs| &runs.0).filter(|(rows, _)| rows.steered) {
         for order in run.clone().map(|row| rows.values.order.get(row)) {
@@ -116,7 +116,7 @@ impl<'a> Runs<'a> {
         let mut runs = Vec::new();
         for rows in chunks.iter().flat_map(|&index| &world.chunks[index]).map(|chunk| &chunk.rows) {
             let mut start = 0;
-            let gone = (0..if rows.gone > 0 { rows.len() } else { 0 }).filter(|&row| rows.has(row, unit::GONE));
+            let gone = (0..if rows.gone > 0 { rows.len() } else { 0 }).filter(|&row| rows.has(row, unit::DESPAWNED));
             for end in gone.chain([rows.len()]) {
                 if start < end {
                     runs.push((rows, start..end));
@@ -145,8 +145,9 @@ impl<'a> Plan<'a> {
         self.pieces.push((size, Box::new(write)));
     }
 
-    fn table(&mut self, runs: &'a Runs, states: usize, layers: usize, quarries: &'a BTreeMap<u64, u64>) {
-        let numbered = move |order| if let Order::Chase(key) = order { Order::Chase(quarries[&key]) } else { order };
+    fn table(&mut self, runs: &'a Runs, states: usize, layers: usize, chase_targets: &'a BTreeMap<u64, u64>) {
+        let numbered =
+            move |order| if let Order::Chase(key) = order { Order::Chase(chase_targets[&key]) } else { order };
         self.each::<i64, _>(runs, |rows| &rows.ids, identity);
         macro_rules! of_units {
             ($wire:ty, values.order) => { self.column::<$wire, _>(runs, |rows| &rows.values.order, numbered) };

@@ -20,7 +20,7 @@ fn added_clips_layers_and_states_lose_nothing() {
     let ((id, bytes), mut world) = (hurt_unit(), World::default());
     let clips = [&["aim"], &CLIPS[..]].concat();
     let layers = vec![layer("Sword", &clips, 2), layer("Hat", &clips, 4), layer("Body", &clips, 6)];
-    assert_eq!(load(&mut world, &bytes, &[blueprint(1, layers, Some(&["aim", "hurt", "sleep"]))]), Ok(Vec::new()));
+    assert_eq!(load(&mut world, &bytes, &[prefab(1, layers, Some(&["aim", "hurt", "sleep"]))]), Ok(Vec::new()));
     let unit = world.unit(id).unwrap();
     let head = unit.playhead(2).unwrap();
     assert_eq!((&**unit.state().unwrap(), &*head.clip, head.frame, head.progress), ("hurt", "hurt", 2, 0.5));
@@ -33,7 +33,7 @@ fn added_clips_layers_and_states_lose_nothing() {
 #[test]
 fn what_is_gone_is_named_and_the_unit_goes_on() {
     let ((id, bytes), mut world) = (hurt_unit(), World::default());
-    let missing = load(&mut world, &bytes, &[blueprint(1, vec![layer("Body", &CLIPS[..6], 1)], Some(&[]))]).unwrap();
+    let missing = load(&mut world, &bytes, &[prefab(1, vec![layer("Body", &CLIPS[..6], 1)], Some(&[]))]).unwrap();
     let kind = || "1".to_owned();
     let want = [
         Missing::Layer { kind: kind(), layer: "Sword".into() },

@@ -11,7 +11,7 @@ use crate::support::*;
 #[derive(Clone)]
 pub struct Game {
     rng: Rng,
-    pub kinds: [Blueprint; 3],
+    pub kinds: [Prefab; 3],
     /// The most units spawned at once.
     wave: usize,
     pub max_threads: usize,
@@ -90,7 +90,9 @@ impl Game {
     pub fn begin_turn(&mut self, world: &mut World, report: &mut Report) {
         (0..2).for_each(|_| self.act(world));
         let (position, seconds) = (spot(&mut self.rng, 50.0), [STEP, STEP, 0.1, 0.0, -STEP, 0.31][self.rng.usize(..6)]);
-        world.locate_quarries(|key| if key == 3 { Quarry::Gone } else { Quarry::At { position, unit: UnitId::NONE } });
+        world.locate_chase_targets(|key| {
+            if key == 3 { ChaseTarget::Gone } else { ChaseTarget::At { position, unit: UnitId::NONE } }
+        });
         world.step(&Step { max_threads: self.max_threads, ..Step::of(seconds) }, report);
         self.act(world);
     }

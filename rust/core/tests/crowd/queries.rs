@@ -20,7 +20,7 @@ fn place(rng: &mut Rng, layout: u64) -> Vec2 {
     }
 }
 
-fn change(world: &mut World, rng: &mut Rng, ids: &mut Vec<UnitId>, kind: &Blueprint, layout: u64) {
+fn change(world: &mut World, rng: &mut Rng, ids: &mut Vec<UnitId>, kind: &Prefab, layout: u64) {
     let (id, at) = (ids[rng.usize(..ids.len())], place(rng, layout));
     match (rng.u8(..9), world.unit_mut(id)) {
         (0, Some(mut unit)) => unit.set_position(at),
@@ -88,7 +88,7 @@ fn ask(world: &mut World, rng: &mut Rng, layout: u64) {
     }
 }
 
-fn crowd(seed: u64, kind: &Blueprint) -> (World, Rng, Vec<UnitId>) {
+fn crowd(seed: u64, kind: &Prefab) -> (World, Rng, Vec<UnitId>) {
     let (mut world, mut rng) = (World::default(), Rng::with_seed(seed));
     let spots: Vec<_> = (0..[1, 20, 200, 700, 2500][seed as usize % 5]).map(|_| place(&mut rng, seed)).collect();
     let mut ids = spawn(&mut world, kind, &spots);

@@ -32,7 +32,7 @@ fn unrest(world: &mut World) -> Vec<f32> {
     walked
 }
 
-fn arrivals(batches: &[Batch]) -> Vec<UnitId> {
+fn arrivals(batches: &[SignalBatch]) -> Vec<UnitId> {
     let reached = batches.iter().filter(|batch| batch.signal == Signal::DestinationReached);
     let mut ids: Vec<_> = reached.flat_map(|batch| &batch.ids).copied().collect();
     ids.sort();

@@ -16,25 +16,25 @@ pub fn layer(name: &str, clips: &[&str], frames: usize) -> LayerSpec {
     LayerSpec { events: vec![hit], ..LayerSpec::new(name, clips) }
 }
 
-pub fn blueprint(key: u64, layers: Vec<LayerSpec>, states: Option<&[&str]>) -> Blueprint {
+pub fn prefab(key: u64, layers: Vec<LayerSpec>, states: Option<&[&str]>) -> Prefab {
     let controller = states.map(|states| ControllerSpec {
         states: states.iter().map(|name| StateSpec::named(name)).collect(),
         random_start: true,
         ..ControllerSpec::default()
     });
-    Blueprint::new(key, Kind::new(KindSpec { layers, controller, ..KindSpec::default() }).unwrap())
+    Prefab::new(key, Kind::new(KindSpec { layers, controller, ..KindSpec::default() }).unwrap())
 }
 
 /// Each one's key is its place: one layer, two layers, and no controller.
-pub fn kinds() -> [Blueprint; 3] {
+pub fn kinds() -> [Prefab; 3] {
     [
-        blueprint(0, vec![layer("Body", &CLIPS, 4)], Some(&["hurt"])),
-        blueprint(1, vec![layer("Body", &CLIPS, 3), layer("Sword", &CLIPS[3..], 2)], Some(&["hurt"])),
-        blueprint(2, vec![layer("Coin", &["default"], 5)], None),
+        prefab(0, vec![layer("Body", &CLIPS, 4)], Some(&["hurt"])),
+        prefab(1, vec![layer("Body", &CLIPS, 3), layer("Sword", &CLIPS[3..], 2)], Some(&["hurt"])),
+        prefab(2, vec![layer("Coin", &["default"], 5)], None),
     ]
 }
 
-pub fn spawn(world: &mut World, kind: &Blueprint, spots: &[Vec2]) -> Vec<UnitId> {
+pub fn spawn(world: &mut World, kind: &Prefab, spots: &[Vec2]) -> Vec<UnitId> {
     let mut ids = vec![UnitId::NONE; spots.len()];
     world.spawn(kind, spots, &mut ids).unwrap();
     ids
@@ -49,7 +49,7 @@ pub fn scatter(rng: &mut Rng, count: usize, reach: f32) -> Vec<Vec2> {
 }
 
 /// Runs steps, and gives all that they reported.
-pub fn run(world: &mut World, steps: usize) -> Vec<Batch> {
+pub fn run(world: &mut World, steps: usize) -> Vec<SignalBatch> {
     let (mut report, mut batches) = (Report::default(), Vec::new());
     for _ in 0..steps {
         world.step(&Step::of(STEP), &mut report);
@@ -65,7 +65,7 @@ pub fn positions(world: &World) -> Vec<Vec2> {
 
 pub fn chase(world: &mut World, ids: &[UnitId], position: Vec2) {
     world.chase(ids.iter().copied(), 1);
-    world.locate_quarries(|_| Quarry::At { position, unit: UnitId::NONE });
+    world.locate_chase_targets(|_| ChaseTarget::At { position, unit: UnitId::NONE });
 }
 
 struct Numbers;
@@ -84,10 +84,10 @@ pub fn save(world: &World) -> Vec<u8> {
     world.save(&mut Numbers, |length| vec![0; length])
 }
 
-pub fn load(world: &mut World, bytes: &[u8], kinds: &[Blueprint]) -> Result<Vec<Missing>, SnapshotError> {
+pub fn load(world: &mut World, bytes: &[u8], kinds: &[Prefab]) -> Result<Vec<Missing>, SnapshotError> {
     let snapshot = Snapshot::read(bytes)?;
     let find = |name: &str| kinds.iter().find(|kind| kind.key.to_string() == name).cloned();
-    let blueprints: Vec<_> = snapshot.kinds().map(find).collect();
-    let quarries: Vec<_> = snapshot.quarries().map(|name| name.parse().unwrap_or(0)).collect();
-    Ok(world.restore(snapshot, &blueprints, &quarries))
+    let prefabs: Vec<_> = snapshot.kinds().map(find).collect();
+    let chase_targets: Vec<_> = snapshot.chase_targets().map(|name| name.parse().unwrap_or(0)).collect();
+    Ok(world.restore(snapshot, &prefabs, &chase_targets))
 }

@@ -1,6 +1,6 @@
-//! Turns a scene or a `SpriteFrames` into a blueprint, once per throng.
+//! Turns a scene or a `SpriteFrames` into a prefab, once per throng.
 
-mod blueprint;
+mod prefab;
 mod scene;
 mod still;
 
@@ -8,26 +8,26 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use godot::prelude::*;
-use throng_core::{Blueprint, Kind, Source, World};
+use throng_core::{Kind, Prefab, Source, World};
 
-pub use self::blueprint::{examine, left_out};
-use crate::art::Shelf;
-use crate::checks::{Checked, Refusal};
-use crate::stage::Stage;
+pub use self::prefab::{examine, left_out};
+use crate::frames::FramesRegistry;
+use crate::runtime::RuntimeState;
+use crate::support::checks::{ApiError, Checked};
 
 /// Kinds without units are kept until there are at least this many, so that respawning does not bake again.
 const KEPT: usize = 64;
 
 struct Baked {
     resource: Gd<Resource>,
-    blueprint: Blueprint,
+    prefab: Prefab,
     /// A snapshot refers to it, and could not find it again by path.
     pinned: bool,
 }
 
-/// A throng's blueprints. Each one's key is its resource's instance id.
+/// A throng's prefabs. Each one's key is its resource's instance id.
 #[derive(Default)]
-pub struct Bakery {
+pub struct PrefabCache {
     kinds: HashMap<u64, Baked>,
     /// How many were left after the last clearing out.
     kept: usize,
@@ -37,9 +37,9 @@ pub fn key_of(resource: &Gd<Resource>) -> u64 {
     resource.instance_id().to_i64() as u64
 }
 
-impl Bakery {
-    pub fn blueprint(&self, key: u64) -> Option<&Blueprint> {
-        self.kinds.get(&key).map(|baked| &baked.blueprint)
+impl PrefabCache {
+    pub fn prefab(&self, key: u64) -> Option<&Prefab> {
+        self.kinds.get(&key).map(|baked| &baked.prefab)
     }
 
     pub fn resource(&self, key: u64) -> Option<&Gd<Resource>> {
@@ -52,12 +52,12 @@ impl Bakery {
     }
 
     pub fn kinds(&self) -> impl Iterator<Item = &Arc<Kind>> {
-        self.kinds.values().map(|baked| &baked.blueprint.kind)
+        self.kinds.values().map(|baked| &baked.prefab.kind)
     }
 
     pub fn change_kinds(&mut self, change: impl Fn(&Kind) -> Option<Arc<Kind>>) {
-        for blueprint in self.kinds.values_mut().map(|baked| &mut baked.blueprint) {
-            blueprint.kind = change(&blueprint.kind).unwrap_or_else(|| blueprint.kind.clone());
+        for prefab in self.kinds.values_mut().map(|baked| &mut baked.prefab) {
+            prefab.kind = change(&prefab.kind).unwrap_or_else(|| prefab.kind.clone());
         }
     }
 
@@ -71,22 +71,22 @@ impl Bakery {
         self.kept = self.kinds.len();
     }
 
-    fn bake(&mut self, resource: &Gd<Resource>, shelf: &mut Shelf) -> Checked {
-        let blueprint = blueprint::of(resource, shelf)?;
-        self.kinds.insert(blueprint.key, Baked { resource: resource.clone(), blueprint, pinned: false });
+    fn bake(&mut self, resource: &Gd<Resource>, shelf: &mut FramesRegistry) -> Checked {
+        let prefab = prefab::of(resource, shelf)?;
+        self.kinds.insert(prefab.key, Baked { resource: resource.clone(), prefab, pinned: false });
         Ok(())
     }
 }
 
-impl Stage {
+impl RuntimeState {
     /// Bakes a kind unless that has been done, and gives its key. No script runs.
     pub fn bake(&mut self, kind: Option<&Gd<Resource>>) -> Checked<u64> {
         let Some(resource) = kind else {
-            return Err(Refusal("kind is null. Give a PackedScene or a SpriteFrames.".into()));
+            return Err(ApiError("kind is null. Give a PackedScene or a SpriteFrames.".into()));
         };
         let key = key_of(resource);
         if !self.bakery.kinds.contains_key(&key) {
-            self.cluttered = true;
+            self.needs_eviction = true;
             self.bakery.bake(resource, &mut self.shelf)?;
         }
         Ok(key)
@@ -96,7 +96,7 @@ impl Stage {
     pub fn tidy_bakery(&mut self) {
         if self.bakery.kinds.len() > KEPT.max(2 * self.bakery.kept) {
             self.bakery.forget_unused(&self.world);
-            self.cluttered = true;
+            self.needs_eviction = true;
         }
     }
 }

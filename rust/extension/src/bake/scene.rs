@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use godot::classes::{ClassDb, SceneState};
 use godot::prelude::*;
 
-use crate::checks::{Checked, Refusal};
+use crate::support::checks::{ApiError, Checked};
 
 /// Scenes within scenes, and scenes that inherit.
 const DEEPEST: usize = 64;
@@ -46,7 +46,7 @@ impl Drop for Copy {
 }
 
 pub(super) fn copy(scene: &Gd<PackedScene>) -> Checked<Copy> {
-    build(scene, 0)?.ok_or_else(|| Refusal("the scene is empty. Pack or load one first.".into()))
+    build(scene, 0)?.ok_or_else(|| ApiError("the scene is empty. Pack or load one first.".into()))
 }
 
 /// Empty for the root, and `/a/b` below it.
@@ -56,7 +56,7 @@ fn key(path: &NodePath) -> String {
 
 fn build(scene: &Gd<PackedScene>, depth: usize) -> Checked<Option<Copy>> {
     if depth > DEEPEST {
-        return Err(Refusal(format!("its scenes nest more than {DEEPEST} deep. Flatten them.")));
+        return Err(ApiError(format!("its scenes nest more than {DEEPEST} deep. Flatten them.")));
     }
     let Some(state) = scene.get_state().filter(|state| state.get_node_count() > 0) else { return Ok(None) };
     let Some(mut copy) = create(&state, 0, depth)? else { return Ok(None) };

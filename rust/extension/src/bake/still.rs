@@ -5,8 +5,8 @@ use godot::classes::{AtlasTexture, Sprite2D, SpriteFrames, Texture2D};
 use godot::prelude::*;
 use throng_core::{LayerRecord, LayerSpec, Playhead, Pose, limits};
 
-use crate::art::Shelf;
-use crate::convert::ToCore;
+use crate::frames::FramesRegistry;
+use crate::support::convert::ToCore;
 
 fn cells(sprite: &Gd<Sprite2D>, texture: &Gd<Texture2D>) -> Vec<Gd<Texture2D>> {
     let grid = Vector2i::new(sprite.get_hframes(), sprite.get_vframes());
@@ -29,7 +29,7 @@ fn cells(sprite: &Gd<Sprite2D>, texture: &Gd<Texture2D>) -> Vec<Gd<Texture2D>> {
 }
 
 /// The layer, and the transform that stands for its `flip_h`: a layer's own flip would mirror it about the controller.
-pub(super) fn layer(sprite: &Gd<Sprite2D>, shelf: &mut Shelf) -> (LayerSpec, LayerRecord, Affine2) {
+pub(super) fn layer(sprite: &Gd<Sprite2D>, shelf: &mut FramesRegistry) -> (LayerSpec, LayerRecord, Affine2) {
     let mut frames = SpriteFrames::new_gd();
     frames.set_animation_speed("default", 0.0);
     for cell in sprite.get_texture().iter().flat_map(|texture| cells(sprite, texture)) {

@@ -6,10 +6,10 @@ use glam::Vec2;
 use godot::prelude::*;
 use throng_core::{UnitId, ticks};
 
-use crate::checks::{self, Checked, Refusal};
-use crate::convert::ToCore;
-use crate::spawner::Scatter;
-use crate::stage::{Hub, Stage};
+use crate::classes::spawner::Scatter;
+use crate::runtime::{Runtime, RuntimeState};
+use crate::support::checks::{self, ApiError, Checked};
+use crate::support::convert::ToCore;
 
 const MOST_UNITS: usize = 2_000;
 
@@ -20,7 +20,7 @@ type Version = (InstanceId, u32);
 
 #[derive(Default)]
 pub struct CrowdPreview {
-    hub: Weak<Hub>,
+    runtime: Weak<Runtime>,
     /// The kind's version, and the scatter.
     shown: Option<(Version, Scatter)>,
     ids: Vec<UnitId>,
@@ -40,21 +40,27 @@ impl CrowdPreview {
     }
 
     /// Call it every frame. Gives whether the warnings may have changed.
-    pub fn show(&mut self, owner: InstanceId, kind: &Gd<Resource>, hub: &Rc<Hub>, mut scatter: Scatter) -> bool {
+    pub fn show(
+        &mut self,
+        owner: InstanceId,
+        kind: &Gd<Resource>,
+        runtime: &Rc<Runtime>,
+        mut scatter: Scatter,
+    ) -> bool {
         scatter.count = scatter.count.min(MOST_UNITS);
         let now = (version(kind), scatter);
         let same_crowd = self.shown.is_some_and(|(version, was)| (version, was.count) == (now.0, scatter.count))
-            && self.hub.as_ptr() == Rc::as_ptr(hub)
-            && self.ids.first().is_none_or(|&id| hub.stage().world.unit(id).is_some());
+            && self.runtime.as_ptr() == Rc::as_ptr(runtime)
+            && self.ids.first().is_none_or(|&id| runtime.stage().world.unit(id).is_some());
         if !same_crowd {
             self.clear();
-            self.hub = Rc::downgrade(hub);
+            self.runtime = Rc::downgrade(runtime);
         }
         if self.shown.replace(now) != Some(now) {
             self.places = scatter.places().map(|at| checks::vector("", at).unwrap_or_default().core()).collect();
         }
-        let stage = &mut *hub.stage();
-        if !same_crowd && let Err(Refusal(reason)) = self.spawn(owner, kind, stage) {
+        let stage = &mut *runtime.stage();
+        if !same_crowd && let Err(ApiError(reason)) = self.spawn(owner, kind, stage) {
             self.warnings.push(format!("Kind: {reason}"));
         }
         for (&id, &place) in self.ids.iter().zip(&self.places) {
@@ -65,16 +71,16 @@ impl CrowdPreview {
         !same_crowd
     }
 
-    /// The blueprint is the preview's own, and so is its table: the throng's bakery would keep a scene as it first was.
-    fn spawn(&mut self, owner: InstanceId, kind: &Gd<Resource>, stage: &mut Stage) -> Checked {
-        stage.cluttered = true;
-        let mut blueprint = crate::bake::examine(kind, &mut stage.shelf, &mut |loss| self.warnings.push(loss))?;
-        blueprint.key = owner.to_i64() as u64;
-        let unit = &mut blueprint.unit;
+    /// The prefab is the preview's own, and so is its table: the throng's bakery would keep a scene as it first was.
+    fn spawn(&mut self, owner: InstanceId, kind: &Gd<Resource>, stage: &mut RuntimeState) -> Checked {
+        stage.needs_eviction = true;
+        let mut prefab = crate::bake::examine(kind, &mut stage.shelf, &mut |loss| self.warnings.push(loss))?;
+        prefab.key = owner.to_i64() as u64;
+        let unit = &mut prefab.unit;
         unit.velocity = unit.velocity.clamp_length_max(CREEP);
         (unit.values.mass, unit.values.lifetime, unit.values.corpse_time) = (0.0, ticks(-1.0), ticks(-1.0));
         let mut ids = vec![UnitId::NONE; self.places.len()];
-        stage.world.spawn(&blueprint, &self.places, &mut ids)?;
+        stage.world.spawn(&prefab, &self.places, &mut ids)?;
         self.ids = ids;
         Ok(())
     }
@@ -82,10 +88,10 @@ impl CrowdPreview {
     /// Gives whether anything was shown.
     pub fn clear(&mut self) -> bool {
         let before = std::mem::take(self);
-        if let Some(hub) = before.hub.upgrade() {
-            let mut stage = hub.stage();
+        if let Some(runtime) = before.runtime.upgrade() {
+            let mut stage = runtime.stage();
             before.ids.iter().for_each(|&id| stage.world.despawn(id));
-            stage.cluttered = true;
+            stage.needs_eviction = true;
         }
         before.shown.is_some()
     }

@@ -5,7 +5,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
 use throng_core::Name;
 
-use crate::nodes::{ActiveAnimation, AnimatorController, BUILT_IN_STATES};
+use crate::classes::{ActiveAnimation, AnimatorController, BUILT_IN_STATES};
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorInspectorPlugin)]

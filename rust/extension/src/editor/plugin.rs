@@ -4,7 +4,7 @@ use godot::classes::{Control, EditorPlugin, GDScript, IEditorPlugin, InputEvent}
 use godot::prelude::*;
 
 use super::name_lists::ThrongNameLists;
-use crate::spawner::ThrongSpawner2D;
+use crate::classes::spawner::ThrongSpawner2D;
 
 const TOOLS_SCRIPT: &str = "res://addons/throng/editor/tools.gd";
 

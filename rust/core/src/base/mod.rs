@@ -1,0 +1,8 @@
+//! What every other folder builds on: ids, time, limits, rectangles, SIMD and the thread pool.
+
+pub(crate) mod id;
+pub mod limits;
+pub(crate) mod rect;
+pub(crate) mod simd;
+pub mod threads;
+pub(crate) mod time;

@@ -1,0 +1,3 @@
+//! Damage.
+
+mod damage;

@@ -1,0 +1,5 @@
+//! Walls.
+
+mod obstacles;
+
+pub use obstacles::{Obstacles, ObstaclesError};

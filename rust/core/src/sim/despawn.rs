@@ -1,0 +1,147 @@
+//! Removing units. A row is only marked as gone, so that the rest keep their order; chunks are compacted later.
+
+use super::World;
+use crate::base::id::{Place, UnitId};
+use crate::storage::flags::{track, unit};
+use crate::storage::{CHUNK_ROWS, Source};
+
+impl World {
+    /// Removes a baked unit. Any other id is left alone.
+    #[inline]
+    pub fn despawn(&mut self, id: UnitId) {
+        if !id.is_node() && self.remove(id) {
+            self.baked_count -= 1;
+        }
+    }
+
+    /// Removes a node's unit. Any other id is left alone.
+    pub fn unseat(&mut self, id: UnitId) {
+        if id.is_node() && self.remove(id) {
+            self.node_count -= 1;
+        }
+    }
+
+    /// Removes every baked unit, and gives their memory back.
+    pub fn clear(&mut self) {
+        let baked: Vec<UnitId> = self.units().map(|unit| unit.id()).filter(|id| !id.is_node()).collect();
+        baked.into_iter().for_each(|id| self.despawn(id));
+        self.crowd.iter_mut().for_each(|crowd| crowd.shrink());
+        if !self.reporting {
+            self.tidy();
+        }
+    }
+
+    #[inline]
+    fn remove(&mut self, id: UnitId) -> bool {
+        let Some(place) = self.unit(id).and(self.place(id)) else { return false };
+        self.note(&[id]);
+        if self.reporting {
+            self.pending_free.push(id);
+        } else {
+            self.slots_of(id).release(id);
+        }
+        self.vacate(place);
+        true
+    }
+
+    #[inline]
+    pub(super) fn vacate(&mut self, place: Place) {
+        let Some(chunk) = &mut self.chunks[place.chunk as usize] else { return };
+        let mut row = chunk.unit_mut(place.row as usize);
+        row.mark(unit::MOVES, false);
+        row.mark(unit::DESPAWNED, true);
+        for own in &mut chunk.rows.tracks {
+            own.flags[place.row as usize] &= !(track::TICKING | track::ANNOUNCES);
+        }
+        chunk.rows.gone += 1;
+        self.revision += 1;
+        self.needs_compaction = true;
+        // An emptied table goes at once, so that the order of tables depends only on the units that live.
+        if chunk.rows.live() == 0 && !self.reporting {
+            self.drop_empty();
+        }
+    }
+
+    /// Ends a step once its report has been emitted: units whose time ran out go, and despawned ids stop being
+    /// readable.
+    pub fn end_step(&mut self) {
+        self.reporting = false;
+        for at in 0..self.pending_free.len() {
+            let id = self.pending_free[at];
+            self.slots_of(id).release(id);
+        }
+        self.pending_free.clear();
+        for at in 0..self.expired.len() {
+            self.despawn(self.expired[at]);
+        }
+        self.expired.clear();
+        self.tidy();
+    }
+
+    fn drop_empty(&mut self) {
+        for table in &mut self.tables {
+            table.chunks.retain(|&index| {
+                self.chunks[index].take_if(|chunk| chunk.rows.live() == 0);
+                self.chunks[index].is_some()
+            });
+        }
+        self.tables.retain(|table| !table.chunks.is_empty());
+        if self.tables.iter().all(|table| table.source == Source::Nodes) {
+            self.baked_slots.reset();
+        }
+    }
+
+    /// Compacts the chunks that are a quarter gone, and joins neighbors that together fill half a chunk.
+    fn tidy(&mut self) {
+        if !std::mem::take(&mut self.needs_compaction) {
+            return;
+        }
+        self.drop_empty();
+        // Memory that has been given back may be gone.
+        self.afforded = self.afforded.min(2 * self.baked_count);
+        for table in 0..self.tables.len() {
+            let mut kept: usize = 0;
+            for at in 0..self.tables[table].chunks.len() {
+                let index = self.tables[table].chunks[at];
+                self.compact(index, |rows, gone| gone * 4 >= rows);
+                let before = kept.checked_sub(1).map(|before| self.tables[table].chunks[before]);
+                if !before.is_some_and(|before| self.join(before, index)) {
+                    self.tables[table].chunks[kept] = index;
+                    kept += 1;
+                }
+            }
+            self.tables[table].chunks.truncate(kept);
+        }
+    }
+
+    fn compact(&mut self, index: usize, worth_it: impl Fn(usize, usize) -> bool) {
+        if let Some(chunk) = self.chunks[index].as_mut().filter(|chunk| worth_it(chunk.rows.len(), chunk.rows.gone)) {
+            chunk.rows.compact();
+            self.relocate(index, 0);
+        }
+    }
+
+    /// Moves the rows of one chunk to the end of the one before it, if both are small.
+    fn join(&mut self, into: usize, from: usize) -> bool {
+        let live = |index: usize| self.chunks[index].as_ref().map_or(0, |chunk| chunk.rows.live());
+        if live(into) + live(from) > CHUNK_ROWS / 2 {
+            return false;
+        }
+        self.compact(into, |_, gone| gone > 0);
+        let (Some(mut moved), Some(chunk)) = (self.chunks[from].take(), &mut self.chunks[into]) else { return false };
+        let first = chunk.rows.len();
+        moved.rows.compact();
+        chunk.rows.append(&moved.rows);
+        self.relocate(into, first);
+        true
+    }
+
+    /// Points the slots at a chunk's rows from `first` on, none of which is gone.
+    pub(crate) fn relocate(&mut self, index: usize, first: usize) {
+        let Some(chunk) = &self.chunks[index] else { return };
+        let slots = if chunk.is_nodes() { &mut self.node_slots } else { &mut self.baked_slots };
+        for (row, &id) in chunk.rows.ids.iter().enumerate().skip(first) {
+            slots.relocate(id, Place::new(index, row));
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! A tree of boxes over sorted circles, one per team. It is packed once, and searched a vector at a time.
+
+use glam::Vec2;
+
+use super::hilbert::Circle;
+use super::shape::{Bounds, Shape};
+use crate::base::id::UnitId;
+use crate::base::simd::{ones, vectorised};
+use crate::sim::crowd::at_least;
+
+/// Circles in a leaf.
+pub(crate) const LEAF: usize = 16;
+/// Children of a branch.
+const FAN: usize = 8;
+
+/// An empty place has NaN for `x`, which fails every comparison.
+#[derive(Debug, Clone)]
+pub(crate) struct Leaf {
+    x: [f32; LEAF],
+    y: [f32; LEAF],
+    radius: [f32; LEAF],
+    team: [u8; LEAF],
+    id: [UnitId; LEAF],
+}
+
+impl Leaf {
+    pub const EMPTY: Self =
+        Self { x: [f32::NAN; _], y: [0.0; _], radius: [0.0; _], team: [0; _], id: [UnitId::NONE; _] };
+
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> Circle {
+        let centre = Vec2::new(self.x[at], self.y[at]);
+        Circle { centre, radius: self.radius[at], team: self.team[at], id: self.id[at] }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, at: usize, circle: Circle) {
+        (self.x[at], self.y[at], self.radius[at]) = (circle.centre.x, circle.centre.y, circle.radius);
+        (self.team[at], self.id[at]) = (circle.team, circle.id);
+    }
+
+    pub fn erase(&mut self, at: usize) {
+        (self.x[at], self.id[at]) = (f32::NAN, UnitId::NONE);
+    }
+
+    #[inline(always)]
+    pub fn find(&self, search: &mut Search<impl Shape>) {
+        let centre = |at: usize| Vec2::new(self.x[at], self.y[at]);
+        for at in ones(bits::<LEAF>(
+            #[inline(always)]
+            |at| search.bounds.meets(centre(at), centre(at), self.radius[at]),
+        )) {
+            search.offer(self.get(at));
+        }
+    }
+
+    #[inline(always)]
+    pub fn approach(&self, nearest: &mut Nearest) {
+        let distance = |at: usize| nearest.point.distance_squared(Vec2::new(self.x[at], self.y[at]));
+        for at in ones(bits::<LEAF>(
+            #[inline(always)]
+            |at| distance(at) <= nearest.best.0,
+        )) {
+            nearest.offer(self.get(at));
+        }
+    }
+}
+
+#[inline(always)]
+fn bits<const LANES: usize>(test: impl Fn(usize) -> bool) -> u64 {
+    let mut bits = 0u32;
+    for at in 0..LANES {
+        bits |= u32::from(test(at)) << at;
+    }
+    bits.into()
+}
+
+#[inline(always)]
+pub(crate) fn among(teams: u32, team: u8) -> bool {
+    teams.wrapping_shr(team.into()) & 1 != 0
+}
+
+/// A search for all that touch a shape.
+pub(crate) struct Search<'a, S> {
+    pub shape: &'a S,
+    pub bounds: Bounds,
+    pub teams: u32,
+    pub found: &'a mut Vec<UnitId>,
+}
+
+impl<S: Shape> Search<'_, S> {
+    #[inline(always)]
+    pub fn offer(&mut self, circle: Circle) {
+        if among(self.teams, circle.team) && self.shape.touches(circle.centre.as_dvec2(), circle.radius.into()) {
+            self.found.push(circle.id);
+        }
+    }
+}
+
+/// A search for the nearest centre. Of two as near, the lower id wins.
+pub(crate) struct Nearest {
+    pub point: Vec2,
+    pub teams: u32,
+    except: UnitId,
+    /// The squared distance and the id to beat.
+    pub best: (f32, UnitId),
+    pub found: Option<Circle>,
+}
+
+impl Nearest {
+    pub fn new(point: Vec2, max_distance: f32, teams: u32, except: UnitId) -> Self {
+        Self { point, teams, except, best: (max_distance * max_distance, UnitId(i64::MAX)), found: None }
+    }
+
+    #[inline(always)]
+    pub fn offer(&mut self, circle: Circle) {
+        let rank = (self.point.distance_squared(circle.centre), circle.id);
+        if rank < self.best && circle.id != self.except && among(self.teams, circle.team) {
+            (self.best, self.found) = (rank, Some(circle));
+        }
+    }
+}
+
+/// What a parent knows of a child.
+#[derive(Clone, Copy)]
+struct Summary {
+    /// The bounds of the centres.
+    min: Vec2,
+    max: Vec2,
+    /// The largest.
+    radius: f32,
+    /// The lowest, which spares a search from looking at all of a heap on one spot.
+    id: UnitId,
+}
+
+impl Summary {
+    const NOTHING: Self = Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY, radius: 0.0, id: UnitId(i64::MAX) };
+
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        let radius = at_least(self.radius, other.radius);
+        Self { min: self.min.min(other.min), max: self.max.max(other.max), radius, id: self.id.min(other.id) }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+struct Branch {
+    min_x: [f32; FAN],
+    min_y: [f32; FAN],
+    max_x: [f32; FAN],
+    max_y: [f32; FAN],
+    radius: [f32; FAN],
+    id: [UnitId; FAN],
+    children: [u32; FAN],
+    /// A bit per child.
+    used: u8,
+    holds_leaves: bool,
+}
+
+impl Branch {
+    #[inline(always)]
+    fn corners(&self, at: usize) -> (Vec2, Vec2) {
+        (Vec2::new(self.min_x[at], self.min_y[at]), Vec2::new(self.max_x[at], self.max_y[at]))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Tree {
+    /// Leaves that are added after packing hang from no branch.
+    pub leaves: Vec<Leaf>,
+    branches: Vec<Branch>,
+    /// Each team that has units, and its branch.
+    roots: Vec<(u8, usize)>,
+}
+
+impl Tree {
+    /// `circles` are sorted by team.
+    pub fn pack(&mut self, mut circles: &[Circle]) {
+        self.leaves.clear();
+        self.branches.clear();
+        self.roots.clear();
+        while let Some(&Circle { team, .. }) = circles.first() {
+            let (own, rest) = circles.split_at(circles.partition_point(|circle| circle.team == team));
+            let mut share = LEAF;
+            while share * FAN < own.len() {
+                share *= FAN;
+            }
+            self.add_branch(own, share);
+            self.roots.push((team, self.branches.len() - 1));
+            circles = rest;
+        }
+    }
+
+    /// Each child takes `share` circles.
+    fn add_branch(&mut self, circles: &[Circle], share: usize) -> Summary {
+        let (mut branch, mut all) = (Branch { holds_leaves: share == LEAF, ..Branch::default() }, Summary::NOTHING);
+        for (at, part) in circles.chunks(share).enumerate() {
+            let child = if branch.holds_leaves { self.add_leaf(part) } else { self.add_branch(part, share / FAN) };
+            branch.children[at] = if branch.holds_leaves { self.leaves.len() } else { self.branches.len() } as u32 - 1;
+            (branch.min_x[at], branch.min_y[at]) = child.min.into();
+            (branch.max_x[at], branch.max_y[at]) = child.max.into();
+            (branch.radius[at], branch.id[at]) = (child.radius, child.id);
+            branch.used |= 1 << at;
+            all = all.and(child);
+        }
+        self.branches.push(branch);
+        all
+    }
+
+    fn add_leaf(&mut self, circles: &[Circle]) -> Summary {
+        let (mut leaf, mut all) = (Leaf::EMPTY, Summary::NOTHING);
+        for (at, &circle) in (0..LEAF).zip(circles) {
+            leaf.set(at, circle);
+            all = all.and(Summary { min: circle.centre, max: circle.centre, radius: circle.radius, id: circle.id });
+        }
+        self.leaves.push(leaf);
+        all
+    }
+
+    fn roots(&self, teams: u32) -> impl Iterator<Item = &Branch> {
+        self.roots.iter().filter(move |&&(team, _)| among(teams, team)).map(|&(_, root)| &self.branches[root])
+    }
+
+    pub fn find(&self, search: &mut Search<impl Shape>) {
+        self.roots(search.teams).for_each(|root| find(self, root, search));
+    }
+
+    pub fn approach(&self, nearest: &mut Nearest) {
+        self.roots(nearest.teams).for_each(|root| approach(self, root, nearest));
+    }
+}
+
+vectorised! {
+    fn find<S: Shape>(tree: &Tree, branch: &Branch, search: &mut Search<S>) {
+        let met = bits::<FAN>(#[inline(always)] |at| search.bounds.meets(branch.corners(at).0, branch.corners(at).1, branch.radius[at]));
+        for at in ones(met & u64::from(branch.used)) {
+            let ((min, max), child) = (branch.corners(at), branch.children[at] as usize);
+            match (search.shape.may_touch(min, max, branch.radius[at]), branch.holds_leaves) {
+                (true, true) => tree.leaves[child].find(search),
+                (true, false) => find(tree, &tree.branches[child], search),
+                (false, _) => {}
+            }
+        }
+    }
+}
+
+vectorised! {
+    /// Visits the nearest child first, as what that holds rules most of the others out.
+    fn approach(tree: &Tree, branch: &Branch, nearest: &mut Nearest) {
+        // The bits of squared distances sort as the distances do, and leave a value above them all for "not open".
+        let mut distances = [u32::MAX; FAN];
+        for (at, distance) in distances.iter_mut().enumerate() {
+            let (min, max) = branch.corners(at);
+            let gap = |point: f32, min: f32, max: f32| at_least(0.0, at_least(min - point, point - max));
+            let (x, y) = (gap(nearest.point.x, min.x, max.x), gap(nearest.point.y, min.y, max.y));
+            *distance = (x * x + y * y).to_bits() | (u32::from(branch.used) >> at & 1).wrapping_sub(1);
+        }
+        loop {
+            let least = distances.into_iter().fold(u32::MAX, u32::min);
+            if least > nearest.best.0.to_bits() {
+                return;
+            }
+            let ties = bits::<FAN>(#[inline(always)] |at| distances[at] == least);
+            let mut at = ties.trailing_zeros() as usize % FAN;
+            for other in ones(ties & (ties - 1)) {
+                at = if branch.id[other] < branch.id[at] { other } else { at };
+            }
+            if (least, branch.id[at]) >= (nearest.best.0.to_bits(), nearest.best.1) {
+                return;
+            }
+            for (other, distance) in distances.iter_mut().enumerate() {
+                *distance |= u32::from(other as u32 == at as u32).wrapping_neg();
+            }
+            match branch.holds_leaves {
+                true => tree.leaves[branch.children[at] as usize].approach(nearest),
+                false => approach(tree, &tree.branches[branch.children[at] as usize], nearest),
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! A column that costs nothing until its rows differ.
+
+use crate::base::simd::{BLOCK, passing};
+
+/// One shared value until it is first written. Rows past the end of `own` hold the shared value.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Column<T> {
+    pub shared: T,
+    pub own: Vec<T>,
+}
+
+impl<T: Copy + PartialEq> Column<T> {
+    pub fn new(shared: T) -> Self {
+        Self { shared, own: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> T {
+        *self.own.get(row).unwrap_or(&self.shared)
+    }
+
+    #[inline]
+    pub fn set(&mut self, row: usize, value: T) {
+        if let Some(own) = self.own.get_mut(row) {
+            *own = value;
+        } else if value != self.shared {
+            self.dense(row + 1)[row] = value;
+        }
+    }
+
+    /// The value of every row, if it is known to be one.
+    #[inline]
+    pub fn uniform(&self) -> Option<T> {
+        self.own.is_empty().then_some(self.shared)
+    }
+
+    /// The values of the [`BLOCK`] rows from `first` on, whether or not there are that many rows.
+    #[inline(always)]
+    pub fn block<'a>(&'a self, first: usize, spare: &'a mut [T; BLOCK]) -> &'a [T; BLOCK] {
+        let own = self.own.get(first..).unwrap_or_default();
+        if let Some(block) = own.first_chunk() {
+            return block;
+        }
+        *spare = [self.shared; BLOCK];
+        if !own.is_empty() {
+            spare[..own.len()].copy_from_slice(own);
+        }
+        spare
+    }
+
+    /// A bit for each of the [`BLOCK`] rows from `first` on that holds `value`.
+    #[inline(always)]
+    pub fn holding(&self, first: usize, value: T) -> u64 {
+        let own = self.own.get(first..).unwrap_or_default();
+        let own = &own[..own.len().min(BLOCK)];
+        let rest = u64::MAX.unbounded_shl(own.len() as u32);
+        let owners = if own.iter().all(|&own| own == value) { !rest } else { passing(own, |own| own == value) };
+        owners | if self.shared == value { rest } else { 0 }
+    }
+
+    /// The first `rows` values, each in a place of its own.
+    pub fn dense(&mut self, rows: usize) -> &mut [T] {
+        if self.own.len() < rows {
+            self.own.resize(rows, self.shared);
+        }
+        &mut self.own[..rows]
+    }
+
+    /// Sets the rows from `first` on, which are new, to one value.
+    pub fn fill(&mut self, first: usize, count: usize, value: T) {
+        if value != self.shared {
+            self.dense(first + count)[first..].fill(value);
+        }
+    }
+
+    /// Keeps the listed rows, which ascend.
+    pub fn keep(&mut self, rows: &[u16]) {
+        let owned = rows.partition_point(|&row| usize::from(row) < self.own.len());
+        keep(&mut self.own, &rows[..owned]);
+    }
+
+    /// Adds `other`'s `count` rows after this one's `first`.
+    pub fn append(&mut self, first: usize, other: &Self, count: usize) {
+        let differing = if other.shared == self.shared { other.own.len() } else { count };
+        (0..differing).for_each(|row| self.set(first + row, other.get(row)));
+    }
+}
+
+/// Keeps the listed rows of a plain column. They ascend.
+pub(crate) fn keep<T: Copy>(column: &mut Vec<T>, rows: &[u16]) {
+    for (to, &from) in rows.iter().enumerate() {
+        column[to] = column[usize::from(from)];
+    }
+    column.truncate(rows.len());
+}

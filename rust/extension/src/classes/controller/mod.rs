@@ -1,0 +1,155 @@
+//! The `AnimatorController` class: its properties and notifications.
+
+use std::rc::Rc;
+
+use godot::classes::notify::CanvasItemNotification as Notification;
+use godot::prelude::*;
+use godot::register::info::PropertyInfo;
+
+use crate::binding::lists::List;
+use crate::binding::node_unit::Role;
+use crate::binding::{NodeUnit, is_whole};
+use crate::classes::throng::Throng2D;
+
+/// The choices of `preview_facing`: after the first, an eighth of a turn each.
+const FACINGS: &str = "As Set,Right,Down Right,Down,Down Left,Left,Up Left,Up,Up Right";
+
+/// Chooses a state from what the game tells it, and drives its [ActiveAnimation] children as one unit.
+///
+/// The wanted state of highest priority wins: `death` (100) over `attack` (20) over `move` (10) over `idle` (0), with
+/// any of your own `states` among them. It picks directional clips by their names, and mirrors its layers about its own
+/// origin, so put that at the unit's feet.
+///
+/// As a node it never moves itself: set `velocity` to what the game's body does. Saved in a scene, it is also a kind
+/// that [Throng2D] can spawn with no nodes at all.
+#[derive(GodotClass)]
+#[class(init, tool, base = Node2D)]
+pub struct AnimatorController {
+    /// What the game's body is doing. Longer than 0.01 it wants `move`; an x below -0.01 faces left, above 0.01 right.
+    #[export]
+    #[var(get, set)]
+    velocity: PhantomVar<Vector2>,
+    /// Where not zero, the unit faces this way whatever its velocity.
+    #[export]
+    #[var(get, set)]
+    facing: PhantomVar<Vector2>,
+    /// At or below 0 it wants `death`. Setting it higher revives the unit.
+    #[export]
+    #[var(get, set)]
+    health: PhantomVar<f32>,
+    /// The same as `hold(&"attack", value)`.
+    #[export]
+    #[var(get, set)]
+    attacking: PhantomVar<bool>,
+    /// More states, as [AnimatorState] resources. One named like a built-in state replaces it.
+    #[var(get, set, hint = TYPE_STRING, hint_string = "24/17:AnimatorState", usage_flags = [DEFAULT])]
+    states: PhantomVar<List>,
+    /// Each unit starts its idle and move clips at a phase of its own, so that a crowd does not march in step.
+    #[export]
+    #[var(get, set)]
+    random_start: PhantomVar<bool>,
+    /// The throng that draws its layers. Unset: the nearest one above it on the same canvas.
+    #[export]
+    #[var(get, set)]
+    throng: PhantomVar<Option<Gd<Throng2D>>>,
+    /// The clip of `idle`. Empty: `idle` or `stand`, in any letter case.
+    #[export_group(name = "Clips")]
+    #[export]
+    #[var(get, set)]
+    idle_animation: PhantomVar<StringName>,
+    /// The clip of `move`. Empty: `move`, `walk`, `run` or `fly`, in any letter case.
+    #[export]
+    #[var(get, set)]
+    move_animation: PhantomVar<StringName>,
+    /// The clip of `attack`. Empty: `attack`, in any letter case.
+    #[export]
+    #[var(get, set)]
+    attack_animation: PhantomVar<StringName>,
+    /// The clip of `death`. Empty: `death`, `die` or `dead`, in any letter case.
+    #[export]
+    #[var(get, set)]
+    death_animation: PhantomVar<StringName>,
+    /// How fast a baked unit follows an order, in pixels a second.
+    #[export_group(name = "Crowd")]
+    #[export(range = (0.0, 1000.0, or_greater, suffix = "px/s"))]
+    #[var(get, set)]
+    move_speed: PhantomVar<f32>,
+    /// The circle that queries and other units see. With 0 it is in no query, and no one's target.
+    #[export(range = (0.0, 128.0, or_greater, suffix = "px"))]
+    #[var(get, set)]
+    radius: PhantomVar<f32>,
+    /// How hard it is to displace. With 0 it neither parts others nor is parted; with `INF` it is never displaced.
+    #[export]
+    #[var(get, set)]
+    mass: PhantomVar<f32>,
+    /// How near, edge to edge, a baked unit must be to attack its target. Negative: it never attacks by itself.
+    #[export(range = (-1.0, 512.0, or_greater, suffix = "px"))]
+    #[var(get, set)]
+    attack_range: PhantomVar<f32>,
+    /// From 0 to 31. Calls that take `teams` want the mask `1 << team`.
+    #[export(range = (0.0, 31.0))]
+    #[var(get, set)]
+    team: PhantomVar<i64>,
+    /// Seconds until a baked unit despawns. Negative: never.
+    #[export(range = (-1.0, 60.0, or_greater, suffix = "s"))]
+    #[var(get, set)]
+    lifetime: PhantomVar<f64>,
+    /// Seconds that a baked unit fades for, from the end of its death to despawning. Negative: it stays.
+    #[export(range = (-1.0, 60.0, or_greater, suffix = "s"))]
+    #[var(get, set)]
+    corpse_time: PhantomVar<f64>,
+    /// Whether the throng's solid cells stop a baked unit.
+    #[export]
+    #[var(get, set)]
+    blocked_by_obstacles: PhantomVar<bool>,
+    /// The state that the editor shows. It is not saved, and a game ignores it.
+    #[export_group(name = "Preview")]
+    #[var(get, set, usage_flags = [EDITOR])]
+    preview_state: PhantomVar<StringName>,
+    /// The way that the editor shows the unit facing. It is not saved, and a game ignores it.
+    #[var(get, set, hint = ENUM, hint_string = FACINGS, usage_flags = [EDITOR])]
+    preview_facing: PhantomVar<i64>,
+
+    #[init(val = NodeUnit::new(base.to_init_gd(), Role::Controller(Box::default())))]
+    pub body: Rc<NodeUnit>,
+    base: Base<Node2D>,
+}
+
+// After the class, whose derived macros it uses.
+
+#[godot_api]
+impl INode2D for AnimatorController {
+    fn on_notification(&mut self, what: Notification) {
+        if !is_whole(what) {
+            return;
+        }
+        let body = self.body.clone();
+        let node = self.base_mut();
+        match what {
+            Notification::ENTER_TREE => body.seat(),
+            Notification::EXIT_TREE => body.leave(),
+            Notification::CHILD_ORDER_CHANGED => {
+                body.follow_children();
+                body.node.clone().update_configuration_warnings();
+            }
+            // Deferred, so that the step sees what every script did in this frame.
+            Notification::INTERNAL_PROCESS => {
+                let (body, seconds) = (Rc::downgrade(&body), node.get_process_delta_time());
+                let step = move |_: &[&Variant]| body.upgrade().map_or((), |body| body.step_alone(seconds));
+                Callable::from_fn("AnimatorController step", step).call_deferred(&[]);
+            }
+            _ => body.notice(what),
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        self.body.describe(property);
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        self.body.warnings().iter().map(GString::from).collect()
+    }
+}
+
+// After the class, whose derive defines macros that this module needs.
+mod calls;

@@ -1,0 +1,248 @@
+//! Queries, damage, orders, separation and obstacles.
+
+use std::cell::RefMut;
+
+use godot::prelude::*;
+use throng_core::limits::MAGNITUDE;
+use throng_core::{ChaseTarget, Obstacles, UnitId, World};
+
+use super::fields::Home;
+use super::values::Values;
+use super::{Throng2D, attempt};
+use crate::classes::{ActiveAnimation, AnimatorController};
+use crate::runtime::RuntimeState;
+use crate::support::checks::{self, ApiError, Checked};
+use crate::support::convert::{ToCore, packed_ids, unit_ids};
+
+/// The node that a quarry's key names, unless it has been freed.
+pub(super) fn quarry_node(key: u64) -> Option<Gd<Node2D>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(key as i64)?).ok()
+}
+
+pub(super) fn quarry_key(node: &Gd<Node2D>) -> u64 {
+    node.instance_id().to_i64() as u64
+}
+
+/// Goes by the instance id, as a typed argument would have touched a freed object before it got here.
+fn living_node(target: &Variant) -> Checked<Gd<Node2D>> {
+    let id = target.object_id_unchecked();
+    id.and_then(|id| Gd::try_from_instance_id(id).ok()).ok_or_else(|| {
+        let what = match id.map(Gd::<Object>::try_from_instance_id) {
+            Some(Ok(object)) => format!("a {}", object.get_class()),
+            Some(Err(_)) => "a freed object".into(),
+            None if matches!(target.get_type(), VariantType::NIL | VariantType::OBJECT) => "null".into(),
+            None => target.to_string(),
+        };
+        ApiError(format!(
+            "target is {what}. Give a Node2D, or use move_to_many for a point and stop_many to end a chase."
+        ))
+    })
+}
+
+/// The 32 teams' bits of a mask.
+fn mask(teams: i64) -> u32 {
+    teams as u32
+}
+
+impl RuntimeState {
+    /// Tells the world where the chased nodes are.
+    pub fn locate_chase_targets(&mut self, throng: &Gd<Node2D>) {
+        let seats = &self.seats;
+        let unit_of = |node: Gd<Node>| {
+            let id = match node.clone().try_cast::<AnimatorController>() {
+                Ok(controller) => controller.bind().body.batched_id()?,
+                Err(node) => node.try_cast::<ActiveAnimation>().ok()?.bind().body.batched_id()?,
+            };
+            seats.get(id).is_some_and(|seat| seat.root.instance_id() == node.instance_id()).then_some(id)
+        };
+        self.world.locate_chase_targets(|key| {
+            let Some(node) = quarry_node(key) else { return ChaseTarget::Gone };
+            if node.is_inside_tree() != throng.is_inside_tree() {
+                return ChaseTarget::Away;
+            }
+            let position =
+                throng.get_global_transform().core().inverse().transform_point2(node.get_global_position().core());
+            if !position.is_finite() || position.abs().max_element() > MAGNITUDE {
+                return ChaseTarget::Away;
+            }
+            // A body that carries a batched controller is as large as that.
+            let children =
+                (0..if seats.len() > 0 { node.get_child_count() } else { 0 }).filter_map(|at| node.get_child(at));
+            let unit = std::iter::once(node.clone().upcast()).chain(children).find_map(unit_of);
+            ChaseTarget::At { position, unit: unit.unwrap_or_default() }
+        });
+    }
+}
+
+impl Throng2D {
+    /// Hands a new `separation` to the world.
+    pub(super) fn separation_changed(&mut self) {
+        self.runtime.stage().world.set_separation(self.separation);
+    }
+
+    /// The world, with nodes' rows where the nodes are.
+    fn world_for_query(&self) -> RefMut<'_, World> {
+        let mut stage = self.runtime.stage();
+        if let Some(throng) = (stage.seats.len() > 0).then(|| self.runtime.throng()).flatten() {
+            stage.read_nodes_for_query(throng);
+        }
+        RefMut::map(stage, |stage| &mut stage.world)
+    }
+
+    fn query(&self, call: &str, query: impl FnOnce(&mut World, &mut Vec<UnitId>) -> Checked) -> PackedInt64Array {
+        let mut found = Vec::with_capacity(64);
+        attempt(call, || query(&mut self.world_for_query(), &mut found));
+        packed_ids(&found)
+    }
+}
+
+#[godot_api(secondary)]
+impl Throng2D {
+    /// The living units that touch a circle, lowest id first.
+    ///
+    /// Queries see each unit as a circle of its `radius`, where it is now, and never see one whose radius is 0. `teams`
+    /// is a mask with the bit `1 << team` for each team wanted; -1 is all.
+    #[func]
+    fn query_circle(&self, center: Vector2, radius: f32, #[opt(default = -1)] teams: i64) -> PackedInt64Array {
+        self.query("query_circle", |world, found| {
+            let (center, radius) = (checks::vector("center", center)?, checks::not_negative("radius", radius)?);
+            world.query_circle(center.core(), radius, mask(teams), found);
+            Ok(())
+        })
+    }
+
+    /// The living units that touch a rectangle, lowest id first. See `query_circle`.
+    #[func]
+    fn query_rect(&self, rect: Rect2, #[opt(default = -1)] teams: i64) -> PackedInt64Array {
+        self.query("query_rect", |world, found| {
+            let corner = checks::vector("rect.position", rect.position)?;
+            let size = (rect.size.x, rect.size.y);
+            checks::require(rect.size.is_finite(), "rect.size", size, "finite numbers")?;
+            world.query_rect(corner.core(), rect.end().core(), mask(teams), found);
+            Ok(())
+        })
+    }
+
+    /// The living units that a beam of this `radius` touches on its way between two points, the one whose centre is
+    /// nearest to `from` first. See `query_circle`.
+    #[func]
+    fn query_segment(
+        &self,
+        from: Vector2,
+        to: Vector2,
+        #[opt(default = 0.0)] radius: f32,
+        #[opt(default = -1)] teams: i64,
+    ) -> PackedInt64Array {
+        self.query("query_segment", |world, found| {
+            let (from, to) = (checks::vector("from", from)?, checks::vector("to", to)?);
+            world.query_segment(from.core(), to.core(), checks::not_negative("radius", radius)?, mask(teams), found);
+            Ok(())
+        })
+    }
+
+    /// The living unit whose centre is nearest to `point`, or 0 if none is within `max_distance`, which may be `INF`.
+    /// Of two as near, it gives the lower id. See `query_circle`.
+    #[func]
+    fn query_nearest(&self, point: Vector2, max_distance: f32, #[opt(default = -1)] teams: i64) -> i64 {
+        attempt("query_nearest", || {
+            let (point, reach) = (checks::vector("point", point)?, checks::not_negative("max_distance", max_distance)?);
+            Ok(self.world_for_query().query_nearest(point.core(), reach, mask(teams)).0)
+        })
+    }
+
+    /// Takes health from living units, and gives those that it killed, once each. `amounts` has a float per id, or is
+    /// one for all. The amounts of a repeated id add up. A negative one heals, but does not revive.
+    #[func]
+    fn damage_many(&self, ids: PackedInt64Array, amounts: Variant) -> PackedInt64Array {
+        attempt("damage_many", || {
+            let amounts = Values::<f32>::read("amounts", &amounts, ids.len(), checks::number)?;
+            let mut killed = Vec::new();
+            self.runtime.stage().world.damage(unit_ids(&ids).iter().copied().zip(amounts.iter()), &mut killed);
+            Ok(packed_ids(&killed))
+        })
+    }
+
+    /// Knocks baked units `distance` straight away from `from`, at once and in any state. A negative distance pulls.
+    /// They slide along obstacles. Nodes, and units of infinite `mass`, stay where they are.
+    #[func]
+    fn push_many(&self, ids: PackedInt64Array, from: Vector2, distance: f32) {
+        attempt("push_many", || {
+            let (from, distance) = (checks::vector("from", from)?.core(), checks::finite("distance", distance)?);
+            let mut stage = self.runtime.stage();
+            unit_ids(&ids).iter().for_each(|&id| stage.world.push(id, from, distance));
+            Ok(())
+        });
+    }
+
+    /// Orders baked units after `target`, a [Node2D], at their `move_speed`. Within `attack_range` they stand, face it
+    /// and attack. They wait while it is out of the tree, and stop when it is freed. It replaces their last order.
+    #[func]
+    fn chase_many(&self, ids: PackedInt64Array, target: Variant) {
+        attempt("chase_many", || {
+            let key = quarry_key(&living_node(&target)?);
+            self.runtime.stage().world.chase(unit_ids(&ids).iter().copied(), key);
+            Ok(())
+        });
+    }
+
+    /// Orders baked units to walk to `points`, which has a Vector2 per id or is one for all. Each stops and is reported
+    /// by `destinations_reached` when it gets there, or as near as the crowd there lets it. It replaces their last order.
+    #[func]
+    fn move_to_many(&self, ids: PackedInt64Array, points: Variant) {
+        attempt("move_to_many", || {
+            let points = Values::<Vector2>::read("points", &points, ids.len(), checks::vector)?;
+            let mut stage = self.runtime.stage();
+            unit_ids(&ids).iter().zip(points.iter()).for_each(|(&id, point)| stage.world.move_to(id, point.core()));
+            Ok(())
+        });
+    }
+
+    /// Ends the orders of baked units, and sets their velocity to zero. Those that engage go on doing so.
+    #[func]
+    fn stop_many(&self, ids: PackedInt64Array) {
+        let mut stage = self.runtime.stage();
+        unit_ids(&ids).iter().for_each(|&id| stage.world.stop(id));
+    }
+
+    /// Has baked units go for the nearest living unit in the mask `teams` whose centre is within `max_distance`, and
+    /// attack it within `attack_range`. While there is none, they follow their order. A `teams` of 0 ends it.
+    #[func]
+    fn engage_many(&self, ids: PackedInt64Array, teams: i64, #[opt(default = f32::INFINITY)] max_distance: f32) {
+        attempt("engage_many", || {
+            checks::not_negative("max_distance", max_distance)?;
+            let mut stage = self.runtime.stage();
+            unit_ids(&ids).iter().for_each(|&id| stage.world.engage(id, mask(teams), max_distance));
+            Ok(())
+        });
+    }
+
+    /// For each id, the unit that it went for in the last step, or 0. That is the enemy it engages, or the chased node
+    /// if that is a unit of this throng. Pass the result to `damage_many` when an attack's frame event fires.
+    #[func]
+    fn get_unit_target_many(&self, ids: PackedInt64Array) -> PackedInt64Array {
+        let mut targets = PackedInt64Array::new();
+        targets.resize(ids.len());
+        let into = targets.as_mut_slice();
+        Home::Row.get_all("get_unit_target_many", &self.runtime, unit_ids(&ids), into, |unit| unit.target().0);
+        targets
+    }
+
+    /// Sets the walls: a grid `width` cells wide with its top left corner at `origin`. `solid` has a byte per cell, row
+    /// by row, and any but 0 is solid; an empty one removes the walls. A baked unit's origin never enters a solid cell,
+    /// however it is moved or pushed. It slides along them, and does not find a way round.
+    #[func]
+    fn set_obstacles(
+        &self,
+        solid: PackedByteArray,
+        width: i64,
+        cell_size: Vector2,
+        #[opt(default = Vector2::ZERO)] origin: Vector2,
+    ) {
+        attempt("set_obstacles", || {
+            let origin = checks::vector("origin", origin)?.core();
+            let walls = (!solid.is_empty()).then(|| Obstacles::new(solid.as_slice(), width, cell_size.core(), origin));
+            self.runtime.stage().world.set_obstacles(walls.transpose()?);
+            Ok(())
+        });
+    }
+}

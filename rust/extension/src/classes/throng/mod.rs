@@ -1,0 +1,189 @@
+//! The `Throng2D` class: its properties and signals here, and a file for each group of calls.
+
+mod clock;
+mod crowds;
+mod drawing;
+mod fields;
+mod snapshots;
+mod units;
+mod values;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use godot::classes::notify::CanvasItemNotification as Notification;
+use godot::classes::{CanvasLayer, IMultiMeshInstance2D, MultiMeshInstance2D, Viewport};
+use godot::prelude::*;
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
+
+use crate::render2d::{self, Renderer};
+use crate::runtime::Runtime;
+use crate::support::checks::{self, Checked};
+
+/// Runs a call's body. If it refuses, logs why and gives the type's zero.
+#[inline]
+fn attempt<T: Default>(call: &str, body: impl FnOnce() -> Checked<T>) -> T {
+    checks::attempt("Throng2D", call, body)
+}
+
+/// Steps and draws a crowd of animated units, in a few draw calls.
+///
+/// Add [AnimatorController] and [ActiveAnimation] nodes below it and they are batched. For hundreds of thousands, call
+/// `spawn_many` with a scene that holds them: those units have no nodes, and are driven by their ids. Positions are in
+/// the throng's own space. It needs no set-up; leave `multimesh` and `texture` alone.
+///
+/// Writing to a despawned id does nothing. Reading one gives zero and an error. Any other wrong argument gives one
+/// error, and changes nothing.
+#[derive(GodotClass)]
+#[class(init, tool, base = MultiMeshInstance2D)]
+pub struct Throng2D {
+    /// When it steps: after the scene's `_process` or `_physics_process` callbacks, or only when you call `advance`.
+    #[export(enum = (Idle, Physics, Manual))]
+    #[var(set)]
+    process_callback: i64,
+    /// Scales its whole clock: movement, clips and timers. Negative runs movement and clips backwards.
+    #[export]
+    #[var(set)]
+    #[init(val = 1.0)]
+    speed_scale: f64,
+    /// Units that no viewport shows are still stepped, but are not uploaded.
+    #[export]
+    #[init(val = true)]
+    cull_offscreen: bool,
+    /// The most threads to use. 0 chooses from the cores and the number of units. Results never depend on it.
+    #[export(range = (0.0, 64.0, or_greater))]
+    #[var(set)]
+    max_threads: i64,
+    /// The colour that `flash` shows. Its alpha is the strength.
+    #[export]
+    #[var(set)]
+    #[init(val = Color::WHITE)]
+    flash_color: Color,
+    /// From 0 to 1: how hard overlapping units part.
+    #[export(range = (0.0, 1.0))]
+    #[var(set)]
+    separation: f32,
+
+    #[init(val = Runtime::of_throng(base.to_init_gd().upcast()))]
+    pub runtime: Rc<Runtime>,
+    pub renderer: Rc<RefCell<Renderer>>,
+    base: Base<MultiMeshInstance2D>,
+}
+
+impl Throng2D {
+    /// The nearest throng above a node, on the same canvas.
+    pub fn above(node: &Node) -> Option<Gd<Self>> {
+        let on_canvas =
+            |node: &Gd<Node>| !node.is_dynamic_class_of::<CanvasLayer>() && !node.is_dynamic_class_of::<Viewport>();
+        let ancestors = std::iter::successors(node.get_parent(), |node| node.get_parent());
+        ancestors.take_while(on_canvas).find_map(|node| node.try_cast().ok())
+    }
+}
+
+#[godot_api]
+impl Throng2D {
+    /// Steps once per drawn frame.
+    #[constant]
+    const PROCESS_IDLE: i64 = 0;
+    /// Steps once per physics tick, and is drawn interpolated if the project interpolates.
+    #[constant]
+    const PROCESS_PHYSICS: i64 = 1;
+    /// Steps only when `advance` is called.
+    #[constant]
+    const PROCESS_MANUAL: i64 = 2;
+
+    /// These units' clips, which do not loop, have ended. `animation` is the name without its direction.
+    #[signal]
+    fn animations_finished(ids: PackedInt64Array, animation: StringName);
+
+    /// These units' looping clips have wrapped round, once or more.
+    #[signal]
+    fn animations_looped(ids: PackedInt64Array, animation: StringName);
+
+    /// These units reached or passed the frame of an event.
+    #[signal]
+    fn frame_events_reached(ids: PackedInt64Array, event: StringName);
+
+    /// These units have changed to `state`.
+    #[signal]
+    fn states_entered(ids: PackedInt64Array, state: StringName);
+
+    /// These units have left `state`.
+    #[signal]
+    fn states_exited(ids: PackedInt64Array, state: StringName);
+
+    /// These units have arrived where `move_to_many` sent them.
+    #[signal]
+    fn destinations_reached(ids: PackedInt64Array);
+
+    #[func]
+    fn set_process_callback(&mut self, process_callback: i64) {
+        let known = (Self::PROCESS_IDLE..=Self::PROCESS_MANUAL).contains(&process_callback);
+        let wanted = "PROCESS_IDLE, PROCESS_PHYSICS or PROCESS_MANUAL";
+        attempt("set_process_callback", || {
+            checks::require(known, "process_callback", process_callback, wanted).map(|to| self.process_callback = to)
+        });
+    }
+
+    #[func]
+    fn set_speed_scale(&mut self, speed_scale: f64) {
+        attempt("set_speed_scale", || checks::finite("speed_scale", speed_scale).map(|to| self.speed_scale = to));
+    }
+
+    #[func]
+    fn set_max_threads(&mut self, max_threads: i64) {
+        attempt("set_max_threads", || {
+            checks::require(max_threads >= 0, "max_threads", max_threads, "0 or more").map(|to| self.max_threads = to)
+        });
+    }
+
+    #[func]
+    fn set_flash_color(&mut self, flash_color: Color) {
+        attempt("set_flash_color", || checks::color("flash_color", flash_color).map(|to| self.flash_color = to));
+    }
+
+    #[func]
+    fn set_separation(&mut self, separation: f32) {
+        attempt("set_separation", || {
+            self.separation = checks::require((0.0..=1.0).contains(&separation), "separation", separation, "0 to 1")?;
+            self.separation_changed();
+            Ok(())
+        });
+    }
+}
+
+#[godot_api]
+impl IMultiMeshInstance2D for Throng2D {
+    fn on_notification(&mut self, what: Notification) {
+        match what {
+            Notification::ENTER_TREE => {
+                self.start_clock();
+                crate::classes::monitors::watch(self.base().instance_id());
+            }
+            Notification::EXIT_TREE => {
+                self.stop_clock();
+                crate::classes::monitors::forget(self.base().instance_id());
+                self.release_picture();
+            }
+            Notification::INTERNAL_PROCESS => self.schedule(clock::Tick::Idle),
+            Notification::INTERNAL_PHYSICS_PROCESS => self.schedule(clock::Tick::Physics),
+            Notification::PREDELETE => {
+                let bodies = self.runtime.stage().seats.bodies();
+                let throng = self.base_mut();
+                let elsewhere = bodies.iter().filter(|body| !throng.is_ancestor_of(&body.node));
+                elsewhere.for_each(|body| body.lose_throng());
+            }
+            _ => {}
+        }
+    }
+
+    fn on_validate_property(&self, property: &mut PropertyInfo) {
+        if property.property_name == "multimesh" || property.property_name == "texture" {
+            property.usage = PropertyUsageFlags::NONE;
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        render2d::material_warning(&self.to_gd().upcast()).iter().map(GString::from).collect()
+    }
+}

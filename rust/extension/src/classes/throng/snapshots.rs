@@ -1,0 +1,168 @@
+//! Saving and loading every baked unit.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
+
+use godot::classes::ResourceLoader;
+use godot::global::Error;
+use godot::prelude::*;
+use throng_core::{Namer, Snapshot, SnapshotError};
+
+use super::Throng2D;
+use super::crowds::{quarry_key, quarry_node};
+use crate::bake::PrefabCache;
+
+/// Starts the name of an object that has no path. Its instance id follows, which means something only in this run.
+static THIS_RUN: LazyLock<String> = LazyLock::new(|| format!(":{:016x}:", RandomState::new().hash_one(0)));
+
+fn name_by_key(key: u64) -> String {
+    format!("{}{key}", *THIS_RUN)
+}
+
+fn key_by_name(name: &str) -> Option<u64> {
+    name.strip_prefix(&*THIS_RUN)?.parse().ok()
+}
+
+fn has_no_path(name: &str) -> bool {
+    name.starts_with(':')
+}
+
+fn is_in_project(path: &str) -> bool {
+    let plain = |rest: &str| !rest.contains("://") && rest.split(['/', '\\']).all(|part| part.trim() != "..");
+    path.strip_prefix("res://").is_some_and(plain) && !path.contains(char::is_control)
+}
+
+/// The scene or `SpriteFrames` at a path in the project. One that is built into another file is found through that.
+fn load_kind(path: &str) -> Option<Gd<Resource>> {
+    let mut loader = ResourceLoader::singleton();
+    loader.get_cached_ref(path).or_else(|| {
+        let (file, built_in) = path.split_once("::").map_or((path, false), |(file, _)| (file, true));
+        let exists =
+            ["PackedScene", "SpriteFrames"].iter().any(|&class| loader.exists_ex(file).type_hint(class).done());
+        let loaded = exists.then(|| loader.load(file))??;
+        if built_in { loader.get_cached_ref(path) } else { Some(loaded) }
+    })
+}
+
+struct Names<'a> {
+    throng: &'a Node,
+    bakery: &'a mut PrefabCache,
+}
+
+impl Namer for Names<'_> {
+    fn kind(&mut self, key: u64) -> String {
+        let path = self.bakery.resource(key).map(|resource| resource.get_path().to_string());
+        path.filter(|path| is_in_project(path)).unwrap_or_else(|| {
+            self.bakery.pin(key);
+            name_by_key(key)
+        })
+    }
+
+    fn quarry(&mut self, key: u64) -> String {
+        let node = quarry_node(key).filter(|node| node.is_inside_tree() && self.throng.is_inside_tree());
+        node.map_or_else(|| name_by_key(key), |node| self.throng.get_path_to(&node).to_string())
+    }
+}
+
+/// Why a load did nothing.
+struct Failure(Error, String);
+
+impl From<SnapshotError> for Failure {
+    fn from(error: SnapshotError) -> Self {
+        let code = match error {
+            SnapshotError::Foreign | SnapshotError::Newer(_) => Error::ERR_FILE_UNRECOGNIZED,
+            SnapshotError::CutOff(_) | SnapshotError::Damaged(_) => Error::ERR_FILE_CORRUPT,
+            SnapshotError::Memory(_) => Error::ERR_OUT_OF_MEMORY,
+        };
+        Self(code, format!("{error}."))
+    }
+}
+
+impl Throng2D {
+    /// `None` for a path at which nothing is any more.
+    fn find_kind(&self, name: &str) -> Result<Option<Gd<Resource>>, Failure> {
+        if is_in_project(name) {
+            return Ok(load_kind(name));
+        }
+        if !has_no_path(name) {
+            let reason = format!("the snapshot names the kind {name:?}, which is outside res://. Use another copy.");
+            return Err(Failure(Error::ERR_FILE_BAD_PATH, reason));
+        }
+        let baked = key_by_name(name).and_then(|key| self.runtime.stage().bakery.resource(key).cloned());
+        let reason = "the snapshot holds a kind that has no path in the project, and this throng did not bake it. \
+            Save the scene or SpriteFrames under res:// and spawn from that, or load into the throng that saved.";
+        baked.map(Some).ok_or_else(|| Failure(Error::ERR_CANT_RESOLVE, reason.into()))
+    }
+
+    /// The key of a chased node, or one that names nothing.
+    fn find_quarry(&self, name: &str) -> u64 {
+        if has_no_path(name) {
+            return key_by_name(name).unwrap_or_default();
+        }
+        let node = self.base().get_node_or_null(name).and_then(|node| node.try_cast::<Node2D>().ok());
+        node.as_ref().map(quarry_key).unwrap_or_else(|| {
+            godot_warn!("Throng2D.load_state: the node {name:?} no longer exists, so the units that chased it stop.");
+            0
+        })
+    }
+
+    fn load(&self, bytes: &[u8]) -> Result<(), Failure> {
+        let snapshot = Snapshot::read(bytes)?;
+        let kinds = snapshot.kinds().map(|name| self.find_kind(name)).collect::<Result<Vec<_>, _>>()?;
+        let chase_targets: Vec<u64> = snapshot.chase_targets().map(|name| self.find_quarry(name)).collect();
+        let keys: Vec<Option<u64>> = kinds.iter().map(|kind| self.runtime.stage().bake(kind.as_ref()).ok()).collect();
+        // Borrowed anew, since baking may have found that art in use was edited.
+        let mut stage = self.runtime.stage();
+        let prefabs: Vec<_> = keys.into_iter().map(|key| stage.bakery.prefab(key?).cloned()).collect();
+        let missing = stage.world.restore(snapshot, &prefabs, &chase_targets);
+        stage.tidy_bakery();
+        drop(stage);
+        missing.iter().for_each(|missing| godot_warn!("Throng2D.load_state: {missing}."));
+        Ok(())
+    }
+}
+
+#[godot_api(secondary)]
+impl Throng2D {
+    /// A snapshot of every baked unit, with its id, clips, holds, timers and orders, for a save game or for rollback.
+    ///
+    /// Nodes, obstacles and the throng's own properties are the scene's, and are left out. Kinds are saved by their
+    /// path in the project; one that has none loads only into the throng that baked it. In a signal handler, it saves
+    /// the units as that step will leave them.
+    #[func]
+    fn save_state(&self) -> PackedByteArray {
+        struct Buffer(PackedByteArray);
+        impl AsMut<[u8]> for Buffer {
+            fn as_mut(&mut self) -> &mut [u8] {
+                self.0.as_mut_slice()
+            }
+        }
+        let stage = &mut *self.runtime.stage();
+        let Buffer(bytes) =
+            stage.world.save(&mut Names { throng: &self.base(), bakery: &mut stage.bakery }, |length| {
+                let mut bytes = PackedByteArray::new();
+                bytes.resize(length);
+                Buffer(bytes)
+            });
+        if bytes.is_empty() {
+            godot_error!("Throng2D.save_state: there is no memory for the snapshot. Free some first.");
+        }
+        bytes
+    }
+
+    /// Replaces every baked unit with those of a snapshot from `save_state`. Play then goes on exactly as it did, with
+    /// the same ids. It emits nothing, and leaves nodes alone.
+    ///
+    /// A kind, layer, clip, state or chased node that no longer exists gets a warning. A snapshot that is cut off,
+    /// damaged or from a newer Throng gets an error, and changes nothing.
+    #[func]
+    fn load_state(&self, bytes: PackedByteArray) -> Error {
+        self.load(bytes.as_slice()).map_or_else(
+            |Failure(code, reason)| {
+                godot_error!("Throng2D.load_state: {reason}");
+                code
+            },
+            |()| Error::OK,
+        )
+    }
+}

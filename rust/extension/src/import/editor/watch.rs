@@ -1,0 +1,202 @@
+//! Finds the project's sheets, and imports those that changed or whose images did.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
+
+use godot::classes::file_access::ModeFlags;
+use godot::classes::{EditorInterface, FileAccess, ProjectSettings};
+use godot::prelude::*;
+use throng_sheets::{Files, Likeness, limits};
+
+use super::import;
+use crate::import::files::{self, EngineFiles};
+use crate::import::sidecar::{self, Sidecar};
+
+/// A new version of the addon imports everything afresh.
+const MEMORY_FILE: &str = concat!("editor/throng_sheets_", env!("CARGO_PKG_VERSION"));
+
+/// The paths on which a verdict about a file rests, each with its `stamp`.
+type Stamps = Vec<(String, String)>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// JSON and XML sheets, and Aseprite files on which the editor has given up.
+    Usual,
+    AsepriteToo,
+}
+
+pub struct Watch {
+    /// Usually `res://.godot`.
+    data_folder: String,
+    defaults: VarDictionary,
+    /// Files that are imported, that failed to be, or that are no sheets.
+    seen: HashMap<String, Stamps>,
+    /// The error last shown for each sheet that fails. These are tried again when the editor next starts.
+    errors: HashMap<String, String>,
+}
+
+impl Watch {
+    /// `defaults` are the importer's options.
+    pub fn open(defaults: VarDictionary) -> Self {
+        let settings = EditorInterface::singleton().get_editor_paths().map(|paths| paths.get_project_settings_dir());
+        let data_folder = settings.map_or("res://.godot".to_owned(), |folder| folder.get_base_dir().to_string());
+        let mut watch = Self { data_folder, defaults, seen: HashMap::new(), errors: HashMap::new() };
+        let memory = std::fs::read_to_string(watch.memory_path()).unwrap_or_default();
+        for line in memory.lines() {
+            let fields: Vec<&str> = line.split('\t').collect();
+            if let [file, path, stamp] = fields[..] {
+                watch.seen.entry(file.to_owned()).or_default().push((path.to_owned(), stamp.to_owned()));
+            }
+        }
+        watch
+    }
+
+    fn memory_path(&self) -> PathBuf {
+        files::on_disk(&format!("{}/{MEMORY_FILE}", self.data_folder))
+    }
+
+    /// Losing this file only costs the time of importing again.
+    fn remember(&self) {
+        let settled = self.seen.iter().filter(|(file, _)| !self.errors.contains_key(*file));
+        let lines = settled
+            .flat_map(|(file, stamps)| stamps.iter().map(move |(path, stamp)| format!("{file}\t{path}\t{stamp}\n")));
+        if let Some(mut memory) = FileAccess::open(&*self.memory_path().to_string_lossy(), ModeFlags::WRITE) {
+            memory.store_string(&lines.collect::<String>());
+        }
+    }
+
+    /// Keeps an error that the editor's own import has shown from being shown again.
+    pub fn note_reported(&mut self, sheet: &str, error: Option<String>) {
+        match error {
+            Some(error) => self.errors.insert(sheet.to_owned(), error),
+            None => self.errors.remove(sheet),
+        };
+    }
+
+    /// Gives the sheets that it imported.
+    pub fn sweep(&mut self, scope: Scope) -> Vec<String> {
+        if scope == Scope::AsepriteToo {
+            self.seen.retain(|file, _| !is_aseprite(file));
+        }
+        let candidates = candidates();
+        self.seen.retain(|file, _| candidates.contains(file));
+        self.errors.retain(|file, _| candidates.contains(file));
+        let is_fresh = |stamps: &Stamps| stamps.iter().all(|(path, known)| stamp(path) == *known);
+        let mut stale: Vec<String> =
+            candidates.into_iter().filter(|f| !self.seen.get(f).is_some_and(is_fresh)).collect();
+        if !stale.is_empty() {
+            stale.retain(|file| self.examine(file, scope));
+            self.remember();
+        }
+        stale
+    }
+
+    /// Imports `file` if it is ours to import, and gives whether that worked.
+    fn examine(&mut self, file: &str, scope: Scope) -> bool {
+        let mut stamps = vec![(file.to_owned(), stamp(file))];
+        let mut consulted = BTreeSet::from([sidecar::path_for(file)]);
+        let sidecar = Sidecar::read(file);
+        let likeness = claim(file, &sidecar, scope);
+        let mut is_imported = false;
+        if likeness != Likeness::None {
+            let imported = self.imported_path(file);
+            let params = self.params(&sidecar);
+            let (result, files) = import::save(file, &imported, &params);
+            let result =
+                result.and_then(|()| import::written(sidecar.write(&imported, &params), &sidecar::path_for(file)));
+            is_imported = result.is_ok();
+            match result {
+                Ok(()) => {
+                    self.errors.remove(file);
+                    import::reload(file);
+                }
+                Err(error) => {
+                    if likeness == Likeness::Strong && self.errors.get(file) != Some(&error.to_string()) {
+                        self.errors.insert(file.to_owned(), import::report(&error, &imported));
+                    }
+                    consulted.extend(files.listed);
+                }
+            }
+            consulted.extend(files.asked.into_iter().chain([imported]));
+        }
+        stamps.extend(consulted.into_iter().map(|path| (path.clone(), stamp(&path))));
+        self.seen.insert(file.to_owned(), stamps);
+        is_imported
+    }
+
+    /// Where the editor itself would put it.
+    fn imported_path(&self, sheet: &str) -> String {
+        let sheet = GString::from(sheet);
+        format!("{}/imported/{}-{}.res", self.data_folder, sheet.get_file(), sheet.md5_text())
+    }
+
+    fn params(&self, sidecar: &Sidecar) -> VarDictionary {
+        let chosen = if sidecar.exists {
+            sidecar.params()
+        } else {
+            let setting = format!("importer_defaults/{}", sidecar::IMPORTER);
+            ProjectSettings::singleton().get_setting(&setting).try_to().unwrap_or_default()
+        };
+        let mut params = VarDictionary::new();
+        for (key, default) in self.defaults.iter_shared() {
+            params.set(&key, &chosen.get(&key).unwrap_or(default));
+        }
+        params
+    }
+}
+
+fn has_extension(file: &str, extensions: [&str; 2]) -> bool {
+    file.rsplit_once('.').is_some_and(|(_, own)| extensions.iter().any(|known| known.eq_ignore_ascii_case(own)))
+}
+
+fn is_aseprite(file: &str) -> bool {
+    has_extension(file, ["aseprite", "ase"])
+}
+
+/// How sure it is that importing `file` falls to the watch.
+fn claim(file: &str, sidecar: &Sidecar, scope: Scope) -> Likeness {
+    let sure = |ours| if ours { Likeness::Strong } else { Likeness::None };
+    if is_aseprite(file) && scope == Scope::Usual {
+        // The editor imports these, but never tries again by itself once a first import has failed.
+        sure(sidecar.is_ours() && sidecar.has_failed())
+    } else if sidecar.exists {
+        sure(sidecar.is_ours())
+    } else {
+        let bytes = EngineFiles::around(file).read(file, limits::TEXT_BYTES);
+        bytes.map_or(Likeness::None, |bytes| throng_sheets::likeness(&bytes))
+    }
+}
+
+/// Changes when the file does. The engine's own times are whole seconds, which would miss a quick second save.
+fn stamp(path: &str) -> String {
+    let Ok(metadata) = files::on_disk(path).metadata() else { return "missing".to_owned() };
+    let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    format!("{} {}", modified.as_nanos(), metadata.len())
+}
+
+/// The project's files that could be sheets, in the folders that the editor looks at.
+fn candidates() -> BTreeSet<String> {
+    let mut found = BTreeSet::new();
+    let mut followed = HashSet::new();
+    let mut folders = vec![(files::PROJECT.to_owned(), files::on_disk(files::PROJECT))];
+    followed.extend(folders[0].1.canonicalize());
+    while let Some((folder, on_disk)) = folders.pop() {
+        for entry in on_disk.read_dir().into_iter().flatten().flatten() {
+            let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
+            if name.starts_with('.') {
+                continue;
+            }
+            if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
+                let path = entry.path();
+                let ignored = [".gdignore", "project.godot"].iter().any(|mark| path.join(mark).exists());
+                if !ignored && (kind.is_dir() || path.canonicalize().is_ok_and(|real| followed.insert(real))) {
+                    folders.push((format!("{folder}{name}/"), path));
+                }
+            } else if is_aseprite(&name) || has_extension(&name, ["json", "xml"]) {
+                found.insert(format!("{folder}{name}"));
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,5 @@
+//! Reads canvas items.
+
+pub mod getters;
+pub mod lookahead;
+pub mod watch;

@@ -1,0 +1,75 @@
+//! Godot's geometry as the core's, and the chain of canvas items above a node.
+
+use glam::Affine2;
+use godot::classes::CanvasItem;
+use godot::prelude::*;
+use throng_core::render::{Rect, Z_MAX, snapped};
+
+use crate::support::convert::ToCore;
+
+pub fn rect(rect: Rect2) -> Rect {
+    Rect::at(rect.position.core(), rect.size.core())
+}
+
+/// An item's transform under its parent, as the renderer takes it.
+pub fn placement(item: &Gd<CanvasItem>, snap: bool) -> Affine2 {
+    let mut transform = item.get_transform().core();
+    if snap {
+        transform.translation = snapped(transform.translation);
+    }
+    transform
+}
+
+/// An item's z on the canvas, given its parent's.
+pub fn z_under(parent_z: i32, item: &Gd<CanvasItem>) -> i32 {
+    (item.get_z_index() + if item.is_z_relative() { parent_z } else { 0 }).clamp(-Z_MAX, Z_MAX)
+}
+
+/// A node in the tree and the canvas items above it, nearest first. They stay the same until it leaves the tree.
+#[derive(Default)]
+pub struct Ancestors {
+    items: Vec<Gd<CanvasItem>>,
+    /// How many of them it inherits from: a top-level item ends the chain.
+    linked: usize,
+}
+
+impl Ancestors {
+    pub fn refresh(&mut self, item: &Gd<CanvasItem>) {
+        if self.items.is_empty() {
+            self.items.extend(std::iter::successors(Some(item.clone()), parent_item));
+        }
+        self.linked =
+            self.items.iter().position(|item| item.is_set_as_top_level()).map_or(self.items.len(), |top| top + 1);
+    }
+
+    pub fn items(&self) -> &[Gd<CanvasItem>] {
+        &self.items[..self.linked]
+    }
+}
+
+pub fn parent_item(item: &Gd<CanvasItem>) -> Option<Gd<CanvasItem>> {
+    item.get_parent()?.try_cast().ok()
+}
+
+/// A value that physics ticks change, and what it was a tick ago. The engine does not tell where it has interpolated a
+/// canvas item to.
+#[derive(Clone, Copy)]
+pub struct Ticked {
+    tick: u64,
+    pub before: f32,
+    pub now: f32,
+}
+
+impl Ticked {
+    pub fn follow(last: &mut Option<Self>, tick: u64, now: f32) -> Self {
+        let before = match *last {
+            Some(last) if last.tick == tick => last.before,
+            Some(last) => {
+                let share = 1.0 / tick.abs_diff(last.tick) as f32;
+                last.now * share + now * (1.0 - share)
+            }
+            None => now,
+        };
+        *last.insert(Self { tick, before, now })
+    }
+}
