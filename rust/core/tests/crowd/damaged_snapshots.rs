@@ -65,8 +65,8 @@ fn whatever_the_reader_accepts_can_be_played_and_saved() {
             continue;
         }
         accepted += 1;
-        let setup = draw::Setup { sort_axis: (seed % 2 == 0).then_some(glam::Vec2::Y), ..draw::Setup::default() };
-        draw::Packer::default().arrange(&world, &setup, &|_| draw::Art::default());
+        let setup = render::Setup { sort_axis: (seed % 2 == 0).then_some(glam::Vec2::Y), ..render::Setup::default() };
+        render::Packer::default().arrange(&world, &setup, &|_| render::Art::default());
         for _ in 0..6 {
             game.begin_turn(&mut world, &mut Report::default());
             world.end_step();
