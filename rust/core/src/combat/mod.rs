@@ -1,3 +1,3 @@
-//! Damage.
+//! Damage and knock-back.
 
-mod damage;
+pub(crate) mod damage;

@@ -101,7 +101,7 @@ impl Setup {
 }
 
 fn chunk_of<'a>(world: &'a World, seen: &Seen) -> &'a Chunk {
-    world.chunks[seen.chunk].as_ref().expect("the world is the one that was arranged")
+    world.storage().chunk(seen.chunk)
 }
 
 /// Sets a buffer's length, leaving what it holds, and gives memory back once most of it is unused.
@@ -163,9 +163,9 @@ impl Packer {
     }
 
     fn list_chunks(&mut self, world: &World, art_of: &dyn Fn(&Arc<ClipSet>) -> Art) {
-        self.seen.resize_with(world.tables.iter().map(|table| table.chunks.len()).sum(), Seen::default);
+        self.seen.resize_with(world.storage().tables().iter().map(|table| table.chunks.len()).sum(), Seen::default);
         let mut rest = &mut self.seen[..];
-        for table in &world.tables {
+        for table in world.storage().tables() {
             let own = rest.split_off_mut(..table.chunks.len()).unwrap_or_default();
             for (seen, &chunk) in own.iter_mut().zip(&table.chunks) {
                 seen.chunk = chunk;

@@ -1,12 +1,12 @@
 //! One step: the systems, in order.
 
+use super::crowd::{self, Crowd};
 use crate::animation::animate;
 use crate::base::threads;
 use crate::base::time::ticks;
 use crate::events::{Listening, Report};
-use crate::sim::World;
-use crate::sim::crowd;
 use crate::steering::movement;
+use crate::storage::Storage;
 
 /// What to step, and by how much.
 #[derive(Debug, Clone, Copy)]
@@ -27,28 +27,24 @@ impl Step {
     }
 }
 
-impl World {
-    /// Runs one step and fills `report`. Emit that, then call [`Self::end_step`].
-    pub fn step(&mut self, step: &Step, report: &mut Report) {
-        self.begin_step();
-        let time = ticks(step.seconds);
-        let weight = if step.baked && self.survey(time, step.max_threads) { crowd::WEIGHT } else { 1 };
-        let threads = threads::choose(step.max_threads, self.len() * weight);
-        let crowd = self.crowd.as_deref();
-        let chunks = self.chunks.iter_mut().enumerate().filter_map(|(index, chunk)| Some((index, chunk.as_mut()?)));
-        let chunks = chunks.filter(|(_, chunk)| step.baked || chunk.is_nodes());
-        threads::for_each_from_both_ends(threads, chunks, |(index, chunk)| {
-            let listening = if chunk.is_nodes() { Listening::ALL } else { step.listening };
-            let moved = match crowd {
-                Some(crowd) => crowd.travel(index, chunk, time),
-                None => movement::run(chunk, time),
-            };
-            chunk.rows.changed |= moved;
-            animate(chunk, time, listening);
-        });
-        if let Some(crowd) = self.crowd.as_mut().filter(|_| step.baked) {
-            crowd.finish_step();
-        }
-        self.collect(step.listening, report);
+pub(super) fn run(storage: &mut Storage, mut crowd: Option<&mut Crowd>, step: &Step, report: &mut Report) {
+    storage.begin_step();
+    let time = ticks(step.seconds);
+    let heavy = step.baked && crowd.as_mut().is_some_and(|crowd| crowd.survey(storage, time, step.max_threads));
+    let threads = threads::choose(step.max_threads, storage.len() * if heavy { crowd::WEIGHT } else { 1 });
+    let chunks = storage.chunks_mut().filter(|(_, chunk)| step.baked || chunk.is_nodes());
+    threads::for_each_from_both_ends(threads, chunks, |(index, chunk)| {
+        let listening = if chunk.is_nodes() { Listening::ALL } else { step.listening };
+        let moved = match &crowd {
+            Some(crowd) => crowd.travel(index, chunk, time),
+            None => movement::run(chunk, time),
+        };
+        chunk.rows.changed |= moved;
+        animate(chunk, time, listening);
+    });
+    if let Some(crowd) = crowd.filter(|_| step.baked) {
+        crowd.finish_step();
     }
+    report.gather(storage, step.listening);
+    storage.clear_events();
 }

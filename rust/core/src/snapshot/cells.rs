@@ -6,8 +6,8 @@ use glam::{Vec2, Vec4};
 use crate::base::id::UnitId;
 use crate::clip::Heading;
 use crate::kind::StateId;
-use crate::steering::Order;
 use crate::storage::Column;
+use crate::storage::Command;
 
 /// A value that the file holds as a `W`.
 pub(super) trait Stored<W: Pod>: Copy + PartialEq {
@@ -40,25 +40,25 @@ stored! {
     UnitId as i64: |id: UnitId| id.0, UnitId;
     StateId as u8: |state: StateId| state.0, StateId;
     Heading as u8: |heading: Heading| heading.0, Heading;
-    Order as [u32; 3]: store_order, load_order;
+    Command as [u32; 3]: store_order, load_order;
 }
 
 /// A chase holds its quarry's place in the header's list by now, not its key.
-fn store_order(order: Order) -> [u32; 3] {
+fn store_order(order: Command) -> [u32; 3] {
     match order {
-        Order::None => [0; 3],
-        Order::MoveTo(goal) => [1, goal.x.to_bits(), goal.y.to_bits()],
-        Order::Chase(place) => [2, place as u32, 0],
+        Command::None => [0; 3],
+        Command::MoveTo(goal) => [1, goal.x.to_bits(), goal.y.to_bits()],
+        Command::Chase(place) => [2, place as u32, 0],
     }
 }
 
 /// What is no order becomes a chase of nothing listed, which the checks refuse.
-fn load_order(stored: [u32; 3]) -> Order {
+fn load_order(stored: [u32; 3]) -> Command {
     match stored {
-        [0, 0, 0] => Order::None,
-        [1, x, y] => Order::MoveTo(Vec2::new(f32::from_bits(x), f32::from_bits(y))),
-        [2, place, 0] => Order::Chase(place.into()),
-        _ => Order::Chase(u64::MAX),
+        [0, 0, 0] => Command::None,
+        [1, x, y] => Command::MoveTo(Vec2::new(f32::from_bits(x), f32::from_bits(y))),
+        [2, place, 0] => Command::Chase(place.into()),
+        _ => Command::Chase(u64::MAX),
     }
 }
 

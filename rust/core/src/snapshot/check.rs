@@ -9,7 +9,7 @@ use crate::base::limits::MAGNITUDE;
 use crate::base::time::Ticks;
 use crate::clip::Heading;
 use crate::kind::Kind;
-use crate::steering::Order;
+use crate::storage::Command;
 use crate::storage::flags::unit;
 use crate::storage::{Column, Rows};
 
@@ -42,11 +42,11 @@ pub(super) fn table(chunks: &mut [Rows], kind: &Kind, header: &Header) -> Result
         require(states_are_sound(rows, kind), "a state or a flag is unknown")?;
         require(layers_are_sound(rows, kind), "a frame is out of range")?;
         let known = |order| match order {
-            Order::None => true,
-            Order::MoveTo(goal) => within(FARTHEST)(goal),
-            Order::Chase(place) => place < header.chase_targets.len() as u64,
+            Command::None => true,
+            Command::MoveTo(goal) => within(FARTHEST)(goal),
+            Command::Chase(place) => place < header.chase_targets.len() as u64,
         };
-        require(all(&rows.values.order, known), "an order is unknown")?;
+        require(all(&rows.values.command, known), "an order is unknown")?;
         derive(rows, kind);
     }
     Ok(())
@@ -115,6 +115,6 @@ fn derive(rows: &mut Rows, kind: &Kind) {
     for (track, layer) in rows.tracks.iter_mut().zip(&kind.layers) {
         flags.iter().enumerate().for_each(|(row, &flags)| track.derive(row, layer, flags));
     }
-    rows.steered = !all(&values.order, |order| order == Order::None) || !all(&values.enemies, |teams| teams == 0);
+    rows.steered = !all(&values.command, |order| order == Command::None) || !all(&values.enemies, |teams| teams == 0);
     rows.written = true;
 }

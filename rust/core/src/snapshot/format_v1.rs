@@ -65,7 +65,7 @@ macro_rules! unit_columns {
         $column!(u64, values.held);
         $column!(u64, values.triggered);
         $column!([f32; 2], values.aim);
-        $column!([u32; 3], values.order);
+        $column!([u32; 3], values.command);
         $column!(u32, values.enemies);
         $column!(f32, values.sight);
         $column!(i64, values.target);

@@ -6,9 +6,9 @@ use super::Snapshot;
 use super::format_v1::Outline;
 use crate::clip::Name;
 use crate::kind::Kind;
-use crate::sim::{Prefab, Table, World};
-use crate::steering::Order;
+use crate::storage::Command;
 use crate::storage::{Chunk, Column, Source};
+use crate::storage::{Prefab, Storage};
 
 /// Something that a snapshot's units use and their kind no longer has.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -23,73 +23,54 @@ pub enum Missing {
     State { kind: String, state: Name },
 }
 
-impl World {
+impl Storage {
     /// Replaces every baked unit. `prefabs` has what each of [`Snapshot::kinds`] is now, and `chase_targets` the key of
     /// each of [`Snapshot::chase_targets`].
-    pub fn restore(&mut self, snapshot: Snapshot, prefabs: &[Option<Prefab>], chase_targets: &[u64]) -> Vec<Missing> {
-        let Snapshot { header, tables, slots } = snapshot;
-        self.drop_baked();
-        let last_node = self.ordered_chunks().flat_map(|chunk| &chunk.rows.order).max();
-        self.next_order = last_node.map_or(0, |order| order + 1).max(header.next_order);
-        (self.baked_slots, self.seed) = (slots, header.seed);
-
-        let (mut missing, mut count) = (BTreeSet::new(), 0);
+    pub(crate) fn restore(
+        &mut self,
+        snapshot: Snapshot,
+        prefabs: &[Option<Prefab>],
+        chase_targets: &[u64],
+    ) -> Vec<Missing> {
+        let Snapshot { header, tables, mut slots } = snapshot;
+        let mut missing = BTreeSet::new();
+        let mut loaded = Vec::new();
         for (at, (saved, (old, chunks))) in header.tables.iter().zip(tables).enumerate() {
             let Some(Some(prefab)) = prefabs.get(at) else {
-                chunks.iter().flat_map(|rows| &rows.ids).for_each(|&id| self.baked_slots.release(id));
+                chunks.iter().flat_map(|rows| &rows.ids).for_each(|&id| slots.release(id));
                 missing.insert(Missing::Kind { kind: saved.name.clone(), units: saved.units });
                 continue;
             };
             let (source, kind) = (Source::Baked(prefab.key), &prefab.kind);
             let origins = (Outline::of(&old) != Outline::of(kind)).then(|| match_layers(&old, kind));
-            self.tables.insert(count, Table { source, kind: kind.clone(), chunks: Vec::new() });
+            let mut table = Vec::new();
             for rows in chunks {
                 let mut chunk = Chunk { kind: if origins.is_some() { &old } else { kind }.clone(), source, rows };
                 if let Some(origins) = &origins {
                     find_missing(&chunk, kind, origins, &saved.name, &mut missing);
                     chunk.migrate(kind.clone(), origins, &prefab.layers);
                 }
-                self.settle(count, chunk, prefab, chase_targets);
+                link(&mut chunk, prefab, chase_targets);
+                table.push(chunk);
             }
-            count += 1;
+            loaded.push((source, kind.clone(), table));
         }
-        chase_targets.iter().for_each(|&key| self.crowd_mut().chase_targets.add(key));
+        self.begin_load(slots, header.seed, header.next_order);
+        for (source, kind, chunks) in loaded {
+            self.load_table(source, kind, chunks);
+        }
         missing.into_iter().collect()
     }
+}
 
-    /// Unlike [`Self::clear`], it leaves nothing for the step's end to do, as the ids will name the loaded units.
-    fn drop_baked(&mut self) {
-        self.tables.retain(|table| table.source == Source::Nodes);
-        for chunk in &mut self.chunks {
-            chunk.take_if(|chunk| !chunk.is_nodes());
+/// Gives a loaded chunk what a snapshot does not hold: its layers' poses, and the keys of its chase targets.
+fn link(chunk: &mut Chunk, prefab: &Prefab, chase_targets: &[u64]) {
+    let rows = &mut chunk.rows;
+    rows.tracks.iter_mut().zip(&prefab.layers).for_each(|(track, layer)| track.pose = Column::new(layer.pose));
+    for command in rows.values.command.own.iter_mut().chain([&mut rows.values.command.shared]) {
+        if let Command::Chase(place) = *command {
+            *command = chase_targets.get(place as usize).map_or(Command::None, |&key| Command::Chase(key));
         }
-        self.expired.clear();
-        self.pending_free.retain(|id| id.is_node());
-        self.crowd.iter_mut().for_each(|crowd| crowd.outdate());
-        self.baked_count = 0;
-        self.revision += 1;
-        self.reloaded = true;
-    }
-
-    fn settle(&mut self, table: usize, mut chunk: Chunk, prefab: &Prefab, chase_targets: &[u64]) {
-        let rows = &mut chunk.rows;
-        rows.tracks.iter_mut().zip(&prefab.layers).for_each(|(track, layer)| track.pose = Column::new(layer.pose));
-        if rows.steered {
-            self.crowd_mut();
-            for order in rows.values.order.own.iter_mut().chain([&mut rows.values.order.shared]) {
-                if let Order::Chase(place) = *order {
-                    *order = chase_targets.get(place as usize).map_or(Order::None, |&key| Order::Chase(key));
-                }
-            }
-        }
-        self.baked_count += rows.len();
-        let index = self.add_chunk(table, chunk);
-        self.relocate(index, 0);
-    }
-
-    /// Whether a snapshot was loaded since the last step, so that the baked ids in its report mean nothing.
-    pub fn is_reloaded(&self) -> bool {
-        self.reloaded
     }
 }
 

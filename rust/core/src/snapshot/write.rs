@@ -10,8 +10,8 @@ use super::cells::{Cells, Stored};
 use super::envelope;
 use super::format_v1::{self, Header, INDEX_BITS, Outline, layer_columns, unit_columns};
 use crate::base::id::Place;
-use crate::sim::World;
-use crate::steering::Order;
+use crate::storage::Command;
+use crate::storage::Storage;
 use crate::storage::{Rows, Source, flags::unit};
 
 /// Says what a snapshot calls the things that a world knows by keys.
@@ -32,29 +32,31 @@ struct Plan<'a> {
 /// A table's living rows, as runs with no gone row in them.
 struct Runs<'a>(Vec<(&'a Rows, Range<usize>)>);
 
-impl World {
+impl Storage {
     /// Saves every baked unit into a buffer from `allocate`, which is told its length. While a step's report is being
     /// emitted, that is the world as the step will leave it.
-    pub fn save<B: AsMut<[u8]>>(&self, namer: &mut impl Namer, allocate: impl FnOnce(usize) -> B) -> B {
-        if !self.pending_free.is_empty() || !self.expired.is_empty() {
-            return self.as_step_ends().save(namer, allocate);
+    pub(crate) fn save<B: AsMut<[u8]>>(&self, namer: &mut impl Namer, allocate: impl FnOnce(usize) -> B) -> B {
+        if self.has_pending_despawns() {
+            let mut ended = self.clone();
+            ended.end_step();
+            return ended.save(namer, allocate);
         }
-        let tables: Vec<_> = self.tables.iter().filter(|table| table.source != Source::Nodes).collect();
+        let tables: Vec<_> = self.tables().iter().filter(|table| table.source != Source::Nodes).collect();
         let runs: Vec<_> = tables.iter().map(|table| Runs::of(self, &table.chunks)).collect();
         let chase_targets = number_chase_targets(&runs);
         let mut by_place: Vec<_> = chase_targets.keys().copied().collect();
         by_place.sort_by_key(|key| chase_targets[key]);
 
-        let slots = &self.baked_slots;
+        let slots = self.baked_slots();
         let mut retired: Vec<u32> = Vec::new();
-        if slots.slots.len() > self.baked_count + slots.free.len() {
+        if slots.slots.len() > self.baked_len() + slots.free.len() {
             let mut unused: Vec<bool> = slots.slots.iter().map(|slot| slot.place == Place::NOWHERE).collect();
             slots.free.iter().for_each(|&index| unused[index as usize] = false);
             retired.extend((0..).zip(unused).filter_map(|(index, unused)| unused.then_some(index)));
         }
         let mut header = Header {
-            seed: self.seed,
-            next_order: self.next_order,
+            seed: self.seed(),
+            next_order: self.next_spawn_index(),
             first_version: slots.first_version,
             free_slots: slots.free.len() as u32,
             retired_slots: retired,
@@ -72,29 +74,14 @@ impl World {
         // Postcard refuses only sequences of unknown length, and the header has none.
         plan.write(&postcard::to_extend(&header, Vec::new()).unwrap_or_default(), allocate)
     }
-
-    fn as_step_ends(&self) -> Self {
-        let mut copy = Self {
-            tables: self.tables.clone(),
-            chunks: self.chunks.clone(),
-            baked_slots: self.baked_slots.clone(),
-            node_slots: self.node_slots.clone(),
-            expired: self.expired.clone(),
-            pending_free: self.pending_free.clone(),
-            crowd: None,
-            ..*self
-        };
-        copy.end_step();
-        copy
-    }
 }
 
 /// Each chased key's place in the order in which the units first name it.
 fn number_chase_targets(tables: &[Runs]) -> BTreeMap<u64, u64> {
-    let (mut places, mut last) = (BTreeMap::new(), Order::None);
+    let (mut places, mut last) = (BTreeMap::new(), Command::None);
     for (rows, run) in tables.iter().flat_map(|runs| &runs.0).filter(|(rows, _)| rows.steered) {
-        for order in run.clone().map(|row| rows.values.order.get(row)) {
-            if let (Order::Chase(key), true) = (order, std::mem::replace(&mut last, order) != order) {
+        for order in run.clone().map(|row| rows.values.command.get(row)) {
+            if let (Command::Chase(key), true) = (order, std::mem::replace(&mut last, order) != order) {
                 let next = places.len() as u64;
                 places.entry(key).or_insert(next);
             }
@@ -112,9 +99,9 @@ fn put<W: Pod>(out: &mut [u8], values: impl Iterator<Item = W>) {
 type Part<'a, T> = (&'a [T], Option<(T, usize)>);
 
 impl<'a> Runs<'a> {
-    fn of(world: &'a World, chunks: &[usize]) -> Self {
+    fn of(world: &'a Storage, chunks: &[usize]) -> Self {
         let mut runs = Vec::new();
-        for rows in chunks.iter().flat_map(|&index| &world.chunks[index]).map(|chunk| &chunk.rows) {
+        for rows in chunks.iter().map(|&index| world.chunk(index)).map(|chunk| &chunk.rows) {
             let mut start = 0;
             let gone = (0..if rows.gone > 0 { rows.len() } else { 0 }).filter(|&row| rows.has(row, unit::DESPAWNED));
             for end in gone.chain([rows.len()]) {
@@ -147,10 +134,10 @@ impl<'a> Plan<'a> {
 
     fn table(&mut self, runs: &'a Runs, states: usize, layers: usize, chase_targets: &'a BTreeMap<u64, u64>) {
         let numbered =
-            move |order| if let Order::Chase(key) = order { Order::Chase(chase_targets[&key]) } else { order };
+            move |order| if let Command::Chase(key) = order { Command::Chase(chase_targets[&key]) } else { order };
         self.each::<i64, _>(runs, |rows| &rows.ids, identity);
         macro_rules! of_units {
-            ($wire:ty, values.order) => { self.column::<$wire, _>(runs, |rows| &rows.values.order, numbered) };
+            ($wire:ty, values.command) => { self.column::<$wire, _>(runs, |rows| &rows.values.command, numbered) };
             ($wire:ty, $($name:ident).+ $(, $mask:expr)?) => {
                 self.column::<$wire, _>(runs, |rows| &rows.$($name).+, |value| value $(& $mask)?)
             };

@@ -10,8 +10,8 @@ use glam::Vec2;
 
 use crate::base::limits::MAGNITUDE;
 use crate::base::simd::{BLOCK, add_up, vectorised};
-use crate::sim::World;
 use crate::steering::lanes::LANES;
+use crate::storage::Storage;
 use crate::storage::{Chunk, flags::unit};
 
 /// The last level takes all that are smaller still.
@@ -103,17 +103,17 @@ fn radii(chunk: &Chunk, mut visit: impl FnMut(usize, &[f32])) {
 }
 
 impl Grid {
-    pub fn fill(&mut self, world: &World) {
+    pub fn fill(&mut self, world: &Storage) {
         self.sizes.clear();
         self.sizes.resize(SIZES, (0, 0.0));
         world.ordered_chunks().for_each(|chunk| count_sizes(chunk, &mut self.sizes));
         let idle = self.choose_levels();
 
         self.places.clear();
-        self.chunks.resize(world.chunks.len(), 0);
-        for &index in world.tables.iter().flat_map(|table| &table.chunks) {
+        self.chunks.resize(world.chunk_indexes().max().map_or(0, |last| last + 1), 0);
+        for index in world.chunk_indexes() {
             self.chunks[index] = self.places.len();
-            world.chunks[index].iter().for_each(|chunk| find_buckets(chunk, &self.levels, idle, &mut self.places));
+            find_buckets(world.chunk(index), &self.levels, idle, &mut self.places);
         }
         // Counts go one place up, so that each start is right once its bucket has been filled from there.
         self.starts.clear();

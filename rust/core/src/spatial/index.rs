@@ -7,7 +7,7 @@ use super::bvh::{LEAF, Leaf, Nearest, Search, Tree};
 use super::hilbert::{Circle, Sorter};
 use super::shape::Shape;
 use crate::base::id::UnitId;
-use crate::sim::World;
+use crate::storage::Storage;
 use crate::storage::{Rows, flags::unit};
 
 /// How many scans of the table cost about as much as building the tree.
@@ -60,28 +60,28 @@ impl Index {
     }
 
     /// Gets ready for one query. False: scan the table instead.
-    pub fn consult(&mut self, world: &World) -> bool {
+    pub fn consult(&mut self, storage: &Storage) -> bool {
         self.asked[0] += 1;
-        self.catch_up(world);
-        self.wasted += if self.built { self.loose + self.erased / LEAF } else { world.len() };
+        self.catch_up(storage);
+        self.wasted += if self.built { self.loose + self.erased / LEAF } else { storage.len() };
         // A game that asked much after the last step will do so again.
-        if self.wasted > SCANS_PER_BUILD * world.len() || !self.built && self.asked[1] > SCANS_PER_BUILD {
-            self.build(world);
+        if self.wasted > SCANS_PER_BUILD * storage.len() || !self.built && self.asked[1] > SCANS_PER_BUILD {
+            self.build(storage);
         }
         self.built
     }
 
     /// Gets ready for a query by every unit.
-    pub fn make_exact(&mut self, world: &World) {
-        self.catch_up(world);
+    pub fn make_exact(&mut self, storage: &Storage) {
+        self.catch_up(storage);
         if !self.built || self.loose + self.erased / LEAF > LEAF {
-            self.build(world);
+            self.build(storage);
         }
     }
 
-    fn build(&mut self, world: &World) {
+    fn build(&mut self, storage: &Storage) {
         self.circles.clear();
-        for rows in world.ordered_chunks().map(|chunk| &chunk.rows) {
+        for rows in storage.ordered_chunks().map(|chunk| &chunk.rows) {
             self.circles.reserve(rows.len());
             for row in 0..rows.len() {
                 self.circles.extend(circle(rows, row));
@@ -89,8 +89,8 @@ impl Index {
         }
         self.sorter.sort(&mut self.circles);
         self.tree.pack(&self.circles);
-        self.places[0].resize(world.baked_slots.slots.len(), 0);
-        self.places[1].resize(world.node_slots.slots.len(), 0);
+        self.places[0].resize(storage.baked_slots().slots.len(), 0);
+        self.places[1].resize(storage.node_slots().slots.len(), 0);
         for (first, leaf) in (0..).step_by(LEAF).zip(&self.tree.leaves) {
             for (at, id) in (0..LEAF).map(|at| (at, leaf.get(at).id)).filter(|&(_, id)| id != UnitId::NONE) {
                 self.places[usize::from(id.is_node())][id.index()] = (first + at) as u32;
@@ -99,11 +99,11 @@ impl Index {
         (self.built, self.packed, self.loose, self.erased, self.wasted) = (true, self.tree.leaves.len(), 0, 0, 0);
     }
 
-    fn catch_up(&mut self, world: &World) {
+    fn catch_up(&mut self, storage: &Storage) {
         // Oldest first: a unit must be struck out before the next one in its slot takes over its entry in `places`.
         for at in 0..self.noted.len() {
             let id = self.noted[at];
-            let now = world.unit(id).and_then(|unit| circle(unit.rows, unit.row));
+            let now = storage.unit(id).and_then(|unit| circle(unit.rows, unit.row));
             match (self.place(id), now) {
                 (Some((leaf, at)), Some(now)) if leaf >= self.packed || self.tree.leaves[leaf].get(at) == now => {
                     self.tree.leaves[leaf].set(at, now);

@@ -4,4 +4,5 @@ pub(crate) mod bvh;
 pub(crate) mod hash_grid;
 pub(crate) mod hilbert;
 pub(crate) mod index;
+mod query;
 pub(crate) mod shape;

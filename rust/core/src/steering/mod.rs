@@ -10,4 +10,3 @@ pub(crate) mod separation;
 pub(crate) mod steer;
 
 pub use commands::ChaseTarget;
-pub(crate) use commands::Order;

@@ -10,7 +10,7 @@ use glam::Vec2;
 use super::contacts::SeparationForce;
 use super::steer::{Target, pace, turns_by, velocity_along};
 use crate::base::simd::{BLOCK, mask, ones, vectorised};
-use crate::steering::Order;
+use crate::storage::Command;
 use crate::storage::Rows;
 use crate::storage::flags::unit;
 
@@ -36,7 +36,7 @@ vectorised! {
     pub(crate) fn run(rows: &mut Rows, first: usize, key: u64, quarry: Target, jostles: &SeparationForces, seconds: f32) -> u64 {
         let Rows { values, flags, position, velocity, heading, .. } = rows;
         let count = BLOCK.min(flags.len() - first);
-        let chasers = values.order.holding(first, Order::Chase(key))
+        let chasers = values.command.holding(first, Command::Chase(key))
             & values.enemies.holding(first, 0)
             & values.target.holding(first, quarry.id);
         let mut walks = [1; BLOCK];

@@ -13,8 +13,8 @@ use super::contacts::{Contacts, SeparationForce, Tuning};
 use super::lanes::{Bodies, GROUP, LANES, Movers};
 use super::neighbors::{NeighborBatch, Queue};
 use crate::base::threads;
-use crate::sim::World;
 use crate::spatial::hash_grid::{Body, Grid, Ring};
+use crate::storage::Storage;
 
 /// The most neighbors that a unit looks at in a row of cells: this many, and [`PER_CELL`] more for each cell.
 const PER_RUN: usize = 12;
@@ -31,7 +31,7 @@ pub(crate) struct Separation {
 }
 
 impl Separation {
-    pub fn solve(&mut self, world: &World, strength: f32, seconds: f32, threads: usize) {
+    pub fn solve(&mut self, world: &Storage, strength: f32, seconds: f32, threads: usize) {
         self.grid.fill(world);
         self.jostle_all(Instructions::new(), Tuning::new(strength, seconds), threads);
     }
@@ -175,8 +175,8 @@ mod tests {
     use crate::{Kind, KindSpec, Prefab, UnitId};
 
     /// Walkers of mixed sizes and weights, of which one in ten stands on another's very spot.
-    fn mixed_crowd(seed: u64, count: usize, across: f32) -> World {
-        let (mut rng, mut world) = (fastrand::Rng::with_seed(seed), World::default());
+    fn mixed_crowd(seed: u64, count: usize, across: f32) -> Storage {
+        let (mut rng, mut world) = (fastrand::Rng::with_seed(seed), Storage::new(0));
         let prefab = Prefab::new(1, Kind::new(KindSpec::default()).unwrap());
         let (mut spot, mut id) = (Vec2::ZERO, [UnitId::NONE]);
         for _ in 0..count {

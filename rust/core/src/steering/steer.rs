@@ -2,9 +2,9 @@
 
 use glam::Vec2;
 
+use super::ChaseTarget;
 use super::contacts::SeparationForce;
 use super::pursuit::{self, SeparationForces};
-use super::{ChaseTarget, Order};
 use crate::base::id::UnitId;
 use crate::base::limits::MAGNITUDE;
 use crate::base::simd::{BLOCK, ones, vectorised};
@@ -14,6 +14,7 @@ use crate::events::What;
 use crate::sim::crowd::Crowd;
 use crate::spatial::bvh::{Nearest, among};
 use crate::steering::movement;
+use crate::storage::Command;
 use crate::storage::{Chunk, Rows, UnitMut, flags::unit};
 
 /// The most of its stride that the crowd denies a unit bound for a point. It wades on, so that a jam clears.
@@ -105,7 +106,7 @@ impl Pass<'_> {
     /// Moves the rows of a block that just walk after the quarry of its first chaser, and gives a bit for each.
     #[inline(always)]
     fn pursue(&mut self, rows: &mut Rows, first: usize, jostles: &SeparationForces) -> u64 {
-        let chased = |row| if let Order::Chase(key) = rows.values.order.get(row) { Some(key) } else { None };
+        let chased = |row| if let Command::Chase(key) = rows.values.command.get(row) { Some(key) } else { None };
         let Some(key) = (first..rows.len().min(first + BLOCK)).find_map(chased) else { return 0 };
         let (ChaseTarget::At { position, unit }, radius) = self.follow(key) else { return 0 };
         let walked =
@@ -140,14 +141,15 @@ impl Pass<'_> {
     /// Where the unit ends up under its orders.
     #[inline(always)]
     fn obey(&mut self, unit: &mut UnitMut, jostle: SeparationForce) -> Vec2 {
-        let (order, enemies) = (unit.rows.values.order.get(unit.row), unit.rows.values.enemies.get(unit.row));
-        if order == Order::None && enemies == 0 {
+        let (order, enemies) = (unit.rows.values.command.get(unit.row), unit.rows.values.enemies.get(unit.row));
+        if order == Command::None && enemies == 0 {
             return self.drift(unit, jostle);
         }
         unit.rows.steered = true;
-        let (quarry, radius) = if let Order::Chase(key) = order { self.follow(key) } else { (ChaseTarget::Away, 0.0) };
+        let (quarry, radius) =
+            if let Command::Chase(key) = order { self.follow(key) } else { (ChaseTarget::Away, 0.0) };
         if quarry == ChaseTarget::Gone {
-            unit.rows.values.order.set(unit.row, Order::None);
+            unit.rows.values.command.set(unit.row, Command::None);
         }
         let alive = !unit.has(unit::DEAD);
         let enemy = if enemies != 0 && alive { self.choose_enemy(unit, enemies) } else { None };
@@ -156,10 +158,10 @@ impl Pass<'_> {
             (_, ChaseTarget::At { position, unit: id }, _) if alive => {
                 self.go_for(unit, Target { centre: position, radius, id }, jostle)
             }
-            (.., Order::MoveTo(goal)) if alive => self.go_to(unit, goal, jostle),
+            (.., Command::MoveTo(goal)) if alive => self.go_to(unit, goal, jostle),
             _ => {
                 // Until an enemy comes, a unit with no order keeps the velocity that the game gave it.
-                if order != Order::None || unit.read().target() != UnitId::NONE {
+                if order != Command::None || unit.read().target() != UnitId::NONE {
                     unit.stand_down();
                 }
                 self.drift(unit, jostle)
@@ -241,7 +243,7 @@ impl Pass<'_> {
         let end = self.slide(unit, if lands { goal } else { start + step });
         let held_up = lost > 0.0 && self.time > 0 && (end - start).dot(stride) < HELD_UP * stride.length_squared();
         if end == goal || held_up && self.has_no_room(unit, goal) {
-            unit.rows.values.order.set(unit.row, Order::None);
+            unit.rows.values.command.set(unit.row, Command::None);
             unit.steer(Vec2::ZERO);
             unit.rows.report(unit.row, 0, What::DestinationReached);
         }

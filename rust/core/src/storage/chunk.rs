@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::column::keep;
+use super::event::Event;
 use super::flags::unit;
 use super::values::Columns;
 use super::{Column, Track, Unit, UnitMut, Values};
 use crate::base::id::UnitId;
 use crate::base::time::Ticks;
 use crate::clip::Heading;
-use crate::events::Event;
 use crate::kind::{Kind, StateId};
 
 /// The most rows in a chunk. Its hot columns then fit the second-level cache.

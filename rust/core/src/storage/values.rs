@@ -5,7 +5,7 @@ use glam::{Mat2, Vec2, Vec4};
 use super::Column;
 use crate::base::id::UnitId;
 use crate::base::time::Ticks;
-use crate::steering::Order;
+use crate::storage::Command;
 
 macro_rules! values {
     ($($(#[$doc:meta])* $vis:vis $name:ident: $type:ty = $default:expr,)*) => {
@@ -81,7 +81,7 @@ values! {
     pub(crate) triggered: u64 = 0,
     /// Where not zero, the way to its target, which it faces unless `facing` says otherwise.
     pub(crate) aim: Vec2 = Vec2::ZERO,
-    pub(crate) order: Order = Order::None,
+    pub(crate) command: Command = Command::None,
     /// The teams that it engages, a bit each.
     pub(crate) enemies: u32 = 0,
     /// How near an enemy must be for that.

@@ -4,58 +4,65 @@ use glam::Vec2;
 
 use crate::base::id::UnitId;
 use crate::base::simd::{BLOCK, mask, ones, vectorised};
-use crate::sim::World;
 use crate::spatial::bvh::{Nearest, Search};
 use crate::spatial::hilbert::Circle;
 use crate::spatial::index::{Index, circle};
 use crate::spatial::shape::{Capsule, Rounded, Shape};
 use crate::storage::Rows;
+use crate::storage::Storage;
 
-impl World {
+impl Index {
     /// Fills `found` with the units that touch a circle, lowest id first.
-    pub fn query_circle(&mut self, centre: Vec2, radius: f32, teams: u32, found: &mut Vec<UnitId>) {
-        self.find(&Rounded { min: centre.as_dvec2(), max: centre.as_dvec2(), radius: radius.into() }, teams, found);
+    pub fn query_circle(&mut self, storage: &Storage, centre: Vec2, radius: f32, teams: u32, found: &mut Vec<UnitId>) {
+        self.query(
+            storage,
+            &Rounded { min: centre.as_dvec2(), max: centre.as_dvec2(), radius: radius.into() },
+            teams,
+            found,
+        );
         found.sort_unstable();
     }
 
     /// Fills `found` with the units that touch the rectangle between two corners, lowest id first.
-    pub fn query_rect(&mut self, corner: Vec2, opposite: Vec2, teams: u32, found: &mut Vec<UnitId>) {
+    pub fn query_rect(&mut self, storage: &Storage, corner: Vec2, opposite: Vec2, teams: u32, found: &mut Vec<UnitId>) {
         let (min, max) = (corner.min(opposite).as_dvec2(), corner.max(opposite).as_dvec2());
-        self.find(&Rounded { min, max, radius: 0.0 }, teams, found);
+        self.query(storage, &Rounded { min, max, radius: 0.0 }, teams, found);
         found.sort_unstable();
     }
 
     /// Fills `found` with the units that come within `radius` of a segment, the centre nearest to `from` first.
-    pub fn query_segment(&mut self, from: Vec2, to: Vec2, radius: f32, teams: u32, found: &mut Vec<UnitId>) {
+    pub fn query_segment(
+        &mut self,
+        storage: &Storage,
+        from: Vec2,
+        to: Vec2,
+        radius: f32,
+        teams: u32,
+        found: &mut Vec<UnitId>,
+    ) {
         let from = from.as_dvec2();
-        self.find(&Capsule { from, to: to.as_dvec2(), radius: radius.into() }, teams, found);
-        let distance = |id| self.unit(id).map_or(0.0, |unit| unit.position().as_dvec2().distance_squared(from));
+        self.query(storage, &Capsule { from, to: to.as_dvec2(), radius: radius.into() }, teams, found);
+        let distance = |id| storage.unit(id).map_or(0.0, |unit| unit.position().as_dvec2().distance_squared(from));
         found.sort_by_cached_key(|&id| (distance(id).to_bits(), id));
     }
 
     /// The unit whose centre is nearest, and no farther than `max_distance`. Of two as near, the lower id.
-    pub fn query_nearest(&mut self, point: Vec2, max_distance: f32, teams: u32) -> UnitId {
+    pub fn query_nearest(&mut self, storage: &Storage, point: Vec2, max_distance: f32, teams: u32) -> UnitId {
         let mut nearest = Nearest::new(point, max_distance, teams, UnitId::NONE);
-        match self.consult() {
-            Some(index) => index.approach(&mut nearest),
-            None => self.ordered_chunks().for_each(|chunk| scan(&chunk.rows, &mut nearest)),
+        match self.consult(storage) {
+            true => self.approach(&mut nearest),
+            false => storage.ordered_chunks().for_each(|chunk| scan(&chunk.rows, &mut nearest)),
         }
         nearest.found.map_or(UnitId::NONE, |circle| circle.id)
     }
 
-    fn find(&mut self, shape: &impl Shape, teams: u32, found: &mut Vec<UnitId>) {
+    fn query(&mut self, storage: &Storage, shape: &impl Shape, teams: u32, found: &mut Vec<UnitId>) {
         found.clear();
         let mut search = Search { shape, bounds: shape.bounds(), teams, found };
-        match self.consult() {
-            Some(index) => index.find(&mut search),
-            None => self.ordered_chunks().for_each(|chunk| scan(&chunk.rows, &mut search)),
+        match self.consult(storage) {
+            true => self.find(&mut search),
+            false => storage.ordered_chunks().for_each(|chunk| scan(&chunk.rows, &mut search)),
         }
-    }
-
-    fn consult(&mut self) -> Option<&Index> {
-        let mut crowd = self.crowd.take().unwrap_or_default();
-        let built = crowd.index.consult(self);
-        built.then_some(&self.crowd.insert(crowd).index)
     }
 }
 

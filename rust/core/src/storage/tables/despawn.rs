@@ -1,51 +1,49 @@
-//! Removing units. A row is only marked as gone, so that the rest keep their order; chunks are compacted later.
+//! Removing units. A row is only marked as despawned, so that the rest keep their order; chunks are compacted later.
 
-use super::World;
+use super::Storage;
 use crate::base::id::{Place, UnitId};
 use crate::storage::flags::{track, unit};
 use crate::storage::{CHUNK_ROWS, Source};
 
-impl World {
+impl Storage {
     /// Removes a baked unit. Any other id is left alone.
     #[inline]
-    pub fn despawn(&mut self, id: UnitId) {
+    pub(crate) fn despawn(&mut self, id: UnitId) {
         if !id.is_node() && self.remove(id) {
             self.baked_count -= 1;
         }
     }
 
     /// Removes a node's unit. Any other id is left alone.
-    pub fn unseat(&mut self, id: UnitId) {
+    pub(crate) fn detach(&mut self, id: UnitId) {
         if id.is_node() && self.remove(id) {
             self.node_count -= 1;
         }
     }
 
     /// Removes every baked unit, and gives their memory back.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         let baked: Vec<UnitId> = self.units().map(|unit| unit.id()).filter(|id| !id.is_node()).collect();
         baked.into_iter().for_each(|id| self.despawn(id));
-        self.crowd.iter_mut().for_each(|crowd| crowd.shrink());
         if !self.reporting {
-            self.tidy();
+            self.compact_all();
         }
     }
 
     #[inline]
     fn remove(&mut self, id: UnitId) -> bool {
         let Some(place) = self.unit(id).and(self.place(id)) else { return false };
-        self.note(&[id]);
         if self.reporting {
             self.pending_free.push(id);
         } else {
             self.slots_of(id).release(id);
         }
-        self.vacate(place);
+        self.mark_despawned(place);
         true
     }
 
     #[inline]
-    pub(super) fn vacate(&mut self, place: Place) {
+    pub(super) fn mark_despawned(&mut self, place: Place) {
         let Some(chunk) = &mut self.chunks[place.chunk as usize] else { return };
         let mut row = chunk.unit_mut(place.row as usize);
         row.mark(unit::MOVES, false);
@@ -64,7 +62,7 @@ impl World {
 
     /// Ends a step once its report has been emitted: units whose time ran out go, and despawned ids stop being
     /// readable.
-    pub fn end_step(&mut self) {
+    pub(crate) fn end_step(&mut self) {
         self.reporting = false;
         for at in 0..self.pending_free.len() {
             let id = self.pending_free[at];
@@ -75,7 +73,17 @@ impl World {
             self.despawn(self.expired[at]);
         }
         self.expired.clear();
-        self.tidy();
+        self.compact_all();
+    }
+
+    /// The units that [`Self::end_step`] will despawn.
+    pub(crate) fn expired(&self) -> &[UnitId] {
+        &self.expired
+    }
+
+    /// Whether [`Self::end_step`] has any id to release.
+    pub(crate) fn has_pending_despawns(&self) -> bool {
+        !self.pending_free.is_empty() || !self.expired.is_empty()
     }
 
     fn drop_empty(&mut self) {
@@ -91,14 +99,14 @@ impl World {
         }
     }
 
-    /// Compacts the chunks that are a quarter gone, and joins neighbors that together fill half a chunk.
-    fn tidy(&mut self) {
+    /// Compacts the chunks that are a quarter despawned, and joins neighbors that together fill half a chunk.
+    fn compact_all(&mut self) {
         if !std::mem::take(&mut self.needs_compaction) {
             return;
         }
         self.drop_empty();
-        // Memory that has been given back may be gone.
-        self.afforded = self.afforded.min(2 * self.baked_count);
+        // Freed memory may be taken by others, so growing again must probe again.
+        self.probed_layers = self.probed_layers.min(2 * self.baked_count);
         for table in 0..self.tables.len() {
             let mut kept: usize = 0;
             for at in 0..self.tables[table].chunks.len() {
@@ -136,8 +144,8 @@ impl World {
         true
     }
 
-    /// Points the slots at a chunk's rows from `first` on, none of which is gone.
-    pub(crate) fn relocate(&mut self, index: usize, first: usize) {
+    /// Points the slots at a chunk's rows from `first` on, none of which is despawned.
+    pub(super) fn relocate(&mut self, index: usize, first: usize) {
         let Some(chunk) = &self.chunks[index] else { return };
         let slots = if chunk.is_nodes() { &mut self.node_slots } else { &mut self.baked_slots };
         for (row, &id) in chunk.rows.ids.iter().enumerate().skip(first) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::{Table, World};
+use super::{Storage, Table};
 use crate::base::id::{Place, UnitId};
 use crate::base::limits::{self, LimitError, at_most};
 use crate::kind::{Kind, KindSpec};
@@ -34,10 +34,11 @@ impl Prefab {
     }
 }
 
-impl World {
+impl Storage {
     /// Adds a unit at each position and writes its id to the same place in `ids`, which is as long.
-    pub fn spawn(&mut self, prefab: &Prefab, positions: &[Vec2], ids: &mut [UnitId]) -> Result<(), LimitError> {
-        let (source, count) = (Source::Baked(prefab.key), positions.len());
+    pub(crate) fn spawn(&mut self, prefab: &Prefab, positions: &[Vec2], ids: &mut [UnitId]) -> Result<(), LimitError> {
+        let source = Source::Baked(prefab.key);
+        let count = positions.len();
         if count == 0 {
             return Ok(());
         }
@@ -49,7 +50,7 @@ impl World {
             Some(table) => table,
             None => self.add_baked_table(source, prefab.kind.clone())?,
         };
-        let mut order = self.take_orders(count);
+        let mut order = self.take_spawn_indexes(count);
         let mut done = 0;
         while done < count {
             let (index, first) = self.open_chunk(table, &prefab.unit, &prefab.layers);
@@ -62,26 +63,25 @@ impl World {
             order += batch.len() as u32;
             done = batch.end;
         }
-        self.note(&ids[..done]);
         self.baked_count += count;
         self.revision += 1;
         Ok(())
     }
 
-    /// Room to draw is counted for all units, as the earlier ones may not have been drawn yet.
+    /// Probes for the memory of the new rows, and for that of drawing all units, as earlier ones may not be drawn yet.
     fn has_memory_for(&mut self, count: usize, layers: usize) -> bool {
         let all = (self.baked_count + count) * layers.max(1);
-        if all > self.afforded + CHUNK_ROWS {
+        if all > self.probed_layers + CHUNK_ROWS {
             let rows = count.saturating_mul(ROW_BYTES + layers * LAYER_BYTES);
             if !limits::memory_allows(rows.saturating_add(all.saturating_mul(INSTANCE_BYTES))) {
                 return false;
             }
-            self.afforded = all;
+            self.probed_layers = all;
         }
         true
     }
 
-    pub(crate) fn add_baked_table(&mut self, source: Source, kind: Arc<Kind>) -> Result<usize, LimitError> {
+    fn add_baked_table(&mut self, source: Source, kind: Arc<Kind>) -> Result<usize, LimitError> {
         let at = self.tables.partition_point(|table| table.source != Source::Nodes);
         at_most(at + 1, limits::KINDS, |_| LimitError::Kinds)?;
         self.tables.insert(at, Table { source, kind, chunks: Vec::new() });
@@ -90,14 +90,14 @@ impl World {
 
     /// Gives a node's unit a row. With the id of a node that has one, that row is replaced, and its id and its place
     /// in the drawing order are kept. `layers` has one record per layer of `spec`.
-    pub fn seat(
+    pub(crate) fn attach(
         &mut self,
-        seated: UnitId,
+        attached: UnitId,
         spec: KindSpec,
         record: &UnitRecord,
         layers: &[LayerRecord],
     ) -> Result<UnitId, LimitError> {
-        let old = self.unit(seated).filter(|_| seated.is_node());
+        let old = self.unit(attached).filter(|_| attached.is_node());
         let old = old.map(|unit| (unit.rows.order[unit.row], unit.position()));
         if old.is_none() {
             at_most(self.node_count + 1, limits::UNITS, LimitError::Units)?;
@@ -111,20 +111,19 @@ impl World {
                 self.tables.len() - 1
             }
         };
-        let (order, position) = old.unwrap_or_else(|| (self.take_orders(1), Vec2::ZERO));
+        let (order, position) = old.unwrap_or_else(|| (self.take_spawn_indexes(1), Vec2::ZERO));
         let (index, row) = self.open_chunk(table, record, layers);
-        let left = old.and_then(|_| self.place(seated));
-        let id = if left.is_some() { seated } else { self.node_slots.take(Place::NOWHERE) };
+        let left = old.and_then(|_| self.place(attached));
+        let id = if left.is_some() { attached } else { self.node_slots.take(Place::NOWHERE) };
         self.node_slots.relocate(id, Place::new(index, row));
         if let Some(chunk) = &mut self.chunks[index] {
             chunk.rows.push_blank(id, order, position);
             chunk.unit_mut(row).restore(record, layers);
         }
         match left {
-            Some(place) => self.vacate(place),
+            Some(place) => self.mark_despawned(place),
             None => self.node_count += 1,
         }
-        self.note(&[id]);
         self.revision += 1;
         Ok(id)
     }
@@ -141,7 +140,7 @@ impl World {
     }
 
     /// Puts a chunk at the end of a table, and gives its index.
-    pub(crate) fn add_chunk(&mut self, table: usize, chunk: Chunk) -> usize {
+    pub(super) fn add_chunk(&mut self, table: usize, chunk: Chunk) -> usize {
         let index = self.chunks.iter().position(Option::is_none).unwrap_or(self.chunks.len());
         if index == self.chunks.len() {
             // Exactly: a chunk is large, and a node that steps itself has a world of only one.
@@ -153,25 +152,26 @@ impl World {
         index
     }
 
-    /// The first of `count` places in the order of spawning. When the counter runs out, the living are renumbered.
-    fn take_orders(&mut self, count: usize) -> u32 {
-        if self.next_order.checked_add(count as u32).is_none() {
+    /// The first of `count` new spawn indexes. When the counter runs out, the living are renumbered.
+    fn take_spawn_indexes(&mut self, count: usize) -> u32 {
+        if self.next_spawn_index.checked_add(count as u32).is_none() {
             let mut all: Vec<u32> = self.ordered_chunks().flat_map(|chunk| &chunk.rows.order).copied().collect();
             all.sort_unstable();
             for order in self.chunks.iter_mut().flatten().flat_map(|chunk| &mut chunk.rows.order) {
                 *order = all.partition_point(|earlier| earlier < order) as u32;
             }
-            self.next_order = all.len() as u32;
+            self.next_spawn_index = all.len() as u32;
         }
-        self.next_order += count as u32;
-        self.next_order - count as u32
+        self.next_spawn_index += count as u32;
+        self.next_spawn_index - count as u32
     }
 }
 
 impl Chunk {
     /// Adds rows from a prefab: the first is worked out, and the rest are copies of it.
     fn fill(&mut self, prefab: &Prefab, ids: &[UnitId], positions: &[Vec2], order: u32) {
-        let (first, more) = (self.rows.len(), ids.len() - 1);
+        let first = self.rows.len();
+        let more = ids.len() - 1;
         self.rows.push_blank(ids[0], order, positions[0]);
         self.unit_mut(first).restore(&prefab.unit, &prefab.layers);
         if more == 0 {
@@ -198,10 +198,10 @@ mod tests {
     #[test]
     fn the_order_of_spawning_survives_its_counter_running_out() {
         let prefab = Prefab::new(1, Kind::new(KindSpec::default()).unwrap());
-        let mut world = World { next_order: u32::MAX - 3, ..World::default() };
+        let mut storage = Storage { next_spawn_index: u32::MAX - 3, ..Storage::new(0) };
         for _ in 0..3 {
-            world.spawn(&prefab, &[Vec2::ZERO; 2], &mut [UnitId::NONE; 2]).unwrap();
+            storage.spawn(&prefab, &[Vec2::ZERO; 2], &mut [UnitId::NONE; 2]).unwrap();
         }
-        assert_eq!(world.ordered_chunks().next().unwrap().rows.order, [0, 1, 2, 3, 4, 5]);
+        assert_eq!(storage.ordered_chunks().next().unwrap().rows.order, [0, 1, 2, 3, 4, 5]);
     }
 }

@@ -1,0 +1,322 @@
+//! The world's whole interface. Each call hands the parts that it needs to the folder that does the work.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::crowd::Crowd;
+use super::step::{self, Step};
+use crate::base::id::UnitId;
+use crate::base::limits::LimitError;
+use crate::combat::damage;
+use crate::events::Report;
+use crate::kind::{Kind, KindSpec};
+use crate::nav::Obstacles;
+use crate::snapshot::{Missing, Namer, Snapshot};
+use crate::steering::{ChaseTarget, commands};
+use crate::storage::{Command, LayerRecord, Prefab, Source, Storage, Unit, UnitMut, UnitRecord};
+
+/// All the units of one throng, and what steps them.
+///
+/// ```
+/// use glam::Vec2;
+/// use throng_core::{Kind, KindSpec, Prefab, Report, Step, UnitId, World};
+///
+/// let mut world = World::default();
+/// let prefab = Prefab::new(1, Kind::new(KindSpec::default())?);
+/// let mut ids = [UnitId::NONE];
+/// world.spawn(&prefab, &[Vec2::ZERO], &mut ids)?;
+/// world.move_to(ids[0], Vec2::new(30.0, 40.0));
+/// world.step(&Step::of(1.0), &mut Report::default());
+/// world.end_step();
+/// assert_eq!(world.unit(ids[0]).unwrap().position(), Vec2::new(30.0, 40.0));
+/// # Ok::<(), throng_core::LimitError>(())
+/// ```
+#[derive(Debug)]
+pub struct World {
+    storage: Storage,
+    /// Absent until a query, a command, separation or walls are first used.
+    crowd: Option<Box<Crowd>>,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
+impl World {
+    /// Worlds with different seeds give their units different phases under `random_start`.
+    pub fn new(seed: u64) -> Self {
+        Self { storage: Storage::new(seed), crowd: None }
+    }
+
+    // Reading.
+
+    /// The rows, as drawing reads them.
+    pub fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    /// How many units there are, baked and nodes.
+    pub fn len(&self) -> usize {
+        self.storage.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.storage.is_empty()
+    }
+
+    /// Rises whenever what is drawn may have changed.
+    pub fn revision(&self) -> u64 {
+        self.storage.revision()
+    }
+
+    /// The kinds that have units.
+    pub fn kinds(&self) -> impl Iterator<Item = (Source, &Arc<Kind>)> {
+        self.storage.kinds()
+    }
+
+    pub fn units(&self) -> impl Iterator<Item = Unit<'_>> {
+        self.storage.units()
+    }
+
+    #[inline]
+    pub fn unit(&self, id: UnitId) -> Option<Unit<'_>> {
+        self.storage.unit(id)
+    }
+
+    /// As [`Self::unit`], but a unit that a handler of the current step despawned can still be read.
+    #[inline]
+    pub fn readable(&self, id: UnitId) -> Option<Unit<'_>> {
+        self.storage.readable(id)
+    }
+
+    // Adding, changing and removing units.
+
+    #[inline(always)]
+    pub fn unit_mut(&mut self, id: UnitId) -> Option<UnitMut<'_>> {
+        self.mark_dirty(&[id]);
+        self.storage.unit_mut(id)
+    }
+
+    /// Adds a unit at each position and writes its id to the same place in `ids`, which is as long.
+    pub fn spawn(&mut self, prefab: &Prefab, positions: &[Vec2], ids: &mut [UnitId]) -> Result<(), LimitError> {
+        self.storage.spawn(prefab, positions, ids)?;
+        self.mark_dirty(ids);
+        Ok(())
+    }
+
+    /// Removes a baked unit. Any other id is left alone.
+    #[inline]
+    pub fn despawn(&mut self, id: UnitId) {
+        self.mark_dirty(&[id]);
+        self.storage.despawn(id);
+    }
+
+    /// Removes every baked unit, and gives their memory back.
+    pub fn clear(&mut self) {
+        self.storage.clear();
+        if let Some(crowd) = &mut self.crowd {
+            crowd.shrink();
+        }
+    }
+
+    /// Gives a node's unit a row. With the id of a node that has one, that row is replaced, and its id and its place
+    /// in the drawing order are kept. `layers` has one record per layer of `spec`.
+    pub fn seat(
+        &mut self,
+        attached: UnitId,
+        spec: KindSpec,
+        record: &UnitRecord,
+        layers: &[LayerRecord],
+    ) -> Result<UnitId, LimitError> {
+        let id = self.storage.attach(attached, spec, record, layers)?;
+        self.mark_dirty(&[id]);
+        Ok(id)
+    }
+
+    /// Removes a node's unit. Any other id is left alone.
+    pub fn unseat(&mut self, id: UnitId) {
+        self.mark_dirty(&[id]);
+        self.storage.detach(id);
+    }
+
+    /// Moves units to changed versions of their kinds. `change` gives the new version, which has the same layers.
+    pub fn change_kinds(&mut self, change: impl FnMut(Source, &Arc<Kind>) -> Option<Arc<Kind>>) {
+        self.storage.change_kinds(change);
+    }
+
+    // Stepping.
+
+    /// Starts a physics tick: drawing blends from where the chosen units are now.
+    pub fn remember_positions(&mut self, baked: bool, nodes: bool) {
+        self.storage.remember_positions(baked, nodes);
+    }
+
+    /// Runs one step and fills `report`. Emit that, then call [`Self::end_step`].
+    pub fn step(&mut self, step: &Step, report: &mut Report) {
+        self.end_step();
+        step::run(&mut self.storage, self.crowd.as_deref_mut(), step, report);
+    }
+
+    /// Ends a step once its report has been emitted: expired units are despawned, and despawned ids stop being
+    /// readable.
+    pub fn end_step(&mut self) {
+        if let Some(crowd) = &mut self.crowd {
+            crowd.index.note(self.storage.expired());
+        }
+        self.storage.end_step();
+    }
+
+    /// Whether a step's report is being emitted.
+    pub fn is_reporting(&self) -> bool {
+        self.storage.is_reporting()
+    }
+
+    // Snapshots.
+
+    /// Saves every baked unit into a buffer from `allocate`, which is told its length. While a step's report is being
+    /// emitted, that is the world as the step will leave it.
+    pub fn save<B: AsMut<[u8]>>(&self, namer: &mut impl Namer, allocate: impl FnOnce(usize) -> B) -> B {
+        self.storage.save(namer, allocate)
+    }
+
+    /// Replaces every baked unit. `prefabs` has what each of [`Snapshot::kinds`] is now, and `chase_targets` the key of
+    /// each of [`Snapshot::chase_targets`].
+    pub fn restore(&mut self, snapshot: Snapshot, prefabs: &[Option<Prefab>], chase_targets: &[u64]) -> Vec<Missing> {
+        let missing = self.storage.restore(snapshot, prefabs, chase_targets);
+        if self.has_crowd() || self.storage.ordered_chunks().any(|chunk| chunk.rows.steered) {
+            let crowd = self.crowd_mut();
+            crowd.index.outdate();
+            chase_targets.iter().for_each(|&key| crowd.chase_targets.add(key));
+        }
+        missing
+    }
+
+    /// Whether a snapshot was loaded since the last step, so that the baked ids in its report mean nothing.
+    pub fn is_reloaded(&self) -> bool {
+        self.storage.is_reloaded()
+    }
+
+    // Queries. They see living units as circles, and `teams` has a bit for each team wanted.
+
+    /// Fills `found` with the units that touch a circle, lowest id first.
+    pub fn query_circle(&mut self, centre: Vec2, radius: f32, teams: u32, found: &mut Vec<UnitId>) {
+        self.crowd.get_or_insert_default().index.query_circle(&self.storage, centre, radius, teams, found);
+    }
+
+    /// Fills `found` with the units that touch the rectangle between two corners, lowest id first.
+    pub fn query_rect(&mut self, corner: Vec2, opposite: Vec2, teams: u32, found: &mut Vec<UnitId>) {
+        self.crowd.get_or_insert_default().index.query_rect(&self.storage, corner, opposite, teams, found);
+    }
+
+    /// Fills `found` with the units that come within `radius` of a segment, the centre nearest to `from` first.
+    pub fn query_segment(&mut self, from: Vec2, to: Vec2, radius: f32, teams: u32, found: &mut Vec<UnitId>) {
+        self.crowd.get_or_insert_default().index.query_segment(&self.storage, from, to, radius, teams, found);
+    }
+
+    /// The unit whose centre is nearest, and no farther than `max_distance`. Of two as near, the lower id.
+    pub fn query_nearest(&mut self, point: Vec2, max_distance: f32, teams: u32) -> UnitId {
+        self.crowd.get_or_insert_default().index.query_nearest(&self.storage, point, max_distance, teams)
+    }
+
+    // Combat.
+
+    /// Takes health from living units, and adds those that it kills to `killed`. A negative amount heals.
+    pub fn damage(&mut self, hits: impl IntoIterator<Item = (UnitId, f32)>, killed: &mut Vec<UnitId>) {
+        damage::apply(&mut self.storage, self.crowd.as_mut().map(|crowd| &mut crowd.index), hits, killed);
+    }
+
+    /// Moves a baked unit away from a point, as far as walls let it. One of infinite mass stays.
+    pub fn push(&mut self, id: UnitId, from: Vec2, distance: f32) {
+        self.mark_dirty(&[id]);
+        let walls = self.crowd.as_ref().and_then(|crowd| crowd.obstacles.as_ref());
+        damage::push(&mut self.storage, walls, id, from, distance);
+    }
+
+    /// Has a baked unit go for the nearest unit of these teams, while there is one this near. No teams ends that.
+    pub fn engage(&mut self, id: UnitId, teams: u32, max_distance: f32) {
+        if let Some(mut unit) = self.commandable(id) {
+            commands::engage(&mut unit, teams, max_distance);
+        }
+    }
+
+    // Commands.
+
+    /// Sends baked units after a target, which [`Self::locate_chase_targets`] asks about from then on.
+    pub fn chase(&mut self, ids: impl IntoIterator<Item = UnitId>, key: u64) {
+        self.crowd_mut().chase_targets.add(key);
+        ids.into_iter().for_each(|id| self.command(id, Command::Chase(key)));
+    }
+
+    pub fn move_to(&mut self, id: UnitId, point: Vec2) {
+        self.command(id, Command::MoveTo(point));
+    }
+
+    /// Ends a baked unit's command and halts it. It still engages.
+    pub fn stop(&mut self, id: UnitId) {
+        self.command(id, Command::None);
+    }
+
+    /// The keys of the targets that units chase.
+    pub fn chase_targets(&self) -> impl Iterator<Item = u64> {
+        self.crowd.iter().flat_map(|crowd| crowd.chase_targets.keys())
+    }
+
+    /// Says where each chase target is. Call it before every step.
+    pub fn locate_chase_targets(&mut self, locate: impl FnMut(u64) -> ChaseTarget) {
+        if let Some(crowd) = &mut self.crowd {
+            crowd.chase_targets.locate(&self.storage, locate);
+        }
+    }
+
+    // Separation and walls.
+
+    /// Whether a step may depend on where nodes are.
+    pub fn has_crowd(&self) -> bool {
+        self.crowd.is_some()
+    }
+
+    /// How hard overlapping units separate, from 0 to 1.
+    pub fn separation(&self) -> f32 {
+        self.crowd.as_ref().map_or(0.0, |crowd| crowd.strength)
+    }
+
+    pub fn set_separation(&mut self, strength: f32) {
+        if strength > 0.0 {
+            self.crowd_mut().strength = strength.min(1.0);
+        } else if let Some(crowd) = &mut self.crowd {
+            (crowd.strength, crowd.separation) = Default::default();
+        }
+    }
+
+    pub fn set_obstacles(&mut self, obstacles: Option<Obstacles>) {
+        self.crowd_mut().obstacles = obstacles;
+    }
+
+    fn crowd_mut(&mut self) -> &mut Crowd {
+        self.crowd.get_or_insert_default()
+    }
+
+    /// Tells the query index that these units may come, go, move, or change their radius, team or health.
+    #[inline]
+    fn mark_dirty(&mut self, ids: &[UnitId]) {
+        if let Some(crowd) = &mut self.crowd {
+            crowd.index.note(ids);
+        }
+    }
+
+    fn command(&mut self, id: UnitId, command: Command) {
+        if let Some(mut unit) = self.commandable(id) {
+            commands::give(&mut unit, command);
+        }
+    }
+
+    /// A baked unit, for a change that neither drawing nor queries see before the next step.
+    fn commandable(&mut self, id: UnitId) -> Option<UnitMut<'_>> {
+        let unit = self.storage.unit_mut_undrawn(id).filter(|_| !id.is_node())?;
+        self.crowd.get_or_insert_default();
+        Some(unit)
+    }
+}
