@@ -13,7 +13,7 @@ enum Playback {
 	PLAYBACK_CLIP,  ## Loops or not, as the clip says.
 	PLAYBACK_LOOP,  ## Loops.
 	PLAYBACK_ONCE,  ## Plays once, and stays on the last frame.
-	PLAYBACK_FREEZE,  ## Starts no clip: the unit keeps the picture that it had.
+	PLAYBACK_FREEZE,  ## Starts no clip: the unit keeps the frame that it had.
 }
 
 ## Loops or not, as the clip says.
@@ -22,7 +22,7 @@ const PLAYBACK_CLIP: Playback = Playback.PLAYBACK_CLIP
 const PLAYBACK_LOOP: Playback = Playback.PLAYBACK_LOOP
 ## Plays once, and stays on the last frame.
 const PLAYBACK_ONCE: Playback = Playback.PLAYBACK_ONCE
-## Starts no clip: the unit keeps the picture that it had.
+## Starts no clip: the unit keeps the frame that it had.
 const PLAYBACK_FREEZE: Playback = Playback.PLAYBACK_FREEZE
 
 ## The name that the state is held, triggered and reported by.

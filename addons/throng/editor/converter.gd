@@ -23,10 +23,10 @@ func selected_sprites() -> Array[Node]:
 
 func convert_selection() -> void:
 	if selected_sprites().is_empty():
-		_tell(["Select one or more AnimatedSprite2D nodes first."])
+		_show_notes(["Select one or more AnimatedSprite2D nodes first."])
 		return
 	var root: Node = EditorInterface.get_edited_scene_root()
-	var own: Array[Node] = _made_by(root)
+	var own: Array[Node] = _own_sprites(root)
 	var notes: PackedStringArray = []
 	var sprites: Array[Node] = []
 	for sprite: Node in selected_sprites():
@@ -42,16 +42,16 @@ func convert_selection() -> void:
 	if not sprites.is_empty():
 		notes.append_array(_script_notes(root, sprites))
 		_commit(root, sprites)
-	_tell(notes)
+	_show_notes(notes)
 
 
 func _commit(root: Node, sprites: Array[Node]) -> void:
 	_history.create_action(ACTION, UndoRedo.MERGE_DISABLE, root, true)
 	for sprite: Node in sprites:
-		var picture: ActiveAnimation = ActiveAnimation.new()
-		_history.add_do_method(self, &"_replace", sprite, picture)
-		_history.add_undo_method(self, &"_replace", picture, sprite)
-		_history.add_do_reference(picture)
+		var converted: ActiveAnimation = ActiveAnimation.new()
+		_history.add_do_method(self, &"_replace", sprite, converted)
+		_history.add_undo_method(self, &"_replace", converted, sprite)
+		_history.add_do_reference(converted)
 		_history.add_undo_reference(sprite)
 	_history.commit_action()
 
@@ -62,13 +62,13 @@ func _replace(old: Node, new: Node) -> void:
 	if new is ActiveAnimation:
 		Replacement.copy_properties(old, new)
 	Replacement.swap(EditorInterface.get_edited_scene_root(), old, new)
-	# Its children have left the tree for a moment, and so the selection.
+	# The swap took its children out of the tree for a moment, which deselected them.
 	for node: Node in selected:
 		selection.add_node(new if node == old else node)
 
 
 # The sprites that this scene's file makes itself: not instances, their parts, or what it inherits.
-func _made_by(root: Node) -> Array[Node]:
+func _own_sprites(root: Node) -> Array[Node]:
 	var scene: PackedScene = PackedScene.new()
 	scene.pack(root)
 	var state: SceneState = scene.get_state()
@@ -95,18 +95,18 @@ func _script_notes(root: Node, sprites: Array[Node]) -> PackedStringArray:
 					'In %s, change "extends AnimatedSprite2D" to "extends ActiveAnimation" before you run the game. '
 					+ "Convert every other node that uses it too."
 				)
-			elif script not in notes and script.source_code.contains(OLD_CLASS) and _mentions(script):
+			elif script not in notes and script.source_code.contains(OLD_CLASS) and _uses_old_type(script):
 				notes[script] = "In %s, change the type AnimatedSprite2D to ActiveAnimation where it means a converted node."
 			script = script.get_base_script()
 	return notes.keys().map(func(script: Script) -> String: return notes[script] % script.resource_path)
 
 
-# As a type, and not as the node's name in a path.
-func _mentions(script: Script) -> bool:
+# Whether the script uses AnimatedSprite2D as a type, and not only as a node's name in a path.
+func _uses_old_type(script: Script) -> bool:
 	return RegEx.create_from_string(r"(:|->|\[|\bas|\bis)\s*AnimatedSprite2D\b").search(script.source_code) != null
 
 
-func _tell(notes: PackedStringArray) -> void:
+func _show_notes(notes: PackedStringArray) -> void:
 	if notes.is_empty():
 		return
 	if _report == null:
@@ -116,5 +116,5 @@ func _tell(notes: PackedStringArray) -> void:
 		add_child(_report)
 	_report.dialog_text = "\n\n".join(notes)
 	_report.popup_centered(Vector2(640, 0) * EditorInterface.get_editor_scale())
-	# The dialog is gone by the time that the scripts are open.
+	# Also printed, because the user closes the dialog before editing the scripts that it lists.
 	print("\n".join(notes))

@@ -1,6 +1,6 @@
 @tool
 extends Node
-# Opens Godot's SpriteFrames panel when a picture is inspected, and plays on the picture a clip that is picked there.
+# Opens Godot's SpriteFrames panel when a sprite is inspected, and plays on the sprite a clip that is picked there.
 #
 # The editor opens that panel by itself only for its own sprites, but it does so for any SpriteFrames that is unfolded
 # in the inspector. So this unfolds it, as a click would.
@@ -25,14 +25,14 @@ func _ready() -> void:
 
 
 func _on_clip_picked() -> void:
-	var picture: ActiveAnimation = EditorInterface.get_inspector().get_edited_object() as ActiveAnimation
+	var sprite: ActiveAnimation = EditorInterface.get_inspector().get_edited_object() as ActiveAnimation
 	# The panel also picks a clip by itself, as it opens.
-	if picture and picture.sprite_frames and _clips.has_focus() and _clips.get_selected():
+	if sprite and sprite.sprite_frames and _clips.has_focus() and _clips.get_selected():
 		var clip: String = _clips.get_selected().get_text(0)
-		if picture.sprite_frames.has_animation(clip):
-			picture.animation = clip
-			picture._preview_clip(true)
-			_playing = picture
+		if sprite.sprite_frames.has_animation(clip):
+			sprite.animation = clip
+			sprite._preview_clip(true)
+			_playing = sprite
 
 
 func _stop_playing() -> void:
@@ -49,12 +49,12 @@ func _on_property_edited(property: String) -> void:
 
 func _open() -> void:
 	var inspector: EditorInspector = EditorInterface.get_inspector()
-	var picture: ActiveAnimation = inspector.get_edited_object() as ActiveAnimation
-	if picture == null or not picture.is_inside_tree() or picture.sprite_frames == null or not _unfolds_in_place():
+	var sprite: ActiveAnimation = inspector.get_edited_object() as ActiveAnimation
+	if sprite == null or not sprite.is_inside_tree() or sprite.sprite_frames == null or not _unfolds_in_place():
 		return
 	for row: EditorProperty in Shapes.find(inspector, "EditorProperty"):
 		if row.get_edited_property() == &"sprite_frames":
-			_unfold_anew(row, picture.sprite_frames)
+			_unfold_anew(row, sprite.sprite_frames)
 			break
 	# The panel is given the frames later in this frame.
 	if not get_tree().process_frame.is_connected(_show_clip):
@@ -62,12 +62,12 @@ func _open() -> void:
 
 
 func _show_clip() -> void:
-	var picture: ActiveAnimation = EditorInterface.get_inspector().get_edited_object() as ActiveAnimation
-	if picture and _panel and _panel.has_method(&"_select_animation"):
-		_panel.call(&"_select_animation", picture.animation, false)
+	var sprite: ActiveAnimation = EditorInterface.get_inspector().get_edited_object() as ActiveAnimation
+	if sprite and _panel and _panel.has_method(&"_select_animation"):
+		_panel.call(&"_select_animation", sprite.animation, false)
 
 
-# One that was unfolded already may have found the panel busy with the last node's frames.
+# Folds the resource first if it is unfolded already, since the panel may still show the last node's frames.
 func _unfold_anew(row: EditorProperty, frames: SpriteFrames) -> void:
 	var clicks: int = 1 if Shapes.find(row, "EditorInspector").is_empty() else 2
 	for picker: EditorResourcePicker in Shapes.find(row, "EditorResourcePicker").slice(0, 1):
@@ -75,7 +75,7 @@ func _unfold_anew(row: EditorProperty, frames: SpriteFrames) -> void:
 			picker.resource_selected.emit(frames, false)
 
 
-# Otherwise the resource would take the node's place in the inspector.
+# Whether a click on the resource unfolds it. With other editor settings it replaces the node in the inspector.
 func _unfolds_in_place() -> bool:
 	var settings: EditorSettings = EditorInterface.get_editor_settings()
 	var elsewhere: String = str(settings.get_setting("interface/inspector/resources_to_open_in_new_inspector"))

@@ -1,6 +1,6 @@
 @tool
 extends Node
-# Outlines the selected pictures, the layers of selected controllers, and selected spawners.
+# Outlines the selected sprites, the layers of selected controllers, and selected spawners.
 
 const Shapes := preload("shapes.gd")
 const COLOR: Color = Color(1.0, 0.6, 0.4, 0.7)
@@ -14,7 +14,7 @@ func _init(plugin: EditorPlugin) -> void:
 	_plugin = plugin
 
 
-# A preview's frames can differ in size, and nothing tells the editor.
+# Polled, because a preview's frames can differ in size and the editor does not redraw overlays for that.
 func _process(_delta: float) -> void:
 	var now: Dictionary[PackedVector2Array, Color] = _outlines()
 	if now != _drawn:

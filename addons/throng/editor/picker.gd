@@ -1,6 +1,6 @@
 @tool
 extends Node
-# Lets a click in the 2D editor find pictures and spawners.
+# Lets a click in the 2D editor find sprites and spawners.
 #
 # An extension cannot tell the editor what a node covers. So for the length of one click, each node under the pointer
 # gets a clear polygon that it owns, which the editor takes for a part of it, as with an instanced scene. No event is
@@ -12,18 +12,18 @@ const REACH: float = 6.0
 
 var overlay: Control
 
-var _stand_ins: Array[Polygon2D] = []
+var _proxies: Array[Polygon2D] = []
 var _toggling: bool = false
 
 
 func _exit_tree() -> void:
-	_withdraw()
+	_remove_proxies()
 
 
 func _input(event: InputEvent) -> void:
-	_finish()
+	_end_click()
 	var click: InputEventMouseButton = event as InputEventMouseButton
-	if click == null or click.button_index > MOUSE_BUTTON_RIGHT or not _stand_ins.is_empty():
+	if click == null or click.button_index > MOUSE_BUTTON_RIGHT or not _proxies.is_empty():
 		return
 	if not is_instance_valid(overlay) or not overlay.is_visible_in_tree():
 		return
@@ -32,13 +32,13 @@ func _input(event: InputEvent) -> void:
 	var at: Vector2 = overlay.get_global_transform().affine_inverse() * click.position
 	var root: Node = EditorInterface.get_edited_scene_root()
 	for node: Node2D in Shapes.find(root, "ActiveAnimation") + Shapes.find(root, "ThrongSpawner2D"):
-		_stand_in_for(node, _target(node, at))
+		_add_proxy(node, _proxy_polygon(node, at))
 	_toggling = click.shift_pressed
-	_finish.call_deferred()
+	_end_click.call_deferred()
 
 
 # The polygon to offer for a click at `at`, in the node's own space. Empty for a miss.
-func _target(node: Node2D, at: Vector2) -> PackedVector2Array:
+func _proxy_polygon(node: Node2D, at: Vector2) -> PackedVector2Array:
 	var rect: Rect2 = Shapes.rect_of(node)
 	if not Shapes.is_in_view(node):
 		return Shapes.corners(rect) if node is ActiveAnimation and node.is_visible_in_tree() else PackedVector2Array()
@@ -56,22 +56,22 @@ func _target(node: Node2D, at: Vector2) -> PackedVector2Array:
 	return Shapes.corners(rect) if rect.has_point(local) else PackedVector2Array()
 
 
-func _stand_in_for(node: Node2D, polygon: PackedVector2Array) -> void:
+func _add_proxy(node: Node2D, polygon: PackedVector2Array) -> void:
 	if polygon.is_empty():
 		return
-	var stand_in: Polygon2D = Polygon2D.new()
-	stand_in.name = node.name + " (area)"
-	stand_in.polygon = polygon
-	stand_in.color = Color.TRANSPARENT
+	var proxy: Polygon2D = Polygon2D.new()
+	proxy.name = node.name + " (area)"
+	proxy.polygon = polygon
+	proxy.color = Color.TRANSPARENT
 	if Shapes.is_locked(node):
-		stand_in.set_meta(&"_edit_lock_", true)
-	node.add_child(stand_in, false, INTERNAL_MODE_FRONT)
-	stand_in.owner = node
-	_stand_ins.append(stand_in)
+		proxy.set_meta(&"_edit_lock_", true)
+	node.add_child(proxy, false, INTERNAL_MODE_FRONT)
+	proxy.owner = node
+	_proxies.append(proxy)
 
 
-func _finish() -> void:
-	if _stand_ins.is_empty():
+func _end_click() -> void:
+	if _proxies.is_empty():
 		return
 	# The list of nodes under the pointer holds on to them while it is open.
 	var editor: Node = overlay
@@ -79,25 +79,25 @@ func _finish() -> void:
 		editor = editor.get_parent()
 	for menu: PopupMenu in Shapes.find(editor, "PopupMenu"):
 		if menu.visible:
-			if not menu.popup_hide.is_connected(_finish):
-				menu.popup_hide.connect(_finish, CONNECT_ONE_SHOT | CONNECT_DEFERRED)
+			if not menu.popup_hide.is_connected(_end_click):
+				menu.popup_hide.connect(_end_click, CONNECT_ONE_SHOT | CONNECT_DEFERRED)
 			return
-	_withdraw()
+	_remove_proxies()
 
 
-func _withdraw() -> void:
+func _remove_proxies() -> void:
 	var selection: EditorSelection = EditorInterface.get_selection()
-	for stand_in: Variant in _stand_ins:
-		if not is_instance_valid(stand_in):
+	for proxy: Variant in _proxies:
+		if not is_instance_valid(proxy):
 			continue
 		# What the scene's root or an editable instance owns can itself be selected.
 		var selected: Array[Node] = selection.get_selected_nodes()
-		if stand_in in selected:
-			var node: Node = stand_in.get_parent()
-			selection.remove_node(stand_in)
+		if proxy in selected:
+			var node: Node = proxy.get_parent()
+			selection.remove_node(proxy)
 			if _toggling and node in selected:
 				selection.remove_node(node)
 			else:
 				selection.add_node(node)
-		stand_in.free()
-	_stand_ins.clear()
+		proxy.free()
+	_proxies.clear()

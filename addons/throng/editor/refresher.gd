@@ -1,6 +1,6 @@
 @tool
 extends Node
-# Keeps warnings and drop-downs current. They depend on art, materials and other nodes, whose edits send no word.
+# Keeps warnings and drop-downs current. They depend on art, materials and other nodes, whose edits emit no signal.
 
 const Shapes := preload("shapes.gd")
 const CLASSES: Array[String] = ["ActiveAnimation", "AnimatorController", "Throng2D", "ThrongSpawner2D"]

@@ -4,7 +4,7 @@
 const Shapes := preload("shapes.gd")
 
 
-# All that a scene would store, metadata and the script's values included.
+# Copies all that a scene would store, metadata and the script's values included.
 static func copy_properties(old: Node, new: Node) -> void:
 	new.set_script(old.get_script())
 	for property: StringName in _stored(old):
@@ -36,7 +36,7 @@ static func _stored(node: Node) -> Array[StringName]:
 	return names
 
 
-# `replace_by` would leave the outgoing ones behind, and drop the bound arguments of the incoming ones.
+# `replace_by` would leave the outgoing connections behind, and drop the bound arguments of the incoming ones.
 static func _move_connections(old: Node, new: Node) -> void:
 	var connections: Array[Dictionary] = old.get_incoming_connections()
 	for own: Dictionary in old.get_signal_list():
@@ -61,7 +61,8 @@ static func _holds(value: Variant, node: Node) -> bool:
 	return value.any(is_same.bind(node)) if value is Array else is_same(value, node)
 
 
-# Collections come back untyped, as one typed with the old class would refuse the new node.
+# Gives `value` with `new` in place of `old`. A collection comes back untyped, because one typed with the old class
+# would refuse the new node.
 static func _with(value: Variant, old: Node, new: Node) -> Variant:
 	var swapped: Callable = func(item: Variant) -> Variant: return new if is_same(item, old) else item
 	if value is Dictionary:

@@ -2,7 +2,7 @@
 # Where Throng's nodes lie in the 2D editor.
 
 
-# What a picture or a spawner covers, in its own space.
+# What a sprite or a spawner covers, in its own space.
 static func rect_of(node: Node2D) -> Rect2:
 	var spawner: ThrongSpawner2D = node as ThrongSpawner2D
 	return Rect2(-spawner.size / 2.0, spawner.size) if spawner else (node as ActiveAnimation)._get_picture_rect()

@@ -1,13 +1,15 @@
-//! New pages, for pictures that no image holds as they are to be shown.
+//! Packs new pages, for frames that no image file holds upright: flattened Aseprite frames, and rotated ones.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+
+use etagere::{AtlasAllocator, size2};
 
 use crate::limits::Budget;
 use crate::sheet::area;
 use crate::{Bitmap, Error, Page, Rect, Result, Sheet};
 
-/// Every GPU takes a page this large. Only a larger picture makes a larger one.
+/// Every GPU takes a page this large. Only a larger bitmap makes a larger one.
 const PAGE_SIDE: u32 = 4096;
 const GAP: u32 = 1;
 
@@ -36,7 +38,7 @@ impl Bitmap {
     }
 
     /// Copies `region` of an image that is `width` wide to `at`, turning it a quarter anticlockwise.
-    fn put_turned(&mut self, at: [u32; 2], image: &[[u8; 4]], width: u32, region: Rect) {
+    fn put_rotated(&mut self, at: [u32; 2], image: &[[u8; 4]], width: u32, region: Rect) {
         for y in 0..region.size[0] {
             let top = region.at[1] as usize * width as usize + (region.at[0] + region.size[0] - 1 - y) as usize;
             let column = image[top..].iter().step_by(width as usize);
@@ -45,72 +47,73 @@ impl Bitmap {
     }
 }
 
-/// Gives the pages, and each picture's page and place.
-pub fn pack(pictures: &[Bitmap]) -> (Vec<Bitmap>, Vec<(usize, Rect)>) {
-    let (mut pages, places) = lay_out(&pictures.iter().map(|picture| picture.size).collect::<Vec<_>>());
-    for (picture, &(page, Rect { at, size })) in pictures.iter().zip(&places) {
+/// Gives the pages, and each bitmap's page and place.
+pub fn pack(bitmaps: &[Bitmap]) -> (Vec<Bitmap>, Vec<(usize, Rect)>) {
+    let (mut pages, places) = lay_out(&bitmaps.iter().map(|bitmap| bitmap.size).collect::<Vec<_>>());
+    for (bitmap, &(page, Rect { at, size })) in bitmaps.iter().zip(&places) {
         for y in 0..size[1] {
-            pages[page].row_mut([at[0], at[1] + y], size[0]).copy_from_slice(picture.row([0, y], size[0]));
+            pages[page].row_mut([at[0], at[1] + y], size[0]).copy_from_slice(bitmap.row([0, y], size[0]));
         }
     }
     (pages, places)
 }
 
-/// Finds places on shelves, tallest first, in pages that are still blank.
-fn lay_out(pictures: &[[u32; 2]]) -> (Vec<Bitmap>, Vec<(usize, Rect)>) {
-    let total: u64 = pictures.iter().map(|size| area(size.map(|side| side + GAP))).sum();
-    let width = (total.isqrt() as u32).next_power_of_two().min(PAGE_SIDE);
-    let mut order: Vec<usize> = (0..pictures.len()).collect();
-    order.sort_by_key(|&index| Reverse(pictures[index][1]));
+/// Gives blank pages, cropped to what they hold, and a page and a place for each size.
+fn lay_out(sizes: &[[u32; 2]]) -> (Vec<Bitmap>, Vec<(usize, Rect)>) {
+    let total: u64 = sizes.iter().map(|size| area(size.map(|side| side + GAP))).sum();
+    let widest = sizes.iter().map(|size| size[0]).max().unwrap_or(0);
+    let width = (total.isqrt() as u32).max(widest).next_power_of_two().min(PAGE_SIDE);
+    let padded = |[width, height]: [u32; 2]| size2((width + GAP) as i32, (height + GAP) as i32);
+    let mut tallest_first: Vec<usize> = (0..sizes.len()).collect();
+    tallest_first.sort_by_key(|&index| Reverse(sizes[index][1]));
 
-    let mut places = vec![(0, Rect::default()); pictures.len()];
-    let mut sizes: Vec<[u32; 2]> = Vec::new();
-    let mut cursor = [0, 0];
-    for index in order {
-        let size = pictures[index];
-        if cursor[0] + size[0] > width {
-            cursor = [0, sizes.last().map_or(0, |page| page[1] + GAP)];
-        }
-        if sizes.is_empty() || (cursor[1] > 0 && cursor[1] + size[1] > PAGE_SIDE) {
-            sizes.push([0, 0]);
-            cursor = [0, 0];
-        }
-        let page = sizes.len() - 1;
-        sizes[page] = [0, 1].map(|axis| sizes[page][axis].max(cursor[axis] + size[axis]));
-        places[index] = (page, Rect { at: cursor, size });
-        cursor[0] += size[0] + GAP;
+    let mut places = vec![(0, Rect::default()); sizes.len()];
+    let mut page_sizes: Vec<[u32; 2]> = Vec::new();
+    let mut last_page: Option<AtlasAllocator> = None;
+    for index in tallest_first {
+        let size = sizes[index];
+        let allocation = last_page.as_mut().and_then(|page| page.allocate(padded(size))).or_else(|| {
+            page_sizes.push([0, 0]);
+            let page = AtlasAllocator::new(padded([width.max(size[0]), PAGE_SIDE.max(size[1])]));
+            last_page.insert(page).allocate(padded(size))
+        });
+        let corner = allocation.expect("a new page is at least as large as the bitmap").rectangle.min;
+        let at = [corner.x as u32, corner.y as u32];
+        let page = page_sizes.len() - 1;
+        page_sizes[page] = [0, 1].map(|axis| page_sizes[page][axis].max(at[axis] + size[axis]));
+        places[index] = (page, Rect { at, size });
     }
-    (sizes.into_iter().map(Bitmap::blank).collect(), places)
+    (page_sizes.into_iter().map(Bitmap::blank).collect(), places)
 }
 
 impl Sheet {
-    /// Moves turned and empty frames to new pages at the end, so that every frame is a plain, non-empty rectangle.
+    /// Moves rotated and empty frames to new pages at the end, so that every frame is a plain, non-empty rectangle.
     ///
-    /// `pixels_of` is asked once for the RGBA bytes of each page that has turned frames.
+    /// `pixels_of` is asked once for the RGBA bytes of each page that has rotated frames.
     pub fn turn_upright<P: AsRef<[u8]>>(&mut self, mut pixels_of: impl FnMut(usize) -> P) -> Result<()> {
         let is_empty = |region: Rect| area(region.size) == 0;
-        let mut moving: Vec<_> = self.frames.iter_mut().filter(|f| f.turned || is_empty(f.region)).collect();
+        let mut moving: Vec<_> = self.frames.iter_mut().filter(|f| f.rotated || is_empty(f.region)).collect();
         moving.sort_by_key(|frame| frame.page);
 
         let mut budget = Budget::pixels();
         let mut sources = Vec::new();
         let mut known = HashMap::new();
-        let mut picture_of = Vec::with_capacity(moving.len());
+        let mut bitmap_of = Vec::with_capacity(moving.len());
         for frame in &moving {
             let source = (!is_empty(frame.region)).then_some((frame.page, frame.region));
-            let picture = *known.entry(source).or_insert(sources.len());
-            if picture == sources.len() {
+            let bitmap = *known.entry(source).or_insert(sources.len());
+            if bitmap == sources.len() {
                 budget.spend(area(frame.region.size))?;
                 sources.push(source);
             }
-            picture_of.push(picture);
+            bitmap_of.push(bitmap);
         }
 
         let upright = |source: &Option<(usize, Rect)>| source.map_or([1, 1], |(_, Rect { size: [w, h], .. })| [h, w]);
         let (mut pages, places) = lay_out(&sources.iter().map(upright).collect::<Vec<_>>());
-        let turned: Vec<_> =
+        let rotated: Vec<_> =
             sources.iter().zip(&places).filter_map(|(source, place)| source.zip(Some(place))).collect();
-        for of_one_page in turned.chunk_by(|((a, _), _), ((b, _), _)| a == b) {
+        for of_one_page in rotated.chunk_by(|((a, _), _), ((b, _), _)| a == b) {
             let ((page, _), _) = of_one_page[0];
             let (bytes, size) = (pixels_of(page), self.pages[page].size());
             let image = bytes.as_ref().as_chunks().0;
@@ -118,16 +121,16 @@ impl Sheet {
                 return Err(Error::damaged("an image is not of the size that its header gives"));
             }
             for &((_, region), &(to, Rect { at, .. })) in of_one_page {
-                pages[to].put_turned(at, image, size[0], region);
+                pages[to].put_rotated(at, image, size[0], region);
             }
         }
 
-        for (frame, picture) in moving.into_iter().zip(picture_of) {
+        for (frame, bitmap) in moving.into_iter().zip(bitmap_of) {
             if is_empty(frame.region) {
                 frame.offset = [0, 0];
             }
-            let (page, region) = places[picture];
-            (frame.page, frame.region, frame.turned) = (self.pages.len() + page, region, false);
+            let (page, region) = places[bitmap];
+            (frame.page, frame.region, frame.rotated) = (self.pages.len() + page, region, false);
         }
         self.pages.extend(pages.into_iter().map(Page::Pixels));
         Ok(())

@@ -14,7 +14,7 @@ pub struct Draft {
     pub fps: Option<f64>,
     pub skip_layers: Patterns,
     pub warnings: Vec<String>,
-    tagged: Budget,
+    tagged_frames: Budget,
 }
 
 pub enum DraftPage {
@@ -28,8 +28,8 @@ pub struct NamedImage {
     pub sheet: String,
     pub written: Option<String>,
     pub size: Option<[u32; 2]>,
-    /// Whether that file names no other.
-    pub alone: bool,
+    /// Whether it is that file's only image, so that an image named like the file may replace it.
+    pub is_only_image: bool,
 }
 
 pub struct Tag {
@@ -46,9 +46,9 @@ pub struct Playback {
     pub repeat: u32,
 }
 
-/// A tag as Aseprite stores it.
+/// A tag as Aseprite stores it: a range of frames, with both ends included.
 #[derive(Debug, Clone)]
-pub struct Span {
+pub struct TagRange {
     pub name: String,
     pub from: usize,
     pub to: usize,
@@ -62,9 +62,9 @@ pub struct Slice {
     pub keys: Vec<(usize, [f32; 2])>,
 }
 
-impl Span {
+impl TagRange {
     pub fn check(&self, frames: usize) -> Result<()> {
-        let Span { name, from, to, .. } = self;
+        let TagRange { name, from, to, .. } = self;
         let problem = if from > to {
             format!("tag \"{name}\" runs from frame {from} back to {to}")
         } else if *to >= frames {
@@ -88,7 +88,7 @@ impl Draft {
             fps: None,
             skip_layers: Patterns::new(&options.skip_layers),
             warnings: Vec::new(),
-            tagged: Budget::steps(),
+            tagged_frames: Budget::steps(),
         }
     }
 
@@ -115,7 +115,7 @@ impl Draft {
     ) -> Result<()> {
         limits::check(self.tags.len() as u64 + 1, limits::FRAMES, "clips")?;
         limits::check(name.len() as u64, limits::NAME_BYTES, "bytes in a clip's name")?;
-        self.tagged.spend(frames.len() as u64)?;
+        self.tagged_frames.spend(frames.len() as u64)?;
         let name = Some(name.replace('\0', "")).filter(|name| !name.trim().is_empty()).unwrap_or("default".to_owned());
         if frames.len() > 0 {
             self.tags.push(Tag { name, frames: frames.collect(), playback });
@@ -124,13 +124,17 @@ impl Draft {
     }
 
     /// Adds Aseprite's tags over `frames`, or one clip of them all if there are none.
-    pub fn add_spans(&mut self, prefix: &str, spans: &[Span], frames: &[usize]) -> Result<()> {
-        if spans.is_empty() {
+    pub fn add_tag_ranges(&mut self, prefix: &str, ranges: &[TagRange], frames: &[usize]) -> Result<()> {
+        if ranges.is_empty() {
             return self.add_tag(&format!("{prefix}default"), frames.iter().copied(), Playback::default());
         }
-        spans.iter().try_for_each(|span| {
-            span.check(frames.len())?;
-            self.add_tag(&format!("{prefix}{}", span.name), frames[span.from..=span.to].iter().copied(), span.playback)
+        ranges.iter().try_for_each(|range| {
+            range.check(frames.len())?;
+            self.add_tag(
+                &format!("{prefix}{}", range.name),
+                frames[range.from..=range.to].iter().copied(),
+                range.playback,
+            )
         })
     }
 

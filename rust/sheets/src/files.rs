@@ -17,7 +17,7 @@ pub trait Files {
 }
 
 /// The folder tree that a sheet may read.
-pub struct Tree<'a> {
+pub struct Sandbox<'a> {
     pub files: &'a mut dyn Files,
     /// Ends in a slash, or is empty.
     root: &'a str,
@@ -28,13 +28,13 @@ pub fn split(path: &str) -> (&str, &str) {
     path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }
 
-impl<'a> Tree<'a> {
-    /// The tree is `project` if the sheet lies in it, and else the sheet's own folder.
+impl<'a> Sandbox<'a> {
+    /// Its root is `project` if the sheet lies in it, and else the sheet's own folder.
     pub fn new(files: &'a mut dyn Files, sheet: &'a str, project: Option<&'a str>) -> Self {
         Self { files, root: project.filter(|project| sheet.starts_with(project)).unwrap_or(split(sheet).0) }
     }
 
-    /// Looks where `written` points, and then for ever shorter ends of it beside the sheet.
+    /// Finds a path as `sheet` writes it. For `a/b/c.png` it tries that, and then `b/c.png` and `c.png` beside the sheet.
     pub fn find(&mut self, sheet: &str, written: &str) -> Option<String> {
         const MOST_FOLDERS: usize = 8;
         if written.len() as u64 > limits::NAME_BYTES {
@@ -75,8 +75,8 @@ impl<'a> Tree<'a> {
         found.strip_suffix('/').filter(|path| self.files.exists(path)).map(str::to_owned)
     }
 
-    /// Reads the image that a sheet names. If that is gone, one beside the sheet stands in that has the same name but
-    /// for its extension, or else the sheet's own name, provided that its size is the one that the sheet gives.
+    /// Reads the image that a sheet names. If that is gone, it takes one beside the sheet with the same name and
+    /// another extension, or else with the sheet's own name, provided that its size is the one that the sheet gives.
     pub fn image(&mut self, image: &NamedImage) -> Result<ImageFile> {
         let written = image.written.as_deref().unwrap_or_default();
         if let Some(path) = self.find(&image.sheet, written) {
@@ -86,24 +86,24 @@ impl<'a> Tree<'a> {
         let sheet_name = split(&image.sheet).1;
         let own = sheet_name.rsplit_once('.').map_or(sheet_name, |(stem, _)| stem);
         let mut stems = vec![names::without_extension(file_name)];
-        if image.alone {
+        if image.is_only_image {
             stems.extend([own, names::without_extension(own)]);
         }
         stems.retain(|stem| !stem.is_empty());
         stems.dedup();
-        let mut passed_over = String::new();
+        let mut wrong_size = String::new();
         for name in stems.iter().flat_map(|stem| IMAGE_EXTENSIONS.map(|extension| format!("{stem}.{extension}"))) {
             let Some(path) = self.find(&image.sheet, &name) else { continue };
             let file = self.read_image(path)?;
             match image.size {
-                Some([w, h]) if file.size != [w, h] => passed_over = format!(" (\"{name}\" is not {w}x{h})"),
+                Some([w, h]) if file.size != [w, h] => wrong_size = format!(" (\"{name}\" is not {w}x{h})"),
                 _ => return Ok(file),
             }
         }
         Err(if file_name.is_empty() {
-            Error::new(format!("it names no image{passed_over}"), format!("Put the image beside it as \"{own}.png\""))
+            Error::new(format!("it names no image{wrong_size}"), format!("Put the image beside it as \"{own}.png\""))
         } else {
-            self.missing("image", written, &passed_over)
+            self.missing("image", written, &wrong_size)
         })
     }
 

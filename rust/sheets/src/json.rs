@@ -19,8 +19,9 @@ pub enum Json<'a> {
 }
 
 impl<'a> Json<'a> {
+    /// Comments and trailing commas are allowed.
     pub fn parse(text: &'a str) -> Result<Self> {
-        let mut parser = serde_json::Deserializer::from_str(text);
+        let mut parser = serde_json_lenient::Deserializer::from_str(text::without_padding(text));
         let values = Cell::new(0);
         let tree = Seed { depth: 0, values: &values }.deserialize(&mut parser);
         tree.and_then(|tree| parser.end().map(|()| tree)).map_err(|error| {

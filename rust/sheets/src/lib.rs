@@ -21,6 +21,6 @@ mod text;
 pub use error::{Error, Result};
 pub use files::Files;
 pub use formats::grid::Grid;
-pub use open::{Likeness, likeness, open};
+pub use open::{Confidence, detect, open};
 pub use options::{Options, Pivot};
 pub use sheet::{Bitmap, Clip, Encoding, Event, Frame, ImageFile, Page, Rect, Sheet, Step};

@@ -1,46 +1,48 @@
 //! Tells a file's format, reads it, and checks it against its images.
 
 use crate::draft::{Draft, DraftPage};
-use crate::files::{self, Tree};
+use crate::files::{self, Sandbox};
 use crate::formats::{aseprite, aseprite_json, packer, sparrow};
 use crate::json::Json;
 use crate::limits::{self, Budget};
 use crate::sheet::area;
 use crate::{Error, Files, Frame, Options, Page, Result, Sheet, clips, text};
 
-/// How much a file looks like a sprite sheet.
+/// How sure it is that a file is a sprite sheet.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Likeness {
+pub enum Confidence {
     /// Some other file.
     None,
     /// It has frames but no other mark of a sheet, so it is one only if it opens.
-    Slight,
+    Possible,
     /// A sheet, though perhaps a broken one.
-    Strong,
+    Certain,
 }
 
 /// Tells sheets from a project's other files, reading nothing else.
-pub fn likeness(bytes: &[u8]) -> Likeness {
+pub fn detect(bytes: &[u8]) -> Confidence {
     if aseprite::has_magic(bytes) {
-        return Likeness::Strong;
+        return Confidence::Certain;
     }
     let text = text::decode(bytes);
-    match text.trim_start().chars().next() {
-        Some('<') if sparrow::is_atlas(&text) => Likeness::Strong,
-        Some('{') => packer::likeness(&text),
-        _ => Likeness::None,
+    match first_character(&text) {
+        Some('<') if sparrow::is_atlas(&text) => Confidence::Certain,
+        Some('{' | '/') => packer::detect(&text),
+        _ => Confidence::None,
     }
 }
 
-/// Reads the sheet at `path`. It may name files in its own folder tree or, if it lies under the folder `project`
+/// Reads the sheet at `path`. It may name files in its own folder sandbox or, if it lies under the folder `project`
 /// (which ends in a slash), anywhere under that.
 pub fn open(path: &str, project: Option<&str>, files: &mut dyn Files, options: &Options) -> Result<Sheet> {
-    let mut tree = Tree::new(files, path, project);
-    read(path, &mut tree, options).and_then(|draft| finish(draft, &mut tree, options)).map_err(|e| e.in_file(path))
+    let mut sandbox = Sandbox::new(files, path, project);
+    read(path, &mut sandbox, options)
+        .and_then(|draft| finish(draft, &mut sandbox, options))
+        .map_err(|e| e.in_file(path))
 }
 
-fn read(path: &str, tree: &mut Tree, options: &Options) -> Result<Draft> {
-    let bytes = tree.files.read(path, limits::FILE_BYTES)?;
+fn read(path: &str, sandbox: &mut Sandbox, options: &Options) -> Result<Draft> {
+    let bytes = sandbox.files.read(path, limits::FILE_BYTES)?;
     let mut draft = Draft::new(options);
     if aseprite::has_magic(&bytes) {
         aseprite::read(&bytes, &mut draft)?;
@@ -49,11 +51,11 @@ fn read(path: &str, tree: &mut Tree, options: &Options) -> Result<Draft> {
     let mut text_budget = Budget::new(limits::TEXT_BYTES, "bytes of text");
     text_budget.spend(bytes.len() as u64)?;
     let text = text::decode(&bytes);
-    match text.trim_start().chars().next() {
+    match first_character(&text) {
         Some('<') => sparrow::read(&text, path, &mut draft)?,
-        Some('{') => match Json::parse(&text)? {
+        Some('{' | '/') => match Json::parse(&text)? {
             root if aseprite_json::is_aseprite(&root) => aseprite_json::read(&root, path, &mut draft)?,
-            root => packer::read(&root, path, tree, &mut text_budget, &mut draft)?,
+            root => packer::read(&root, path, sandbox, &mut text_budget, &mut draft)?,
         },
         None => return Err(Error::damaged("the file is empty")),
         _ if files::encoding(&bytes).is_some() => {
@@ -65,6 +67,10 @@ fn read(path: &str, tree: &mut Tree, options: &Options) -> Result<Draft> {
     Ok(draft)
 }
 
+fn first_character(text: &str) -> Option<char> {
+    text::without_padding(text).trim_start().chars().next()
+}
+
 pub(crate) fn unknown_format() -> Error {
     Error::new(
         "it is not a sprite sheet in a known format",
@@ -72,7 +78,7 @@ pub(crate) fn unknown_format() -> Error {
     )
 }
 
-fn finish(draft: Draft, tree: &mut Tree, options: &Options) -> Result<Sheet> {
+fn finish(draft: Draft, sandbox: &mut Sandbox, options: &Options) -> Result<Sheet> {
     let Draft { pages, frames, tags, fps, skip_layers, mut warnings, .. } = draft;
     if tags.is_empty() {
         return Err(Error::new("it has no frames", "Export it again with at least one frame, and leave a layer in"));
@@ -87,7 +93,7 @@ fn finish(draft: Draft, tree: &mut Tree, options: &Options) -> Result<Sheet> {
     let load = |page| match page {
         DraftPage::Pixels(bitmap) => Ok(Page::Pixels(bitmap)),
         DraftPage::Named(image) => {
-            let file = tree.image(&image).map_err(|error| error.in_file(&image.sheet))?;
+            let file = sandbox.image(&image).map_err(|error| error.in_file(&image.sheet))?;
             pixels.spend(area(file.size))?;
             bytes.spend(file.bytes.len() as u64)?;
             Ok(Page::File(file))

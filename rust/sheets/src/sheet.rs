@@ -9,7 +9,7 @@ pub struct Sheet {
     pub frames: Vec<Frame>,
     /// Each has a name of its own and at least one step.
     pub clips: Vec<Clip>,
-    /// What was passed over and the user should hear of.
+    /// What was left out and must be reported to the user.
     pub warnings: Vec<String>,
 }
 
@@ -50,15 +50,15 @@ pub struct Rect {
     pub size: [u32; 2],
 }
 
-/// One picture. `region`, once upright and put at `offset`, lies within `size`.
+/// One frame. `region`, once upright and put at `offset`, lies within `size`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Frame {
     pub name: String,
     pub page: usize,
     /// Where its pixels lie in the page. It may be empty until [`Sheet::turn_upright`].
     pub region: Rect,
-    /// Whether they lie a quarter turn clockwise. None does after [`Sheet::turn_upright`].
-    pub turned: bool,
+    /// Whether they are stored a quarter turn clockwise. Always false after [`Sheet::turn_upright`].
+    pub rotated: bool,
     /// What was trimmed from the left and the top.
     pub offset: [u32; 2],
     /// The size before trimming.
@@ -110,7 +110,7 @@ impl Frame {
     /// The size of its pixels when upright.
     pub(crate) fn trimmed_size(&self) -> [u32; 2] {
         let [width, height] = self.region.size;
-        if self.turned { [height, width] } else { [width, height] }
+        if self.rotated { [height, width] } else { [width, height] }
     }
 
     /// Puts the pixels at `offset` in a frame of `size`. Some exporters let them stick out; the frame then grows on

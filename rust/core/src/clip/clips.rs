@@ -25,13 +25,13 @@ pub struct ClipSpec {
     pub durations: Vec<f32>,
 }
 
-/// One frame of one clip. A clip without frames has one blank cel, so that every layer always stands on a cel.
+/// One frame of one clip. A clip without frames has one blank frame, so that a layer always has a current frame.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Frame {
     pub(crate) ticks: Ticks,
     /// When it ends, from its clip's start.
     pub(crate) end: Ticks,
-    /// The cel after it; the last one's is the first.
+    /// The frame after it; the last one's is the first.
     pub(crate) next: u32,
     pub(crate) next_ticks: Ticks,
     pub(crate) clip: u16,
@@ -40,12 +40,13 @@ pub struct Frame {
 #[derive(Debug)]
 pub struct Clip {
     pub spec: ClipSpec,
-    /// Its first cel.
+    /// The index of its first frame in the set's array.
     pub first: u32,
     pub(crate) length: Ticks,
-    /// Whether time moves it: it has frames, and a speed.
+    /// Whether it advances: it has frames, and a speed above 0.
     pub(crate) runs: bool,
-    pub(crate) family: Option<u16>,
+    /// The directional set that it belongs to.
+    pub(crate) set: Option<u16>,
 }
 
 impl Clip {
@@ -58,24 +59,24 @@ impl Clip {
     }
 }
 
-/// What a layer plays: one clip, or whichever clip of that clip's family suits the heading.
+/// What a layer plays: one clip or, if it `turns`, whichever clip of that clip's directional set suits the heading.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Motion {
     pub clip: u16,
     pub turns: bool,
 }
 
-/// Read-only clips, sorted by name, whose frames are numbered through as cels.
+/// Read-only clips, sorted by name, with all their frames in one array.
 #[derive(Debug)]
 pub struct ClipSet {
     clips: Vec<Clip>,
-    cels: Vec<Frame>,
-    families: Vec<DirectionalSet>,
+    frames: Vec<Frame>,
+    directional_sets: Vec<DirectionalSet>,
 }
 
 impl Default for ClipSet {
     fn default() -> Self {
-        let mut set = Self { clips: Vec::new(), cels: Vec::new(), families: Vec::new() };
+        let mut set = Self { clips: Vec::new(), frames: Vec::new(), directional_sets: Vec::new() };
         set.push(ClipSpec { name: "".into(), fps: 0.0, loops: false, durations: Vec::new() });
         set
     }
@@ -90,14 +91,16 @@ impl ClipSet {
         specs.sort_by(|a, b| a.name.cmp(&b.name));
         specs.dedup_by(|a, b| a.name == b.name);
         let mut set = Self::default();
-        specs.into_iter().for_each(|spec| set.push(spec));
-        set.find_families();
+        for spec in specs {
+            set.push(spec);
+        }
+        set.group_by_direction();
         Ok(set)
     }
 
     fn push(&mut self, spec: ClipSpec) {
         let runs = spec.fps > 0.0 && !spec.durations.is_empty();
-        let (first, clip) = (self.cels.len() as u32, self.clips.len() as u16);
+        let (first, clip) = (self.frames.len() as u32, self.clips.len() as u16);
         let durations = if spec.durations.is_empty() { &[1.0][..] } else { &spec.durations };
         // Ends are rounded, not lengths, so that rounding does not add up along the clip.
         let (mut elapsed, mut end) = (0.0, 0);
@@ -108,15 +111,15 @@ impl ClipSet {
             if ticks == LONGEST_FRAME {
                 elapsed = crate::base::time::seconds(end);
             }
-            self.cels.push(Frame { ticks, end, next: first + frame % durations.len() as u32, next_ticks: 0, clip });
+            self.frames.push(Frame { ticks, end, next: first + frame % durations.len() as u32, next_ticks: 0, clip });
         }
-        for cel in first as usize..self.cels.len() {
-            self.cels[cel].next_ticks = self.cels[self.cels[cel].next as usize].ticks;
+        for frame in first as usize..self.frames.len() {
+            self.frames[frame].next_ticks = self.frames[self.frames[frame].next as usize].ticks;
         }
-        self.clips.push(Clip { spec, first, length: end, runs, family: None });
+        self.clips.push(Clip { spec, first, length: end, runs, set: None });
     }
 
-    fn find_families(&mut self) {
+    fn group_by_direction(&mut self) {
         let drawn = || (0u16..).zip(&self.clips).filter(|(_, clip)| clip.frames() > 0);
         let mut groups: BTreeMap<String, (Name, Vec<(Direction, u16)>)> = BTreeMap::new();
         for (index, clip) in drawn() {
@@ -133,30 +136,30 @@ impl ClipSet {
         }
         for (name, members) in groups.into_values() {
             for &(_, clip) in &members {
-                self.clips[usize::from(clip)].family = Some(self.families.len() as u16);
+                self.clips[usize::from(clip)].set = Some(self.directional_sets.len() as u16);
             }
-            self.families.push(DirectionalSet::new(name, &members));
+            self.directional_sets.push(DirectionalSet::new(name, &members));
         }
     }
 
-    /// Every clip, by name, after the nameless one that stands for none.
+    /// Every clip, by name, after [`NO_CLIP`].
     pub fn clips(&self) -> &[Clip] {
         &self.clips
     }
 
     /// Every frame of every clip, in the order of [`Self::clips`].
     pub fn cels(&self) -> &[Frame] {
-        &self.cels
+        &self.frames
     }
 
     /// The names that directional clips share, such as `walk` for `walk_left`.
     pub fn family_names(&self) -> impl Iterator<Item = &Name> {
-        self.families.iter().map(|family| &family.name)
+        self.directional_sets.iter().map(|set| &set.name)
     }
 
     /// One of the directional clips that share this name.
     pub fn first_of_family(&self, name: &str) -> Option<&Name> {
-        self.family(|family| family == name).map(|motion| &self.clip(motion.clip).spec.name)
+        self.set(|set| set == name).map(|motion| &self.clip(motion.clip).spec.name)
     }
 
     /// The highest frame among the clips that a state's or an event's name covers.
@@ -180,15 +183,15 @@ impl ClipSet {
     }
 
     #[inline]
-    pub(crate) fn clip_at(&self, cel: u32) -> &Clip {
-        self.clip(self.cels[cel as usize].clip)
+    pub(crate) fn clip_at(&self, frame: u32) -> &Clip {
+        self.clip(self.frames[frame as usize].clip)
     }
 
-    /// The cel that shows at `time` into a clip, and how long it has left. `time` is less than the clip's length.
+    /// The frame that shows at `time` into a clip, and how long it has left. `time` is less than the clip's length.
     pub(crate) fn seek(&self, clip: &Clip, time: Ticks) -> (u32, Ticks) {
-        let cels = &self.cels[clip.cels()];
-        let frame = cels.partition_point(|cel| cel.end <= time).min(cels.len() - 1);
-        (clip.first + frame as u32, cels[frame].end - time)
+        let frames = &self.frames[clip.cels()];
+        let frame = frames.partition_point(|frame| frame.end <= time).min(frames.len() - 1);
+        (clip.first + frame as u32, frames[frame].end - time)
     }
 
     /// The clip of exactly this name.
@@ -197,55 +200,55 @@ impl ClipSet {
         (clip != NO_CLIP).then_some(Motion { clip, turns: false })
     }
 
-    fn family(&self, matches: impl Fn(&str) -> bool) -> Option<Motion> {
-        let family = self.families.iter().find(|family| matches(&family.name))?;
-        Some(Motion { clip: family.facing[0].0, turns: true })
+    fn set(&self, matches: impl Fn(&str) -> bool) -> Option<Motion> {
+        let set = self.directional_sets.iter().find(|set| matches(&set.name))?;
+        Some(Motion { clip: set.facing[0].0, turns: true })
     }
 
     /// What `play` means by a name: that very clip, or else its directional clips.
     pub(crate) fn for_play(&self, name: &str) -> Option<Motion> {
-        self.exact(name).or_else(|| self.family(|family| family == name))
+        self.exact(name).or_else(|| self.set(|set| set == name))
     }
 
     /// What a state means by a name: directional clips first, and any letter case after the exact one.
     pub(crate) fn for_state(&self, name: &str) -> Option<Motion> {
-        self.family(|family| family == name).or_else(|| self.exact(name)).or_else(|| {
+        self.set(|set| set == name).or_else(|| self.exact(name)).or_else(|| {
             let folded = |name: &str| name.chars().flat_map(char::to_lowercase).collect::<Vec<char>>();
             let wanted = folded(name);
             let same = |other: &str| other.chars().flat_map(char::to_lowercase).eq(wanted.iter().copied());
-            self.family(same).or_else(|| self.exact(&self.clips.iter().find(|clip| same(&clip.spec.name))?.spec.name))
+            self.set(same).or_else(|| self.exact(&self.clips.iter().find(|clip| same(&clip.spec.name))?.spec.name))
         })
     }
 
-    /// The first clip by name that has frames, with its family.
+    /// The first clip by name that has frames, with its set.
     pub(crate) fn first_drawn(&self) -> Option<Motion> {
         let (clip, found) = (0..).zip(&self.clips).find(|(_, clip)| clip.frames() > 0)?;
-        Some(Motion { clip, turns: found.family.is_some() })
+        Some(Motion { clip, turns: found.set.is_some() })
     }
 
     /// The clips that a name covers: the one of that name, and its directional ones.
     pub(crate) fn covered_by<'a>(&'a self, name: &str) -> impl Iterator<Item = (usize, &'a Clip)> + use<'a> {
         let motion = self.for_state(name);
-        let family = motion.filter(|motion| motion.turns).and_then(|motion| self.clip(motion.clip).family);
-        self.clips.iter().enumerate().filter(move |(index, clip)| match family {
-            Some(_) => clip.family == family,
+        let set = motion.filter(|motion| motion.turns).and_then(|motion| self.clip(motion.clip).set);
+        self.clips.iter().enumerate().filter(move |(index, clip)| match set {
+            Some(_) => clip.set == set,
             None => motion.is_some_and(|motion| usize::from(motion.clip) == *index),
         })
     }
 
-    fn family_of(&self, motion: Motion) -> Option<&DirectionalSet> {
-        self.clip(motion.clip).family.filter(|_| motion.turns).map(|family| &self.families[usize::from(family)])
+    fn set_of(&self, motion: Motion) -> Option<&DirectionalSet> {
+        self.clip(motion.clip).set.filter(|_| motion.turns).map(|set| &self.directional_sets[usize::from(set)])
     }
 
     /// The clip and flip that show a motion at a heading.
     #[inline]
     pub(crate) fn facing(&self, motion: Motion, heading: Heading) -> (u16, Mirror) {
-        let by_heading = |family: &DirectionalSet| family.facing[usize::from(heading.0) % Heading::COUNT];
-        self.family_of(motion).map_or((motion.clip, Mirror::BySide), by_heading)
+        let by_heading = |set: &DirectionalSet| set.facing[usize::from(heading.0) % Heading::COUNT];
+        self.set_of(motion).map_or((motion.clip, Mirror::BySide), by_heading)
     }
 
     /// The name that a motion is reported by.
     pub(crate) fn name(&self, motion: Motion) -> &Name {
-        self.family_of(motion).map_or(&self.clip(motion.clip).spec.name, |family| &family.name)
+        self.set_of(motion).map_or(&self.clip(motion.clip).spec.name, |set| &set.name)
     }
 }

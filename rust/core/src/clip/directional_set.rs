@@ -6,7 +6,7 @@ use super::{Heading, Name};
 /// How a clip must be flipped to face a heading.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Mirror {
-    /// When the unit last turned away from the side that the art looks to.
+    /// Flipped while the unit faces away from the side that the art looks to.
     BySide,
     Fixed(bool),
 }
@@ -19,7 +19,7 @@ pub(crate) struct DirectionalSet {
 }
 
 impl DirectionalSet {
-    /// `members` is not empty. A clip that bears the family's bare name has the default direction.
+    /// `members` is not empty. A clip that bears the set's bare name has the default direction.
     pub(super) fn new(name: Name, members: &[(Direction, u16)]) -> Self {
         let find = |side, up| members.iter().find(|(way, _)| *way == Direction { side, up }).map(|&(_, clip)| clip);
         let bare = find(None, None).map(|clip| (clip, Mirror::BySide));

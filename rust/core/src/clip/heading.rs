@@ -1,4 +1,4 @@
-//! Which way a unit faces, in four bits that serve clips of 2, 4 and 8 ways alike.
+//! Which way a unit faces, in four bits that serve clips of 2, 4 and 8 directions alike.
 
 use glam::Vec2;
 
@@ -28,17 +28,17 @@ impl Heading {
         self.0 & UP != 0
     }
 
-    /// Of four ways, whether it is left or right.
+    /// Of four directions, whether it is left or right.
     pub fn sideways(self) -> bool {
         self.0 & SIDEWAYS != 0
     }
 
-    /// Of eight ways, whether it is a diagonal.
+    /// Of eight directions, whether it is a diagonal.
     pub fn diagonal(self) -> bool {
         self.0 & DIAGONAL != 0
     }
 
-    /// The heading after pointing along `way`. A border must be passed by 4 degrees, so that one on it cannot flicker.
+    /// The heading after pointing along `way`. A border must be passed by 4 degrees, so that a unit on it does not flicker.
     #[inline]
     pub fn turned(self, way: Vec2) -> Self {
         let Vec2 { x, y } = way.abs();

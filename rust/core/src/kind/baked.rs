@@ -12,13 +12,13 @@ pub(crate) struct Layer {
     pub can_flip: bool,
     pub faces_left: bool,
     pub follows_state: bool,
-    /// What each state plays. `None` keeps the picture.
+    /// What each state plays. `None` keeps the frame.
     pub motions: Vec<Option<Motion>>,
     /// The clips during which the flip stays.
     unflipped: Vec<u16>,
-    /// `(cel, event)`, sorted by cel.
+    /// `(frame, event)`, sorted by frame.
     events: Vec<(u32, u16)>,
-    /// Per cel, whether it has events. Empty when none has.
+    /// Per frame, whether it has events. Empty when none has.
     pub eventful: Vec<bool>,
 }
 
@@ -34,9 +34,11 @@ impl Layer {
             let covered = clips.covered_by(&event.animation).filter(|(_, clip)| event.frame < clip.frames());
             events.extend(covered.map(|(_, clip)| (clip.first + event.frame, index as u16)));
         }
-        events.sort_by_key(|&(cel, _)| cel);
+        events.sort_by_key(|&(frame, _)| frame);
         let mut eventful = vec![false; if events.is_empty() { 0 } else { clips.cels().len() }];
-        events.iter().for_each(|&(cel, _)| eventful[cel as usize] = true);
+        for &(frame, _) in &events {
+            eventful[frame as usize] = true;
+        }
         let unflipped = spec.unflipped.iter().flat_map(|name| clips.covered_by(name));
         Self {
             clips: clips.clone(),
@@ -54,9 +56,9 @@ impl Layer {
         self.unflipped.contains(&clip)
     }
 
-    pub fn events_at(&self, cel: u32) -> impl Iterator<Item = u16> {
-        let from = self.events.partition_point(|&(at, _)| at < cel);
-        self.events[from..].iter().take_while(move |&&(at, _)| at == cel).map(|&(_, event)| event)
+    pub fn events_at(&self, frame: u32) -> impl Iterator<Item = u16> {
+        let from = self.events.partition_point(|&(at, _)| at < frame);
+        self.events[from..].iter().take_while(move |&&(at, _)| at == frame).map(|&(_, event)| event)
     }
 }
 
@@ -67,7 +69,7 @@ pub struct Kind {
     pub(crate) layers: Vec<Layer>,
     pub(crate) states: Option<States>,
     pub(crate) event_names: Vec<Name>,
-    /// The layer that speaks for the unit: the first that follows the state, or else the first. There may be none.
+    /// The layer whose clip and frame are reported as the unit's: the first that follows the state, or else the first. There may be none.
     pub(crate) lead: usize,
 }
 

@@ -14,7 +14,7 @@ pub enum Playback {
     Clip,
     Loop,
     Once,
-    /// No clip starts: the picture stays as it was.
+    /// No clip starts: the frame stays as it was.
     Freeze,
 }
 
@@ -84,7 +84,7 @@ impl LayerSpec {
     }
 }
 
-/// Clips are compared by identity: two sets with one timing may still have other pictures.
+/// Clips are compared by identity: two sets with one timing may still have other textures.
 impl PartialEq for LayerSpec {
     fn eq(&self, other: &Self) -> bool {
         let Self { name, clips, can_flip, faces_left, follows_state, unflipped, events } = self;
@@ -100,6 +100,6 @@ pub struct KindSpec {
     pub layers: Vec<LayerSpec>,
     /// Without one a unit has no states and never turns.
     pub controller: Option<ControllerSpec>,
-    /// Where the controller, about whose origin layers are mirrored, stands in the unit's space.
+    /// The controller's transform in the unit's space. Layers are mirrored about the controller's origin.
     pub mount: Affine2,
 }

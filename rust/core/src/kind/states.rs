@@ -79,7 +79,7 @@ impl States {
         self.ranked.iter().position(|state| &*state.name == name).map(|rank| StateId(rank as u8))
     }
 
-    /// What each state plays from these clips. `None` keeps the picture.
+    /// What each state plays from these clips. `None` keeps the frame.
     pub fn motions(&self, clips: &ClipSet) -> Vec<Option<Motion>> {
         // A clip without frames is passed over, as a new SpriteFrames has an empty `default`, unless it was asked for.
         let drawn = |name: &str| clips.for_state(name).filter(|motion| clips.clip(motion.clip).frames() > 0);
@@ -88,14 +88,14 @@ impl States {
             let by_name = || aliases.unwrap_or(&[&state.name]).iter().find_map(|name| drawn(name));
             clips.for_state(&state.animation).or_else(by_name).or_else(|| clips.for_state(&state.name))
         };
-        let stand_in = own(self.get(self.moving))
+        let fallback = own(self.get(self.moving))
             .or_else(|| own(self.get(self.idle)))
             .or_else(|| drawn("default"))
             .or_else(|| clips.first_drawn());
         let motion = |(rank, state): (usize, &StateSpec)| match state.playback {
             Playback::Freeze => None,
             _ if rank == self.death.index() => own(state),
-            _ => own(state).or(stand_in),
+            _ => own(state).or(fallback),
         };
         self.ranked.iter().enumerate().map(motion).collect()
     }

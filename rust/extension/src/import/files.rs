@@ -8,20 +8,16 @@ use godot::classes::{DirAccess, FileAccess, Os, ProjectSettings, ResourceLoader,
 use godot::prelude::*;
 use throng_sheets::{Error, Files, Result, limits};
 
-pub const PROJECT: &str = "res://";
-
-pub fn is_in_project(path: &str) -> bool {
-    path.starts_with(PROJECT) && !path.split('/').any(|part| part == "..")
-}
+use crate::support::paths::{PROJECT, is_in_project};
 
 pub fn on_disk(path: &str) -> PathBuf {
     ProjectSettings::singleton().globalize_path(path).to_string().into()
 }
 
 pub struct EngineFiles {
-    /// Where symbolic links may lead.
+    /// The folders, with links resolved, that a symbolic link may point into.
     real_roots: Vec<PathBuf>,
-    /// The files that were looked for, found or not.
+    /// The files that were looked for, found or not, and the folders that were listed. An import depends on them.
     pub asked: BTreeSet<String>,
     pub listed: BTreeSet<String>,
 }
@@ -34,35 +30,35 @@ impl EngineFiles {
         Self { real_roots, asked: BTreeSet::new(), listed: BTreeSet::new() }
     }
 
-    fn leads_out(&self, path: &str) -> bool {
-        !is_packed(path)
+    fn escapes_roots(&self, path: &str) -> bool {
+        !is_in_export(path)
             && on_disk(path).canonicalize().is_ok_and(|real| !self.real_roots.iter().any(|root| real.starts_with(root)))
     }
 }
 
-fn is_packed(path: &str) -> bool {
+fn is_in_export(path: &str) -> bool {
     is_in_project(path) && !Os::singleton().has_feature("editor")
 }
 
 /// An exported game holds an imported texture in place of each image.
-fn is_packed_texture(path: &str) -> bool {
-    is_packed(path) && ResourceLoader::singleton().exists_ex(path).type_hint("Texture2D").done()
+fn is_exported_texture(path: &str) -> bool {
+    is_in_export(path) && ResourceLoader::singleton().exists_ex(path).type_hint("Texture2D").done()
 }
 
-fn packed_texture_as_png(path: &str) -> Option<Vec<u8>> {
-    let texture = is_packed_texture(path).then(|| try_load::<Texture2D>(path).ok())??;
+fn exported_texture_as_png(path: &str) -> Option<Vec<u8>> {
+    let texture = is_exported_texture(path).then(|| try_load::<Texture2D>(path).ok())??;
     Some(texture.get_image()?.save_png_to_buffer().to_vec())
 }
 
 impl Files for EngineFiles {
     fn exists(&mut self, path: &str) -> bool {
         self.asked.insert(path.to_owned());
-        !self.leads_out(path) && (FileAccess::file_exists(path) || is_packed_texture(path))
+        !self.escapes_roots(path) && (FileAccess::file_exists(path) || is_exported_texture(path))
     }
 
     fn list(&mut self, folder: &str) -> Vec<String> {
         self.listed.insert(folder.to_owned());
-        let Some(folder) = (!self.leads_out(folder)).then(|| DirAccess::open(folder)).flatten() else {
+        let Some(folder) = (!self.escapes_roots(folder)).then(|| DirAccess::open(folder)).flatten() else {
             return Vec::new();
         };
         let names = [folder.get_files(), folder.get_directories()];
@@ -72,7 +68,7 @@ impl Files for EngineFiles {
 
     fn read(&mut self, path: &str, limit: u64) -> Result<Vec<u8>> {
         if !FileAccess::file_exists(path) {
-            return packed_texture_as_png(path).ok_or_else(|| Error::new("there is no such file", "Check the path"));
+            return exported_texture_as_png(path).ok_or_else(|| Error::new("there is no such file", "Check the path"));
         }
         let Some(mut file) = FileAccess::open(path, ModeFlags::READ) else {
             return Err(Error::new("it cannot be opened", "Check its permissions, and close what has it locked"));

@@ -6,7 +6,8 @@ use godot::global::Error as Code;
 use godot::prelude::*;
 use throng_sheets::{Clip, Encoding, Error, Frame, Options, Page, Rect, Result, Sheet};
 
-use super::files::{self, EngineFiles};
+use super::files::EngineFiles;
+use crate::support::paths::{PROJECT, is_in_project};
 
 pub const PIVOTS: &str = "throng_pivots";
 pub const EVENTS: &str = "throng_events";
@@ -19,7 +20,7 @@ pub enum Purpose {
 }
 
 pub fn load(path: &str, files: &mut EngineFiles, options: &Options, purpose: Purpose) -> Result<Gd<SpriteFrames>> {
-    let project = files::is_in_project(path).then_some(files::PROJECT);
+    let project = is_in_project(path).then_some(PROJECT);
     let mut sheet = throng_sheets::open(path, project, files, options)?;
     let textures = textures(&mut sheet, purpose).map_err(|error| error.in_file(path))?;
     for warning in &sheet.warnings {
@@ -36,7 +37,9 @@ fn textures(sheet: &mut Sheet, purpose: Purpose) -> Result<Vec<Option<Gd<Texture
         images.push(image(page)?);
     }
     let mut used = vec![false; images.len()];
-    sheet.frames.iter().for_each(|frame| used[frame.page] = true);
+    for frame in &sheet.frames {
+        used[frame.page] = true;
+    }
     let texture = |mut image: Gd<Image>| {
         if purpose == Purpose::Import {
             image.convert(Format::RGBA8);

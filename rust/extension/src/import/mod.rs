@@ -4,7 +4,7 @@ mod editor;
 mod files;
 mod frames;
 mod grid;
-mod sidecar;
+mod import_file;
 
 use std::cell::RefCell;
 
@@ -15,7 +15,8 @@ use throng_sheets::{Error, Result};
 
 use self::files::EngineFiles;
 use self::frames::Purpose;
-use self::sidecar::Sidecar;
+use self::import_file::ImportFile;
+use crate::support::paths::is_in_project;
 
 thread_local! {
     static LAST_ERROR: RefCell<String> = const { RefCell::new(String::new()) };
@@ -88,18 +89,18 @@ fn full_path(path: &GString) -> String {
 }
 
 fn load(path: &str) -> Result<Gd<SpriteFrames>> {
-    let sidecar = files::is_in_project(path).then(|| Sidecar::read(path)).filter(Sidecar::is_ours);
+    let import_file = is_in_project(path).then(|| ImportFile::read(path)).filter(ImportFile::is_ours);
     let is_resource = [".tres", ".res"].iter().any(|extension| path.to_lowercase().ends_with(extension));
     // An exported game holds the import in place of the sheet.
-    if is_resource || (sidecar.is_some() && !FileAccess::file_exists(path)) {
+    if is_resource || (import_file.is_some() && !FileAccess::file_exists(path)) {
         return load_resource(path).map_err(|error| error.in_file(path));
     }
-    let options = sidecar::options(&sidecar.map(|sidecar| sidecar.params()).unwrap_or_default());
+    let options = import_file::options(&import_file.map(|import_file| import_file.params()).unwrap_or_default());
     frames::load(path, &mut EngineFiles::around(path), &options, Purpose::Play)
 }
 
 fn load_resource(path: &str) -> Result<Gd<SpriteFrames>> {
-    if !files::is_in_project(path) {
+    if !is_in_project(path) {
         let problem = "it is a Godot resource from outside the project, and those can run scripts";
         return Err(Error::new(problem, "Use a sprite sheet, or call load() if you trust the file"));
     }

@@ -3,3 +3,4 @@
 pub mod changes;
 pub mod checks;
 pub mod convert;
+pub mod paths;

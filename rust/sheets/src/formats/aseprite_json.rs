@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{aseprite_sources, packer};
-use crate::draft::{Draft, Playback, Slice, Span};
+use crate::draft::{Draft, Playback, Slice, TagRange};
 use crate::json::Json;
 use crate::{Frame, Result, limits};
 
@@ -24,7 +24,7 @@ pub fn read(root: &Json, path: &str, draft: &mut Draft) -> Result<()> {
     let meta = root.get("meta");
     let tags = meta.get("frameTags").items();
     limits::check(tags.len() as u64, limits::FRAMES, "clips")?;
-    let spans = tags.iter().map(span).collect::<Result<Vec<_>>>()?;
+    let ranges = tags.iter().map(range).collect::<Result<Vec<_>>>()?;
     let slices = meta.get("slices").items().iter().map(slice).collect::<Result<Vec<_>>>()?;
 
     let mut layers = split_layers(meta, &draft.frames);
@@ -34,24 +34,24 @@ pub fn read(root: &Json, path: &str, draft: &mut Draft) -> Result<()> {
     layers.retain(|(name, _)| name.is_none_or(|name| draft.skip_layers.best_match(name).is_none()));
     let several = layers.len() > 1;
     for (layer, frames) in layers {
-        let mut spans = spans.clone();
-        let frames = match aseprite_sources::restore_empty_frames(&spans, &frames, draft)? {
+        let mut ranges = ranges.clone();
+        let frames = match aseprite_sources::restore_empty_frames(&ranges, &frames, draft)? {
             Some(timeline) => timeline,
             None => {
                 let names: Vec<&str> = frames.iter().map(|&frame| draft.frames[frame].name.as_str()).collect();
-                aseprite_sources::locate(&mut spans, &names);
+                aseprite_sources::locate(&mut ranges, &names);
                 frames
             }
         };
         let prefix = layer.filter(|_| several).map(|layer| format!("{layer}/")).unwrap_or_default();
-        draft.add_spans(&prefix, &spans, &frames)?;
+        draft.add_tag_ranges(&prefix, &ranges, &frames)?;
         draft.add_pivots(&slices, &frames);
         add_events(meta, layer, &frames, draft);
     }
     Ok(())
 }
 
-fn span(tag: &Json) -> Result<Span> {
+fn range(tag: &Json) -> Result<TagRange> {
     let name = tag.get("name").name().unwrap_or_default();
     let read = || {
         let direction = tag.get("direction").text().unwrap_or_default().to_lowercase().replace(['_', '-', ' '], "");
@@ -64,7 +64,7 @@ fn span(tag: &Json) -> Result<Span> {
         };
         let repeat = if tag.get("repeat").text() == Some("") { None } else { tag.optional("repeat", Json::count)? };
         let playback = Playback { reverse, ping_pong, repeat: repeat.unwrap_or(0) };
-        Ok(Span { name: name.clone(), from: tag.count("from")? as usize, to: tag.count("to")? as usize, playback })
+        Ok(TagRange { name: name.clone(), from: tag.count("from")? as usize, to: tag.count("to")? as usize, playback })
     };
     read().map_err(|error| error.at(format_args!("tag \"{name:.200}\"")))
 }

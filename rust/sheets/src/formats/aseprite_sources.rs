@@ -6,7 +6,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use crate::draft::{Draft, Span};
+use crate::draft::{Draft, TagRange};
 use crate::names::{self, FrameName};
 use crate::{Frame, Result, limits};
 
@@ -15,10 +15,10 @@ const MOST_PAIRS: usize = 1 << 20;
 
 /// After Ignore Empty, the frames' numbers have gaps and the tags run past the end. Gives the timeline with blank
 /// frames in those gaps.
-pub fn restore_empty_frames(spans: &[Span], frames: &[usize], draft: &mut Draft) -> Result<Option<Vec<usize>>> {
+pub fn restore_empty_frames(ranges: &[TagRange], frames: &[usize], draft: &mut Draft) -> Result<Option<Vec<usize>>> {
     let names: Vec<FrameName> = frames.iter().map(|&frame| names::split(&draft.frames[frame].name)).collect();
     let Some(numbers) = names.iter().map(|name| name.number).collect::<Option<Vec<u64>>>() else { return Ok(None) };
-    let (Some(end), Some(&last)) = (spans.iter().map(|span| span.to).max(), numbers.last()) else { return Ok(None) };
+    let (Some(end), Some(&last)) = (ranges.iter().map(|range| range.to).max(), numbers.last()) else { return Ok(None) };
     let one_sprite = names.windows(2).all(|pair| pair[0].stem == pair[1].stem && pair[0].number < pair[1].number);
     let has_gaps = one_sprite && last - numbers[0] >= numbers.len() as u64;
     if !has_gaps || end < frames.len() || end as u64 > last || last >= limits::FRAMES {
@@ -44,13 +44,13 @@ struct Run<'a> {
 }
 
 /// Makes `from` and `to` count from the start of the sheet. Tags that the names say nothing about stay as they are.
-pub fn locate(spans: &mut [Span], names: &[&str]) {
+pub fn locate(ranges: &mut [TagRange], names: &[&str]) {
     let runs = runs(names);
-    if runs.len() * spans.len() > MOST_PAIRS || spans.iter().any(|span| span.from > span.to) {
+    if runs.len() * ranges.len() > MOST_PAIRS || ranges.iter().any(|range| range.from > range.to) {
         return;
     }
-    if !by_tag_names(spans, &runs) {
-        by_sprites(spans, &runs);
+    if !by_tag_names(ranges, &runs) {
+        by_sprites(ranges, &runs);
     }
 }
 
@@ -69,12 +69,12 @@ fn runs<'a>(names: &[&'a str]) -> Vec<Run<'a>> {
 }
 
 /// Splits tags where a new sprite must start, as one sprite's are sorted by `from`, and then longest first.
-fn per_sprite(spans: &mut [Span]) -> impl Iterator<Item = &mut [Span]> {
-    spans.chunk_by_mut(|a, b| a.from < b.from || (a.from == b.from && a.to > b.to))
+fn per_sprite(ranges: &mut [TagRange]) -> impl Iterator<Item = &mut [TagRange]> {
+    ranges.chunk_by_mut(|a, b| a.from < b.from || (a.from == b.from && a.to > b.to))
 }
 
-fn shift(span: &mut Span, start: usize) {
-    (span.from, span.to) = (start, start + span.to - span.from);
+fn shift(range: &mut TagRange, start: usize) {
+    (range.from, range.to) = (start, start + range.to - range.from);
 }
 
 /// Whether `part` is all of `text`, or its end after a separator.
@@ -84,76 +84,76 @@ fn ends_with_word(text: &str, part: &str) -> bool {
 
 /// Names like `hero #walk 0` give each tag a run of its own length. Tags that only enclose others have none, and move
 /// with their neighbours. Gives whether any name held a tag.
-fn by_tag_names(spans: &mut [Span], runs: &[Run]) -> bool {
+fn by_tag_names(ranges: &mut [TagRange], runs: &[Run]) -> bool {
     let mut taken = HashSet::new();
     let mut any = false;
-    for group in per_sprite(spans) {
+    for group in per_sprite(ranges) {
         let mut moves = HashMap::new();
-        for (index, span) in group.iter().enumerate() {
-            let named = runs.iter().filter(|run| ends_with_word(run.stem, &span.name));
-            let overlaps = |run: &Run| run.frames.start <= span.to && span.from < run.frames.end;
-            let fits = named.clone().filter(|run| run.frames.len() == span.to - span.from + 1);
+        for (index, range) in group.iter().enumerate() {
+            let named = runs.iter().filter(|run| ends_with_word(run.stem, &range.name));
+            let overlaps = |run: &Run| run.frames.start <= range.to && range.from < run.frames.end;
+            let fits = named.clone().filter(|run| run.frames.len() == range.to - range.from + 1);
             let free = fits.filter(|run| !taken.contains(&run.frames.start));
-            let best = free.min_by_key(|run| (run.frames.start != span.from, run.stem != span.name));
+            let best = free.min_by_key(|run| (run.frames.start != range.from, run.stem != range.name));
             if let Some(run) = best {
                 taken.insert(run.frames.start);
-                moves.insert(index, run.frames.start as isize - span.from as isize);
+                moves.insert(index, run.frames.start as isize - range.from as isize);
             } else if named.clone().any(overlaps) {
                 moves.insert(index, 0);
             }
         }
         let Some(mut distance) = moves.keys().min().map(|first| moves[first]) else { continue };
         any = true;
-        for (index, span) in group.iter_mut().enumerate() {
+        for (index, range) in group.iter_mut().enumerate() {
             distance = moves.get(&index).copied().unwrap_or(distance);
-            shift(span, span.from.checked_add_signed(distance).unwrap_or(span.from));
+            shift(range, range.from.checked_add_signed(distance).unwrap_or(range.from));
         }
     }
     any
 }
 
-/// Names like `hero 0`, `hero 1`, `bat 0` give each sprite a run. Tags are dealt to the sprites in order.
-fn by_sprites(spans: &mut [Span], runs: &[Run]) {
+/// Names like `hero 0`, `hero 1`, `bat 0` give each sprite a run. Tags are assigned to the sprites in order.
+fn by_sprites(ranges: &mut [TagRange], runs: &[Run]) {
     let stems: HashSet<&str> = runs.iter().map(|run| run.stem).collect();
     if runs.len() < 2 || stems.len() < runs.len() || runs.iter().any(|run| run.first_number > Some(1)) {
         return;
     }
-    let titled = |span: &Span| {
+    let titled = |range: &TagRange| {
         let starts = |run: &&Run| {
             !run.stem.is_empty()
-                && span.name.strip_prefix(run.stem).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
+                && range.name.strip_prefix(run.stem).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
         };
-        runs.iter().filter(starts).max_by_key(|run| run.stem.len()).filter(|run| span.to < run.frames.len())
+        runs.iter().filter(starts).max_by_key(|run| run.stem.len()).filter(|run| range.to < run.frames.len())
     };
-    if let Some(sprites) = spans.iter().map(titled).collect::<Option<Vec<&Run>>>() {
-        spans.iter_mut().zip(sprites).for_each(|(span, sprite)| shift(span, sprite.frames.start + span.from));
+    if let Some(sprites) = ranges.iter().map(titled).collect::<Option<Vec<&Run>>>() {
+        ranges.iter_mut().zip(sprites).for_each(|(range, sprite)| shift(range, sprite.frames.start + range.from));
         return;
     }
 
     let lengths: Vec<usize> = runs.iter().map(|run| run.frames.len()).collect();
-    for (sprite, tags) in runs.iter().zip(deal(spans, &lengths).unwrap_or_default()) {
-        spans[tags].iter_mut().for_each(|span| shift(span, sprite.frames.start + span.from));
+    for (sprite, tags) in runs.iter().zip(assign_tags(ranges, &lengths).unwrap_or_default()) {
+        ranges[tags].iter_mut().for_each(|range| shift(range, sprite.frames.start + range.from));
     }
 }
 
-/// Cuts the tags into one stretch for each sprite, perhaps an empty one, so that as many frames as can be have a tag.
+/// Cuts the tags into one group for each sprite, perhaps an empty one, so that as many frames as can be have a tag.
 /// Gives nothing if they do not fit, as when they count from the start of the sheet.
-fn deal(spans: &[Span], lengths: &[usize]) -> Option<Vec<Range<usize>>> {
+fn assign_tags(ranges: &[TagRange], lengths: &[usize]) -> Option<Vec<Range<usize>>> {
     const MOST_TAGS_ON_A_SPRITE: usize = 256;
-    // For each sprite and each tag: the best score from there on, and where that sprite's stretch then ends.
-    let mut best = vec![vec![None; spans.len() + 1]; lengths.len() + 1];
-    best[lengths.len()][spans.len()] = Some((0, spans.len()));
+    // For each sprite and each tag: the best score from there on, and where that sprite's group then ends.
+    let mut best = vec![vec![None; ranges.len() + 1]; lengths.len() + 1];
+    best[lengths.len()][ranges.len()] = Some((0, ranges.len()));
     for (sprite, &length) in lengths.iter().enumerate().rev() {
-        for first in 0..=spans.len() {
+        for first in 0..=ranges.len() {
             let mut choice = best[sprite + 1][first].map(|(score, _)| (score, first));
             let (mut covered, mut reach) = (0, 0);
-            for (index, span) in spans.iter().enumerate().skip(first).take(MOST_TAGS_ON_A_SPRITE) {
-                if span.to >= length || (index > first && span.from < spans[index - 1].from) {
+            for (index, range) in ranges.iter().enumerate().skip(first).take(MOST_TAGS_ON_A_SPRITE) {
+                if range.to >= length || (index > first && range.from < ranges[index - 1].from) {
                     break;
                 }
-                covered += (span.to + 1).saturating_sub(span.from.max(reach));
-                reach = reach.max(span.to + 1);
-                // A sprite is usually tagged throughout, and a still picture not at all.
+                covered += (range.to + 1).saturating_sub(range.from.max(reach));
+                reach = reach.max(range.to + 1);
+                // A sprite is usually tagged throughout, and a still image not at all.
                 let score = covered + usize::from(covered == length && length > 1);
                 choice = choice.max(best[sprite + 1][index + 1].map(|(rest, _)| (score + rest, index + 1)));
             }
@@ -161,9 +161,9 @@ fn deal(spans: &[Span], lengths: &[usize]) -> Option<Vec<Range<usize>>> {
         }
     }
     let mut first = 0;
-    let stretch = |row: &Vec<Option<(usize, usize)>>| {
+    let group = |row: &Vec<Option<(usize, usize)>>| {
         let (_, end) = row[first]?;
         Some(std::mem::replace(&mut first, end)..end)
     };
-    best[..lengths.len()].iter().map(stretch).collect()
+    best[..lengths.len()].iter().map(group).collect()
 }

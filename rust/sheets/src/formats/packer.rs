@@ -3,37 +3,37 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::draft::{Draft, NamedImage, Playback};
-use crate::files::Tree;
+use crate::files::Sandbox;
 use crate::json::Json;
 use crate::limits::{self, Budget};
-use crate::open::{Likeness, unknown_format};
+use crate::open::{Confidence, unknown_format};
 use crate::{Error, Frame, Rect, Result, names, text};
 
-pub fn likeness(text: &str) -> Likeness {
+pub fn detect(text: &str) -> Confidence {
     if !text.contains("\"frames\"") || !text.contains("\"frame\"") {
-        return Likeness::None;
+        return Confidence::None;
     }
     let Ok(root) = Json::parse(text) else {
-        return if text.contains("\"spriteSourceSize\"") { Likeness::Strong } else { Likeness::None };
+        return if text.contains("\"spriteSourceSize\"") { Confidence::Certain } else { Confidence::None };
     };
     let page = root.get("textures").items().first().unwrap_or(&root);
     let Some((_, first)) = entries(page).next().filter(|(_, first)| first.point("frame").is_ok()) else {
-        return Likeness::None;
+        return Confidence::None;
     };
     let marks = [page.get("image"), root.get("meta").get("image"), first.get("spriteSourceSize")];
-    if marks.iter().all(|mark| mark.is_null()) { Likeness::Slight } else { Likeness::Strong }
+    if marks.iter().all(|mark| mark.is_null()) { Confidence::Possible } else { Confidence::Certain }
 }
 
-pub fn read(root: &Json, path: &str, tree: &mut Tree, text_budget: &mut Budget, draft: &mut Draft) -> Result<()> {
+pub fn read(root: &Json, path: &str, sandbox: &mut Sandbox, text_budget: &mut Budget, draft: &mut Draft) -> Result<()> {
     draft.fps = root.get("meta").get("framerate").number().filter(|fps| (1e-3..=1e6).contains(fps));
     let mut packs = Packs { paths: vec![path.to_owned()], ..Packs::default() };
-    packs.add(root, path, tree, draft)?;
+    packs.add(root, path, sandbox, draft)?;
     let mut next = 1;
     while let Some(path) = packs.paths.get(next).cloned() {
         let mut add = || {
-            let bytes = tree.files.read(&path, limits::TEXT_BYTES)?;
+            let bytes = sandbox.files.read(&path, limits::TEXT_BYTES)?;
             text_budget.spend(bytes.len() as u64)?;
-            packs.add(&Json::parse(&text::decode(&bytes))?, &path, tree, draft)
+            packs.add(&Json::parse(&text::decode(&bytes))?, &path, sandbox, draft)
         };
         add().map_err(|error| error.in_file(&path))?;
         next += 1;
@@ -45,13 +45,13 @@ pub fn read(root: &Json, path: &str, tree: &mut Tree, text_budget: &mut Budget, 
 #[derive(Default)]
 struct Packs {
     paths: Vec<String>,
-    /// Where each name led, by folder: every pack lists all the others.
+    /// The `(folder, name)` pairs already looked up. Every pack lists all the others, so most come many times.
     asked: HashSet<(String, String)>,
     animations: Vec<(String, Vec<String>)>,
 }
 
 impl Packs {
-    fn add(&mut self, root: &Json, path: &str, tree: &mut Tree, draft: &mut Draft) -> Result<()> {
+    fn add(&mut self, root: &Json, path: &str, sandbox: &mut Sandbox, draft: &mut Draft) -> Result<()> {
         add_pages(root, path, draft)?;
         for (name, list) in root.get("animations").entries() {
             if let Some(frames) = list.items().iter().map(Json::name).collect::<Option<Vec<_>>>()
@@ -65,7 +65,7 @@ impl Packs {
                 continue;
             }
             limits::check(self.asked.len() as u64, limits::PAGES, "related packs")?;
-            let related = tree.find(path, written).ok_or_else(|| tree.missing("related pack", written, ""))?;
+            let related = sandbox.find(path, written).ok_or_else(|| sandbox.missing("related pack", written, ""))?;
             if !self.paths.contains(&related) {
                 self.paths.push(related);
             }
@@ -85,7 +85,7 @@ fn add_animations(animations: Vec<(String, Vec<String>)>, draft: &mut Draft) -> 
     let mut clips: Vec<(&str, Vec<usize>)> = Vec::new();
     let mut clip_of = HashMap::new();
     let mut listed = HashSet::new();
-    let mut pieced = HashSet::new();
+    let mut joined = HashSet::new();
     for (name, frames) in &animations {
         let clip = *clip_of.entry(name).or_insert(clips.len());
         let is_first = clip == clips.len();
@@ -99,11 +99,11 @@ fn add_animations(animations: Vec<(String, Vec<String>)>, draft: &mut Draft) -> 
             })?;
             if listed.insert((clip, index)) || is_first {
                 clips[clip].1.push(index);
-                pieced.extend((!is_first).then_some(clip));
+                joined.extend((!is_first).then_some(clip));
             }
         }
     }
-    for clip in pieced {
+    for clip in joined {
         clips[clip].1.sort_by_cached_key(|&frame| names::split(&draft.frames[frame].name).number);
     }
     clips.into_iter().try_for_each(|(name, frames)| draft.add_tag(name, frames.into_iter(), Playback::default()))
@@ -118,12 +118,13 @@ pub fn add_pages(root: &Json, path: &str, draft: &mut Draft) -> Result<()> {
     textures.iter().try_for_each(|page| add_page(page, page, path, textures.len() == 1, draft))
 }
 
-fn add_page(holder: &Json, meta: &Json, path: &str, alone: bool, draft: &mut Draft) -> Result<()> {
+fn add_page(holder: &Json, meta: &Json, path: &str, is_only_image: bool, draft: &mut Draft) -> Result<()> {
     if !matches!(holder.get("frames"), Json::List(_) | Json::Object(_)) {
         return Err(unknown_format());
     }
     let written = meta.get("image").text().map(str::to_owned);
-    let page = draft.add_image(NamedImage { sheet: path.to_owned(), written, size: meta.size("size").ok(), alone })?;
+    let page =
+        draft.add_image(NamedImage { sheet: path.to_owned(), written, size: meta.size("size").ok(), is_only_image })?;
     for (index, (key, entry)) in entries(holder).enumerate() {
         let name = key.map(str::to_owned).or_else(|| entry.get("filename").name()).or_else(|| entry.get("name").name());
         let name = name.unwrap_or_else(|| index.to_string());
@@ -161,15 +162,15 @@ fn frame(entry: &Json) -> Result<Frame> {
         (offset, full) = ([0, 0], size);
     }
 
-    let turned = entry.flag("rotated")?.unwrap_or(false);
+    let rotated = entry.flag("rotated")?.unwrap_or(false);
     let share = entry.optional("pivot", Json::point)?.or(entry.optional("anchor", Json::point)?);
     let millis = entry.optional("duration", Json::float)?;
     if millis.is_some_and(|millis| millis < 0.0) {
         return Err(entry.wrong("duration", "0 or more"));
     }
     let mut frame = Frame {
-        region: Rect { at, size: if turned { [size[1], size[0]] } else { size } },
-        turned,
+        region: Rect { at, size: if rotated { [size[1], size[0]] } else { size } },
+        rotated,
         millis: millis.filter(|&millis| millis >= 1e-3),
         pivot: share.map(|share| [0, 1].map(|axis| (share[axis] * f64::from(full[axis])) as f32)),
         ..Frame::default()

@@ -76,7 +76,12 @@ fn malformed(error: impl std::fmt::Display) -> Error {
 
 fn image(attributes: &Attributes, path: &str) -> NamedImage {
     let size = attributes.count("width").ok().zip(attributes.count("height").ok()).map(<[u32; 2]>::from);
-    NamedImage { sheet: path.to_owned(), written: attributes.get("imagePath").map(str::to_owned), size, alone: true }
+    NamedImage {
+        sheet: path.to_owned(),
+        written: attributes.get("imagePath").map(str::to_owned),
+        size,
+        is_only_image: true,
+    }
 }
 
 /// `width` and `height` are as the pixels lie in the image, and `frameX` and `frameY` are minus the trim.
@@ -89,7 +94,7 @@ fn frame(attributes: &Attributes, name: &str) -> Result<Frame> {
             at: [attributes.count("x")?, attributes.count("y")?],
             size: [attributes.count("width")?, attributes.count("height")?],
         },
-        turned: text::flag(rotated).ok_or_else(|| attributes.wrong("rotated", "true or false"))?,
+        rotated: text::flag(rotated).ok_or_else(|| attributes.wrong("rotated", "true or false"))?,
         pivot: (pivot != [None, None]).then(|| pivot.map(|part| part.unwrap_or(0.0) as f32)),
         ..Frame::default()
     };

@@ -1,4 +1,4 @@
-//! `.aseprite` files: colour modes, cels, tags, pivots and events.
+//! `.aseprite` files: color modes, cels, tags, pivots and events.
 
 use throng_sheets::{Options, Pivot};
 
@@ -85,8 +85,8 @@ fn frames_are_trimmed_and_equal_ones_share_their_pixels() {
 #[test]
 fn frames_that_fill_a_page_go_on_to_the_next() {
     let mut file = Ase::new(2100, 2100).layer(LAYER).layer(LAYER);
-    for colour in [RED, GREEN] {
-        file = file.cel(on(0), &colour).cel(Cel { at: [2099, 2099], ..on(1) }, &colour).frame(100);
+    for color in [RED, GREEN] {
+        file = file.cel(on(0), &color).cel(Cel { at: [2099, 2099], ..on(1) }, &color).frame(100);
     }
     let sheet = open(file);
     assert_eq!(sheet.pages.len(), 2);

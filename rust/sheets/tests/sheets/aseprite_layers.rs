@@ -5,11 +5,11 @@ use throng_sheets::Options;
 use crate::ase_writer::*;
 use crate::support::*;
 
-/// One pixel, with a cel of the given colour on each layer that is not a group.
+/// One pixel, with a cel of the given color on each layer that is not a group.
 fn stack(layers: &[(Layer, Pixel)]) -> Ase {
     let file = layers.iter().fold(Ase::new(1, 1), |file, (layer, _)| file.layer(*layer));
     let cels = (0..).zip(layers).filter(|(_, (layer, _))| layer.kind == 0);
-    cels.fold(file, |file, (index, (_, colour))| file.cel(on(index), colour))
+    cels.fold(file, |file, (index, (_, color))| file.cel(on(index), color))
 }
 
 fn pixel(file: Ase) -> Pixel {
@@ -68,7 +68,7 @@ fn a_z_index_moves_a_cel_by_that_many_layers() {
     let top = |z: [i16; 3]| {
         let file = Ase::new(1, 1).layer(LAYER).layer(LAYER).layer(LAYER);
         let cels = (0..).zip(z).zip([RED, GREEN, BLUE]);
-        pixel(cels.fold(file, |file, ((layer, z_index), colour)| file.cel(Cel { z_index, ..on(layer) }, &colour)))
+        pixel(cels.fold(file, |file, ((layer, z_index), color)| file.cel(Cel { z_index, ..on(layer) }, &color)))
     };
     assert_eq!([top([1, 0, 0]), top([2, 0, 0]), top([0, 1, 0]), top([0, 0, -1])], [BLUE, RED, GREEN, GREEN]);
     let over_background = Ase::new(1, 1).layer(Layer { flags: VISIBLE | BACKGROUND, ..LAYER }).layer(LAYER);

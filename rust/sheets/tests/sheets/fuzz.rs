@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use throng_sheets::{Options, Sheet, likeness};
+use throng_sheets::{Options, Sheet, detect};
 
 use crate::ase_writer::*;
 use crate::sparrow::atlas;
@@ -19,7 +19,7 @@ fn survives(damaged: impl Fn(&mut Rng) -> Vec<u8>) {
     for seed in 0..rounds() {
         let bytes = damaged(&mut Rng::with_seed(seed));
         let run = std::panic::catch_unwind(|| {
-            likeness(&bytes);
+            detect(&bytes);
             try_with(bytes.clone(), &options).map(assert_sound).is_ok()
         });
         opened += u64::from(run.unwrap_or_else(|_| panic!("seed {seed}")));
@@ -33,7 +33,7 @@ fn assert_sound(mut sheet: Sheet) {
         for axis in 0..2 {
             let length = frame.region.size[axis];
             assert!(length > 0 && frame.region.at[axis] + length <= sheet.pages[frame.page].size()[axis]);
-            assert!(!frame.turned && frame.offset[axis] + length <= frame.size[axis]);
+            assert!(!frame.rotated && frame.offset[axis] + length <= frame.size[axis]);
         }
     }
     for (index, clip) in sheet.clips.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! TexturePacker's JSON and its relatives.
 
 use serde_json::{Value, json};
-use throng_sheets::{Frame, Likeness, Options, likeness};
+use throng_sheets::{Confidence, Frame, Options, detect};
 
 use crate::support::*;
 
@@ -118,10 +118,10 @@ fn what_is_no_sheet_is_told_so() {
 #[test]
 fn sheets_are_told_from_other_json() {
     let sheet = packed(&["a"]);
-    assert_eq!(likeness(sheet.to_string().as_bytes()), Likeness::Strong);
-    assert_eq!(likeness(br#"{"frames": [{"frame": {}, "spriteSourceSize": {"#), Likeness::Strong);
-    assert_eq!(likeness(json!({"frames": sheet["frames"]}).to_string().as_bytes()), Likeness::Slight);
+    assert_eq!(detect(sheet.to_string().as_bytes()), Confidence::Certain);
+    assert_eq!(detect(br#"{"frames": [{"frame": {}, "spriteSourceSize": {"#), Confidence::Certain);
+    assert_eq!(detect(json!({"frames": sheet["frames"]}).to_string().as_bytes()), Confidence::Possible);
     for other in ["", "[]", "{", r#"{"frames": [{"frame": 3}], "meta": {"image": "a.png"}}"#, r#"{"frames": 3}"#] {
-        assert_eq!(likeness(other.as_bytes()), Likeness::None, "{other}");
+        assert_eq!(detect(other.as_bytes()), Confidence::None, "{other}");
     }
 }

@@ -1,6 +1,6 @@
 //! Files as people save them give the same sheet as the clean one.
 
-use throng_sheets::{Likeness, likeness};
+use throng_sheets::{Confidence, detect};
 
 use crate::sparrow::atlas;
 use crate::support::*;
@@ -19,7 +19,7 @@ fn makes_no_difference(save: impl Fn(&str) -> Vec<u8>) {
     for clean in clean_files() {
         let saved = save(&clean);
         assert_ne!(saved, clean.as_bytes());
-        assert_eq!(likeness(&saved), Likeness::Strong);
+        assert_eq!(detect(&saved), Confidence::Certain);
         assert_eq!(open(saved), open(clean));
     }
 }

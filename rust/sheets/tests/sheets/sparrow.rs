@@ -1,6 +1,6 @@
 //! Sparrow and Starling XML.
 
-use throng_sheets::{Likeness, likeness};
+use throng_sheets::{Confidence, detect};
 
 use crate::support::*;
 
@@ -61,9 +61,9 @@ fn faults_are_placed_by_line() {
 
 #[test]
 fn sheets_are_told_from_other_xml() {
-    assert_eq!(likeness(atlas(&[&square("a", "")]).as_bytes()), Likeness::Strong);
+    assert_eq!(detect(atlas(&[&square("a", "")]).as_bytes()), Confidence::Certain);
     for other in ["<map><SubTexture/></map>", "<TextureAtlas><sprite/></TextureAtlas>", "<!-- <TextureAtlas> --><a/>"] {
-        assert_eq!(likeness(other.as_bytes()), Likeness::None, "{other}");
+        assert_eq!(detect(other.as_bytes()), Confidence::None, "{other}");
     }
     refused("<map/>", &["not a sprite sheet"]);
 }

@@ -11,6 +11,7 @@ use throng_core::{Namer, Snapshot, SnapshotError};
 use super::Throng2D;
 use super::crowds::{quarry_key, quarry_node};
 use crate::bake::PrefabCache;
+use crate::support::paths::is_in_project;
 
 /// Starts the name of an object that has no path. Its instance id follows, which means something only in this run.
 static THIS_RUN: LazyLock<String> = LazyLock::new(|| format!(":{:016x}:", RandomState::new().hash_one(0)));
@@ -25,11 +26,6 @@ fn key_by_name(name: &str) -> Option<u64> {
 
 fn has_no_path(name: &str) -> bool {
     name.starts_with(':')
-}
-
-fn is_in_project(path: &str) -> bool {
-    let plain = |rest: &str| !rest.contains("://") && rest.split(['/', '\\']).all(|part| part.trim() != "..");
-    path.strip_prefix("res://").is_some_and(plain) && !path.contains(char::is_control)
 }
 
 /// The scene or `SpriteFrames` at a path in the project. One that is built into another file is found through that.

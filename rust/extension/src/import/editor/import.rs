@@ -9,12 +9,12 @@ use throng_sheets::{Error, Result};
 
 use crate::import::files::{self, EngineFiles};
 use crate::import::frames::{self, Purpose};
-use crate::import::sidecar;
+use crate::import::import_file;
 
-/// Writes `imported`, which a failure leaves as it was. Also gives what was looked at.
+/// Imports `sheet` to the file `imported`, which a failure leaves as it was. Also gives the paths that were read.
 pub fn save(sheet: &str, imported: &str, params: &VarDictionary) -> (Result<()>, EngineFiles) {
     let mut files = EngineFiles::around(sheet);
-    let result = frames::load(sheet, &mut files, &sidecar::options(params), Purpose::Import).and_then(|frames| {
+    let result = frames::load(sheet, &mut files, &import_file::options(params), Purpose::Import).and_then(|frames| {
         // If the folder cannot be made, saving says so.
         let _ = files::on_disk(imported).parent().map(std::fs::create_dir_all);
         written(ResourceSaver::singleton().save_ex(&frames).path(imported).flags(SaverFlags::COMPRESS).done(), imported)
@@ -33,7 +33,7 @@ pub fn exists(imported: &str) -> bool {
     FileAccess::file_exists(imported)
 }
 
-/// Tells the user, and gives the error's text.
+/// Logs the error, and gives its text.
 pub fn report(error: &Error, imported: &str) -> String {
     godot_error!("{error}{}", if exists(imported) { " The last good import stays in use." } else { "" });
     error.to_string()

@@ -66,7 +66,7 @@ fn translucent(under: Pixel, top: Pixel, mode: Mode, cover: i32) -> Pixel {
     if alpha == 0 {
         return [0; 4];
     }
-    let lay = |colour: [i32; 3]| [0, 1, 2].map(|c| back[c] + (colour[c] - back[c]) * cover / alpha);
+    let lay = |color: [i32; 3]| [0, 1, 2].map(|c| back[c] + (color[c] - back[c]) * cover / alpha);
     let mut result = lay(front);
     if mode != Normal && back_alpha > 0 {
         // The mode counts only as far as there is something under it.
@@ -79,7 +79,7 @@ fn translucent(under: Pixel, top: Pixel, mode: Mode, cover: i32) -> Pixel {
 }
 
 fn mix(mode: Mode, back: [i32; 3], front: [i32; 3]) -> [i32; 3] {
-    let unit = |colour: [i32; 3]| colour.map(|c| f64::from(c) / 255.0);
+    let unit = |color: [i32; 3]| color.map(|c| f64::from(c) / 255.0);
     let mixed = match mode {
         Hue => with_luminosity(with_saturation(unit(front), saturation(unit(back))), luminosity(unit(back))),
         Saturation => with_luminosity(with_saturation(unit(back), saturation(unit(front))), luminosity(unit(back))),
@@ -133,26 +133,26 @@ fn luminosity([r, g, b]: [f64; 3]) -> f64 {
     0.3 * r + 0.59 * g + 0.11 * b
 }
 
-fn saturation(colour: [f64; 3]) -> f64 {
-    let (low, high) = extremes(colour);
+fn saturation(color: [f64; 3]) -> f64 {
+    let (low, high) = extremes(color);
     high - low
 }
 
-fn with_saturation(colour: [f64; 3], wanted: f64) -> [f64; 3] {
-    let (low, high) = extremes(colour);
-    colour.map(|c| if high > low { (c - low) * wanted / (high - low) } else { 0.0 })
+fn with_saturation(color: [f64; 3], wanted: f64) -> [f64; 3] {
+    let (low, high) = extremes(color);
+    color.map(|c| if high > low { (c - low) * wanted / (high - low) } else { 0.0 })
 }
 
-fn with_luminosity(colour: [f64; 3], wanted: f64) -> [f64; 3] {
-    let shift = wanted - luminosity(colour);
-    let colour = colour.map(|c| c + shift);
-    let (low, high) = extremes(colour);
+fn with_luminosity(color: [f64; 3], wanted: f64) -> [f64; 3] {
+    let shift = wanted - luminosity(color);
+    let color = color.map(|c| c + shift);
+    let (low, high) = extremes(color);
     let squeeze = if low < 0.0 {
         wanted / (wanted - low)
     } else if high > 1.0 {
         (1.0 - wanted) / (high - wanted)
     } else {
-        return colour;
+        return color;
     };
-    colour.map(|c| wanted + (c - wanted) * squeeze)
+    color.map(|c| wanted + (c - wanted) * squeeze)
 }

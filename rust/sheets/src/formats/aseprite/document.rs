@@ -3,24 +3,24 @@
 use std::collections::HashMap;
 
 use super::blend::Mode;
-use crate::draft::{Slice, Span};
+use crate::draft::{Slice, TagRange};
 
 #[derive(Default)]
 pub struct Document<'a> {
     pub size: [u32; 2],
-    pub colours: Colours,
+    pub color_mode: ColorMode,
     /// Whether groups are flattened first, and then blended with an opacity and a mode of their own.
     pub composes_groups: bool,
     /// Bottom first, each group before its layers.
     pub layers: Vec<Layer>,
     pub frames: Vec<Frame<'a>>,
     pub tilesets: HashMap<u32, Tileset<'a>>,
-    pub tags: Vec<Span>,
+    pub tags: Vec<TagRange>,
     pub slices: Vec<Slice>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub enum Colours {
+pub enum ColorMode {
     #[default]
     Rgba,
     Grey,
@@ -86,19 +86,19 @@ pub struct Tileset<'a> {
     pub data: Option<&'a [u8]>,
 }
 
-impl Colours {
+impl ColorMode {
     pub fn bytes(self) -> usize {
         match self {
-            Colours::Rgba => 4,
-            Colours::Grey => 2,
-            Colours::Indexed { .. } => 1,
+            ColorMode::Rgba => 4,
+            ColorMode::Grey => 2,
+            ColorMode::Indexed { .. } => 1,
         }
     }
 }
 
 impl Document<'_> {
     /// A layer, and then the groups around it from the inside out.
-    pub fn lineage(&self, layer: usize) -> impl Iterator<Item = usize> {
+    pub fn ancestors(&self, layer: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(layer), |&layer| self.layers[layer].parent)
     }
 }

@@ -31,7 +31,7 @@ pub fn read(bytes: &[u8], draft: &mut Draft) -> Result<()> {
     add_frames(&document, &plans, draft)?;
 
     let timeline: Vec<usize> = (0..document.frames.len()).collect();
-    draft.add_spans("", &document.tags, &timeline)?;
+    draft.add_tag_ranges("", &document.tags, &timeline)?;
     draft.add_pivots(&document.slices, &timeline);
     // Hidden layers count here, as artists keep their markers on one.
     let mut events = Budget::new(limits::STEPS, "events");
@@ -51,7 +51,7 @@ fn skipped_layers(document: &Document, patterns: &mut Patterns) -> Vec<bool> {
         return skipped;
     }
     for (index, layer) in document.layers.iter().enumerate() {
-        let mut path: Vec<&str> = document.lineage(index).map(|layer| document.layers[layer].name.as_str()).collect();
+        let mut path: Vec<&str> = document.ancestors(index).map(|layer| document.layers[layer].name.as_str()).collect();
         path.reverse();
         let named = patterns.best_match(&layer.name).or(patterns.best_match(&path.join("/"))).is_some();
         skipped[index] = named || layer.parent.is_some_and(|parent| skipped[parent]);
@@ -66,21 +66,21 @@ fn add_frames(document: &Document, plans: &[Plan], draft: &mut Draft) -> Result<
     let mut shown = Vec::with_capacity(plans.len());
     for (index, (frame, plan)) in document.frames.iter().zip(plans).enumerate() {
         let flat = renderer.frame(frame, plan).map_err(|error| in_frame(error, index))?;
-        let (picture, offset) = match content(&flat) {
+        let (bitmap, offset) = match content(&flat) {
             Some(rect) => (flat.crop(rect), [0, 1].map(|axis| plan.bounds.at[axis] + rect.at[axis])),
             None => (Bitmap::blank([1, 1]), [0, 0]),
         };
         let next = known.len();
-        shown.push((*known.entry(picture).or_insert(next), offset));
+        shown.push((*known.entry(bitmap).or_insert(next), offset));
     }
-    let mut pictures = vec![Bitmap::default(); known.len()];
-    for (picture, index) in known {
-        pictures[index] = picture;
+    let mut bitmaps = vec![Bitmap::default(); known.len()];
+    for (bitmap, index) in known {
+        bitmaps[index] = bitmap;
     }
-    let (pages, places) = atlas::pack(&pictures);
+    let (pages, places) = atlas::pack(&bitmaps);
     draft.pages.extend(pages.into_iter().map(DraftPage::Pixels));
-    for (index, (frame, (picture, offset))) in document.frames.iter().zip(shown).enumerate() {
-        let (page, region) = places[picture];
+    for (index, (frame, (bitmap, offset))) in document.frames.iter().zip(shown).enumerate() {
+        let (page, region) = places[bitmap];
         let millis = (frame.millis > 0).then(|| frame.millis.into());
         let (name, size) = (index.to_string(), document.size);
         draft.add_frame(Frame { name, page, region, offset, size, millis, ..Frame::default() })?;

@@ -2,9 +2,9 @@
 
 use super::blend::Mode;
 use super::bytes::Bytes;
-use super::document::{Cel, Colours, Document, Frame, Layer, TileBits, Tileset};
+use super::document::{Cel, ColorMode, Document, Frame, Layer, TileBits, Tileset};
 use super::in_frame;
-use crate::draft::{Playback, Slice, Span};
+use crate::draft::{Playback, Slice, TagRange};
 use crate::limits::{self, Budget};
 use crate::{Error, Result};
 
@@ -36,11 +36,11 @@ pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
     let (frames, size, depth, flags, speed) =
         (header.u16()?, header.size()?, header.u16()?, header.u32()?, header.u16()?);
     header.take(8)?;
-    let colours = match depth {
-        32 => Colours::Rgba,
-        16 => Colours::Grey,
-        8 => Colours::Indexed { transparent: header.u8()? },
-        _ => return Err(Error::damaged(format!("header: the colour depth is {depth}, and must be 8, 16 or 32"))),
+    let color_mode = match depth {
+        32 => ColorMode::Rgba,
+        16 => ColorMode::Grey,
+        8 => ColorMode::Indexed { transparent: header.u8()? },
+        _ => return Err(Error::damaged(format!("header: the color depth is {depth}, and must be 8, 16 or 32"))),
     };
     if size.contains(&0) {
         return Err(Error::damaged("header: the canvas has no size"));
@@ -48,7 +48,7 @@ pub fn document(bytes: &[u8]) -> Result<Document<'_>> {
     limits::check_size(size).map_err(|error| error.at("canvas"))?;
 
     let mut parser = Parser {
-        document: Document { size, colours, composes_groups: flags & 2 != 0, ..Document::default() },
+        document: Document { size, color_mode, composes_groups: flags & 2 != 0, ..Document::default() },
         frame: Frame::default(),
         layers_have_opacity: flags & 1 != 0,
         has_new_palette: false,
@@ -103,8 +103,8 @@ impl<'a> Parser<'a> {
     }
 
     /// A pixel is one byte, so later entries cannot be used.
-    fn set_colour(&mut self, index: u64, colour: [u8; 4]) {
-        self.frame.palette.extend(u8::try_from(index).ok().map(|index| (index, colour)));
+    fn set_colour(&mut self, index: u64, color: [u8; 4]) {
+        self.frame.palette.extend(u8::try_from(index).ok().map(|index| (index, color)));
     }
 
     fn old_palette(&mut self, mut bytes: Bytes, six_bits: bool) -> Result<()> {
@@ -146,8 +146,8 @@ impl<'a> Parser<'a> {
         limits::check(name.len() as u64, limits::NAME_BYTES, "bytes in a layer's name")?;
 
         let before = layers.len().checked_sub(1);
-        let parent = before.and_then(|last| self.document.lineage(last).find(|&layer| layers[layer].depth < level));
-        let below = before.and_then(|last| self.document.lineage(last).find(|&layer| layers[layer].parent == parent));
+        let parent = before.and_then(|last| self.document.ancestors(last).find(|&layer| layers[layer].depth < level));
+        let below = before.and_then(|last| self.document.ancestors(last).find(|&layer| layers[layer].parent == parent));
         let is_background = flags & 8 != 0;
         let blends = !is_background && (kind != 1 || self.document.composes_groups);
         let mode = Mode::from_number(if blends { mode } else { 0 }).ok_or_else(|| {
@@ -211,7 +211,7 @@ impl<'a> Parser<'a> {
             bytes.take(10)?;
             let (reverse, ping_pong) = (matches!(direction, 1 | 3), matches!(direction, 2 | 3));
             let playback = Playback { reverse, ping_pong, repeat: repeat.into() };
-            self.document.tags.push(Span { name: bytes.string()?, from, to, playback });
+            self.document.tags.push(TagRange { name: bytes.string()?, from, to, playback });
         }
         Ok(())
     }

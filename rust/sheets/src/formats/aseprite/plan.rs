@@ -51,7 +51,7 @@ impl<'d> Planner<'d> {
         let group_of = |cel: &Cel| {
             let layer = &document.layers[cel.layer];
             let nested = document.composes_groups && layer.depth > depth;
-            nested.then(|| document.lineage(cel.layer).nth(layer.depth - depth)).flatten()
+            nested.then(|| document.ancestors(cel.layer).nth(layer.depth - depth)).flatten()
         };
         let mut items = Vec::new();
         for run in cels.chunk_by(|a, b| group_of(a).is_some() && group_of(a) == group_of(b)) {
@@ -78,7 +78,7 @@ impl<'d> Planner<'d> {
         Ok(Plan { bounds: bounds.unwrap_or_default(), items })
     }
 
-    /// Pays for a cel, and gives the part of the canvas that it covers.
+    /// Counts a cel against the limits, and gives the part of the canvas that it covers.
     fn cover(&mut self, cel: &Cel) -> Result<Rect> {
         let scale = if cel.tiles.is_some() { self.tile_size(cel)? } else { [1, 1] };
         let edge = |axis: usize, steps: u32| {

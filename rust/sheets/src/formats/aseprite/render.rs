@@ -7,7 +7,7 @@ use std::collections::hash_map::Entry;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
 use super::blend::{self, Mode};
-use super::document::{Cel, Colours, Document, Frame, TileBits};
+use super::document::{Cel, ColorMode, Document, Frame, TileBits};
 use super::plan::{Item, Plan};
 use crate::sheet::area;
 use crate::{Bitmap, Error, Rect, Result};
@@ -15,7 +15,7 @@ use crate::{Bitmap, Error, Rect, Result};
 pub struct Renderer<'d> {
     document: &'d Document<'d>,
     palette: [[u8; 4]; 256],
-    /// The tilesets inflated so far, in the sprite's colour mode.
+    /// The tilesets inflated so far, in the sprite's color mode.
     tilesets: HashMap<u32, Vec<u8>>,
 }
 
@@ -44,8 +44,8 @@ impl<'d> Renderer<'d> {
 
     /// Gives the pixels within the plan's bounds. Frames must come in order, as each may change the palette.
     pub fn frame(&mut self, frame: &Frame, plan: &Plan) -> Result<Bitmap> {
-        for &(index, colour) in &frame.palette {
-            self.palette[usize::from(index)] = colour;
+        for &(index, color) in &frame.palette {
+            self.palette[usize::from(index)] = color;
         }
         self.flatten(plan)
     }
@@ -69,21 +69,21 @@ impl<'d> Renderer<'d> {
     }
 
     fn cel(&mut self, cel: &Cel, cover: Rect, target: &mut Target) -> Result<()> {
-        let (layer, colours) = (&self.document.layers[cel.layer], self.document.colours);
+        let (layer, color_mode) = (&self.document.layers[cel.layer], self.document.color_mode);
         let opacity = blend::scale(cel.opacity.into(), layer.opacity.into()) as u8;
-        let mode = if matches!(colours, Colours::Grey) { layer.mode.in_grey() } else { layer.mode };
+        let mode = if matches!(color_mode, ColorMode::Grey) { layer.mode.in_grey() } else { layer.mode };
         let mut palette = self.palette;
-        if let (Colours::Indexed { transparent }, false) = (colours, layer.is_background) {
+        if let (ColorMode::Indexed { transparent }, false) = (color_mode, layer.is_background) {
             palette[usize::from(transparent)] = [0; 4];
         }
-        let colour = |data: &[u8], index: usize| match colours {
-            Colours::Rgba => data.as_chunks::<4>().0[index],
-            Colours::Grey => [data[2 * index], data[2 * index], data[2 * index], data[2 * index + 1]],
-            Colours::Indexed { .. } => palette[usize::from(data[index])],
+        let color = |data: &[u8], index: usize| match color_mode {
+            ColorMode::Rgba => data.as_chunks::<4>().0[index],
+            ColorMode::Grey => [data[2 * index], data[2 * index], data[2 * index], data[2 * index + 1]],
+            ColorMode::Indexed { .. } => palette[usize::from(data[index])],
         };
         let within = |x: u32, y: u32| [(x as i32 - cel.at[0]) as usize, (y as i32 - cel.at[1]) as usize];
         let width = cel.size[0] as usize;
-        let length = area(cel.size) as usize * cel.tiles.map_or(colours.bytes(), |bits| bits.bytes);
+        let length = area(cel.size) as usize * cel.tiles.map_or(color_mode.bytes(), |bits| bits.bytes);
         let data = if cel.compressed {
             Cow::Owned(inflate(cel.data, length)?)
         } else {
@@ -93,7 +93,7 @@ impl<'d> Renderer<'d> {
         let (Some(bits), Some(id)) = (cel.tiles, layer.tileset) else {
             target.draw(cover, mode, opacity, |x, y| {
                 let [x, y] = within(x, y);
-                colour(&data, y * width + x)
+                color(&data, y * width + x)
             });
             return Ok(());
         };
@@ -102,7 +102,7 @@ impl<'d> Renderer<'d> {
         let tiles = match self.tilesets.entry(id) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                let length = tile_width * tile_height * tileset.count as usize * colours.bytes();
+                let length = tile_width * tile_height * tileset.count as usize * color_mode.bytes();
                 entry.insert(inflate(tileset.data.unwrap_or_default(), length)?)
             }
         };
@@ -116,7 +116,7 @@ impl<'d> Renderer<'d> {
             if is_empty || x >= tile_width || y >= tile_height {
                 return [0; 4];
             }
-            colour(tiles, (index as usize * tile_height + y) * tile_width + x)
+            color(tiles, (index as usize * tile_height + y) * tile_width + x)
         });
         Ok(())
     }

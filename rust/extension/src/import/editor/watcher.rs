@@ -7,26 +7,28 @@ use std::time::UNIX_EPOCH;
 use godot::classes::file_access::ModeFlags;
 use godot::classes::{EditorInterface, FileAccess, ProjectSettings};
 use godot::prelude::*;
-use throng_sheets::{Files, Likeness, limits};
+use throng_sheets::{Confidence, Files, limits};
 
 use super::import;
 use crate::import::files::{self, EngineFiles};
-use crate::import::sidecar::{self, Sidecar};
+use crate::import::import_file::{self, ImportFile};
+use crate::support::paths::PROJECT;
 
-/// A new version of the addon imports everything afresh.
-const MEMORY_FILE: &str = concat!("editor/throng_sheets_", env!("CARGO_PKG_VERSION"));
+/// Its name holds the version, so that a new version of the addon imports everything again.
+const CACHE_FILE: &str = concat!("editor/throng_sheets_", env!("CARGO_PKG_VERSION"));
 
-/// The paths on which a verdict about a file rests, each with its `stamp`.
+/// The paths that were read to import or reject a file, each with its `stamp`. A change in any makes the file stale.
 type Stamps = Vec<(String, String)>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
-    /// JSON and XML sheets, and Aseprite files on which the editor has given up.
-    Usual,
-    AsepriteToo,
+    /// JSON and XML sheets, and Aseprite files whose import by the editor failed.
+    TextSheets,
+    /// Every Aseprite file too, for when the editor scanned the project without our importer.
+    AllSheets,
 }
 
-pub struct Watch {
+pub struct SheetWatcher {
     /// Usually `res://.godot`.
     data_folder: String,
     defaults: VarDictionary,
@@ -36,33 +38,33 @@ pub struct Watch {
     errors: HashMap<String, String>,
 }
 
-impl Watch {
+impl SheetWatcher {
     /// `defaults` are the importer's options.
     pub fn open(defaults: VarDictionary) -> Self {
         let settings = EditorInterface::singleton().get_editor_paths().map(|paths| paths.get_project_settings_dir());
         let data_folder = settings.map_or("res://.godot".to_owned(), |folder| folder.get_base_dir().to_string());
-        let mut watch = Self { data_folder, defaults, seen: HashMap::new(), errors: HashMap::new() };
-        let memory = std::fs::read_to_string(watch.memory_path()).unwrap_or_default();
-        for line in memory.lines() {
+        let mut watcher = Self { data_folder, defaults, seen: HashMap::new(), errors: HashMap::new() };
+        let cache = std::fs::read_to_string(watcher.cache_path()).unwrap_or_default();
+        for line in cache.lines() {
             let fields: Vec<&str> = line.split('\t').collect();
             if let [file, path, stamp] = fields[..] {
-                watch.seen.entry(file.to_owned()).or_default().push((path.to_owned(), stamp.to_owned()));
+                watcher.seen.entry(file.to_owned()).or_default().push((path.to_owned(), stamp.to_owned()));
             }
         }
-        watch
+        watcher
     }
 
-    fn memory_path(&self) -> PathBuf {
-        files::on_disk(&format!("{}/{MEMORY_FILE}", self.data_folder))
+    fn cache_path(&self) -> PathBuf {
+        files::on_disk(&format!("{}/{CACHE_FILE}", self.data_folder))
     }
 
     /// Losing this file only costs the time of importing again.
-    fn remember(&self) {
-        let settled = self.seen.iter().filter(|(file, _)| !self.errors.contains_key(*file));
-        let lines = settled
+    fn save_cache(&self) {
+        let succeeded = self.seen.iter().filter(|(file, _)| !self.errors.contains_key(*file));
+        let lines = succeeded
             .flat_map(|(file, stamps)| stamps.iter().map(move |(path, stamp)| format!("{file}\t{path}\t{stamp}\n")));
-        if let Some(mut memory) = FileAccess::open(&*self.memory_path().to_string_lossy(), ModeFlags::WRITE) {
-            memory.store_string(&lines.collect::<String>());
+        if let Some(mut cache) = FileAccess::open(&*self.cache_path().to_string_lossy(), ModeFlags::WRITE) {
+            cache.store_string(&lines.collect::<String>());
         }
     }
 
@@ -75,8 +77,8 @@ impl Watch {
     }
 
     /// Gives the sheets that it imported.
-    pub fn sweep(&mut self, scope: Scope) -> Vec<String> {
-        if scope == Scope::AsepriteToo {
+    pub fn scan(&mut self, scope: Scope) -> Vec<String> {
+        if scope == Scope::AllSheets {
             self.seen.retain(|file, _| !is_aseprite(file));
         }
         let candidates = candidates();
@@ -86,25 +88,25 @@ impl Watch {
         let mut stale: Vec<String> =
             candidates.into_iter().filter(|f| !self.seen.get(f).is_some_and(is_fresh)).collect();
         if !stale.is_empty() {
-            stale.retain(|file| self.examine(file, scope));
-            self.remember();
+            stale.retain(|file| self.import_if_sheet(file, scope));
+            self.save_cache();
         }
         stale
     }
 
     /// Imports `file` if it is ours to import, and gives whether that worked.
-    fn examine(&mut self, file: &str, scope: Scope) -> bool {
+    fn import_if_sheet(&mut self, file: &str, scope: Scope) -> bool {
         let mut stamps = vec![(file.to_owned(), stamp(file))];
-        let mut consulted = BTreeSet::from([sidecar::path_for(file)]);
-        let sidecar = Sidecar::read(file);
-        let likeness = claim(file, &sidecar, scope);
+        let mut consulted = BTreeSet::from([import_file::path_for(file)]);
+        let import_file = ImportFile::read(file);
+        let confidence = needs_import(file, &import_file, scope);
         let mut is_imported = false;
-        if likeness != Likeness::None {
+        if confidence != Confidence::None {
             let imported = self.imported_path(file);
-            let params = self.params(&sidecar);
+            let params = self.params(&import_file);
             let (result, files) = import::save(file, &imported, &params);
-            let result =
-                result.and_then(|()| import::written(sidecar.write(&imported, &params), &sidecar::path_for(file)));
+            let result = result
+                .and_then(|()| import::written(import_file.write(&imported, &params), &import_file::path_for(file)));
             is_imported = result.is_ok();
             match result {
                 Ok(()) => {
@@ -112,7 +114,7 @@ impl Watch {
                     import::reload(file);
                 }
                 Err(error) => {
-                    if likeness == Likeness::Strong && self.errors.get(file) != Some(&error.to_string()) {
+                    if confidence == Confidence::Certain && self.errors.get(file) != Some(&error.to_string()) {
                         self.errors.insert(file.to_owned(), import::report(&error, &imported));
                     }
                     consulted.extend(files.listed);
@@ -125,17 +127,17 @@ impl Watch {
         is_imported
     }
 
-    /// Where the editor itself would put it.
+    /// The path that the editor's own import would write.
     fn imported_path(&self, sheet: &str) -> String {
         let sheet = GString::from(sheet);
         format!("{}/imported/{}-{}.res", self.data_folder, sheet.get_file(), sheet.md5_text())
     }
 
-    fn params(&self, sidecar: &Sidecar) -> VarDictionary {
-        let chosen = if sidecar.exists {
-            sidecar.params()
+    fn params(&self, import_file: &ImportFile) -> VarDictionary {
+        let chosen = if import_file.exists {
+            import_file.params()
         } else {
-            let setting = format!("importer_defaults/{}", sidecar::IMPORTER);
+            let setting = format!("importer_defaults/{}", import_file::IMPORTER);
             ProjectSettings::singleton().get_setting(&setting).try_to().unwrap_or_default()
         };
         let mut params = VarDictionary::new();
@@ -154,17 +156,17 @@ fn is_aseprite(file: &str) -> bool {
     has_extension(file, ["aseprite", "ase"])
 }
 
-/// How sure it is that importing `file` falls to the watch.
-fn claim(file: &str, sidecar: &Sidecar, scope: Scope) -> Likeness {
-    let sure = |ours| if ours { Likeness::Strong } else { Likeness::None };
-    if is_aseprite(file) && scope == Scope::Usual {
+/// How sure it is that `file` is a sheet that the watcher, and not the editor, must import.
+fn needs_import(file: &str, import_file: &ImportFile, scope: Scope) -> Confidence {
+    let sure = |ours| if ours { Confidence::Certain } else { Confidence::None };
+    if is_aseprite(file) && scope == Scope::TextSheets {
         // The editor imports these, but never tries again by itself once a first import has failed.
-        sure(sidecar.is_ours() && sidecar.has_failed())
-    } else if sidecar.exists {
-        sure(sidecar.is_ours())
+        sure(import_file.is_ours() && import_file.has_failed())
+    } else if import_file.exists {
+        sure(import_file.is_ours())
     } else {
         let bytes = EngineFiles::around(file).read(file, limits::TEXT_BYTES);
-        bytes.map_or(Likeness::None, |bytes| throng_sheets::likeness(&bytes))
+        bytes.map_or(Confidence::None, |bytes| throng_sheets::detect(&bytes))
     }
 }
 
@@ -179,7 +181,7 @@ fn stamp(path: &str) -> String {
 fn candidates() -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     let mut followed = HashSet::new();
-    let mut folders = vec![(files::PROJECT.to_owned(), files::on_disk(files::PROJECT))];
+    let mut folders = vec![(PROJECT.to_owned(), files::on_disk(PROJECT))];
     followed.extend(folders[0].1.canonicalize());
     while let Some((folder, on_disk)) = folders.pop() {
         for entry in on_disk.read_dir().into_iter().flatten().flatten() {

@@ -8,7 +8,7 @@ use throng_sheets::{Options, Pivot};
 /// The importer's name. It and the options' names and values are those of `import/sheet_importer.gd` in the addon.
 pub const IMPORTER: &str = "throng.sheet";
 
-pub struct Sidecar {
+pub struct ImportFile {
     sheet: String,
     config: Gd<ConfigFile>,
     pub exists: bool,
@@ -18,7 +18,7 @@ pub fn path_for(sheet: &str) -> String {
     format!("{sheet}.import")
 }
 
-impl Sidecar {
+impl ImportFile {
     pub fn read(sheet: &str) -> Self {
         let (path, mut config) = (path_for(sheet), ConfigFile::new_gd());
         let exists = FileAccess::file_exists(&path);
