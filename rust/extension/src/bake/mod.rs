@@ -85,17 +85,17 @@ impl RuntimeState {
             return Err(ApiError("kind is null. Give a PackedScene or a SpriteFrames.".into()));
         };
         let key = key_of(resource);
-        if !self.bakery.kinds.contains_key(&key) {
+        if !self.prefabs.kinds.contains_key(&key) {
             self.needs_eviction = true;
-            self.bakery.bake(resource, &mut self.shelf)?;
+            self.prefabs.bake(resource, &mut self.frames)?;
         }
         Ok(key)
     }
 
     /// Lets go of unused kinds once they have piled up. Call it when every baked kind that matters has its units.
-    pub fn tidy_bakery(&mut self) {
-        if self.bakery.kinds.len() > KEPT.max(2 * self.bakery.kept) {
-            self.bakery.forget_unused(&self.world);
+    pub fn evict_prefabs(&mut self) {
+        if self.prefabs.kinds.len() > KEPT.max(2 * self.prefabs.kept) {
+            self.prefabs.forget_unused(&self.world);
             self.needs_eviction = true;
         }
     }

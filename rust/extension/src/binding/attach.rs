@@ -52,7 +52,7 @@ impl NodeUnit {
     /// As [`Self::seat`]. `adjust` sees each layer's values on their way to the new row.
     pub fn seat_with(self: &Rc<Self>, adjust: impl Fn(&Layer, &mut LayerRecord)) {
         let before = self.read_back();
-        let own = || before.as_ref().map(|place| place.runtime.clone()).filter(|runtime| runtime.outlet.is_none());
+        let own = || before.as_ref().map(|place| place.runtime.clone()).filter(|runtime| runtime.emitter.is_none());
         let runtime = self.throng_runtime().or_else(own).unwrap_or_else(|| Runtime::alone(self.node.instance_id()));
         let (kept, left) = match before {
             Some(place) if Rc::ptr_eq(&place.runtime, &runtime) => (place.id, None),
@@ -104,17 +104,17 @@ impl NodeUnit {
             let unsure = self.is_controller() && !record.started || record.playhead.playing;
             layer.frames().filter(|_| unsure).inspect(FramesRegistry::poll_one);
         }
-        let stage = &mut *place.runtime.stage();
+        let stage = &mut *place.runtime.state();
         // Names are left out of the kind, or nodes with generated names would never share a table.
         let spec = KindSpec {
-            layers: place.layers.iter().map(|layer| layer.spec("", &mut stage.shelf)).collect(),
+            layers: place.layers.iter().map(|layer| layer.spec("", &mut stage.frames)).collect(),
             controller: self.control().map(|control| control.borrow().spec()),
             ..KindSpec::default()
         };
         let record = self.preview().unwrap_or_else(|| self.starting_record());
         let id = stage.world.seat(place.id, spec, &record, records)?;
         let nodes = self.is_controller().then(|| place.layers.iter().map(|layer| layer.node.clone()).collect());
-        stage.seats.insert(id, self.clone(), nodes, place.runtime.throng());
+        stage.nodes.insert(id, self.clone(), nodes, place.runtime.throng());
         stage.needs_eviction |= id == place.id;
         if let Some(throng) = place.runtime.throng() {
             stage.place_node(throng, id);
@@ -123,7 +123,7 @@ impl NodeUnit {
     }
 
     fn finish_attach(self: &Rc<Self>, place: Place) {
-        let alone = place.runtime.outlet.is_none();
+        let alone = place.runtime.emitter.is_none();
         self.control().inspect(|control| control.borrow().states.watch(&self.node));
         for (index, layer) in place.layers.iter().enumerate() {
             layer.seat.replace(Some((self.clone(), index)));
@@ -222,7 +222,7 @@ impl NodeUnit {
                 if let Some((runtime, id)) = self.runtime().zip(self.batched_id())
                     && let Some(throng) = runtime.throng()
                 {
-                    runtime.stage().place_node(throng, id);
+                    runtime.state().place_node(throng, id);
                 }
             }
             _ => {}
@@ -238,9 +238,9 @@ impl NodeUnit {
 
 impl Place {
     fn give_up(&self) {
-        let mut stage = self.runtime.stage();
+        let mut stage = self.runtime.state();
         stage.world.unseat(self.id);
-        stage.seats.remove(self.id);
+        stage.nodes.remove(self.id);
         stage.needs_eviction = true;
     }
 }

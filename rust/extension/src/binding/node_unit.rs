@@ -91,7 +91,7 @@ impl NodeUnit {
 
     /// Its id in its throng. None if it is not batched.
     pub fn batched_id(&self) -> Option<UnitId> {
-        self.place.borrow().as_ref().filter(|place| place.runtime.outlet.is_some()).map(|place| place.id)
+        self.place.borrow().as_ref().filter(|place| place.runtime.emitter.is_some()).map(|place| place.id)
     }
 
     pub fn seated_layers(&self) -> Vec<Rc<Layer>> {
@@ -115,14 +115,14 @@ impl NodeUnit {
     pub fn row<T>(&self, read: impl FnOnce(Unit) -> T) -> Option<T> {
         let place = self.place.borrow();
         let place = place.as_ref()?;
-        place.runtime.stage().world.unit(place.id).map(read)
+        place.runtime.state().world.unit(place.id).map(read)
     }
 
     #[inline]
     pub fn row_mut<T>(&self, write: impl FnOnce(&mut UnitMut) -> T) -> Option<T> {
         let place = self.place.borrow();
         let place = place.as_ref()?;
-        place.runtime.stage().world.unit_mut(place.id).as_mut().map(write)
+        place.runtime.state().world.unit_mut(place.id).as_mut().map(write)
     }
 
     #[inline]
@@ -178,7 +178,7 @@ impl NodeUnit {
 
     /// Steps a unit that has no throng.
     pub fn step_alone(self: &Rc<Self>, seconds: f64) {
-        let Some(runtime) = self.runtime().filter(|runtime| runtime.outlet.is_none()) else { return };
+        let Some(runtime) = self.runtime().filter(|runtime| runtime.emitter.is_none()) else { return };
         let audible = !self.seated_layers().iter().any(|layer| layer.previewing.get());
         // Its runtime is its own, so no other step can be under way.
         let _ = runtime.step(Step::of(seconds), audible);

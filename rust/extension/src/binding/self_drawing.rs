@@ -17,7 +17,7 @@ impl Layer {
     fn picture(&self) -> Option<Picture> {
         let (cel, clips) =
             self.row(|unit, index| Some((unit.cel(index)?, unit.kind().spec().layers[index].clips.clone())))?;
-        self.body()?.runtime()?.stage().shelf.sheet(&clips)?.pictures.get(cel as usize).cloned()
+        self.body()?.runtime()?.state().frames.sheet(&clips)?.pictures.get(cel as usize).cloned()
     }
 
     fn draws_itself(&self) -> bool {

@@ -51,7 +51,7 @@ impl CrowdPreview {
         let now = (version(kind), scatter);
         let same_crowd = self.shown.is_some_and(|(version, was)| (version, was.count) == (now.0, scatter.count))
             && self.runtime.as_ptr() == Rc::as_ptr(runtime)
-            && self.ids.first().is_none_or(|&id| runtime.stage().world.unit(id).is_some());
+            && self.ids.first().is_none_or(|&id| runtime.state().world.unit(id).is_some());
         if !same_crowd {
             self.clear();
             self.runtime = Rc::downgrade(runtime);
@@ -59,7 +59,7 @@ impl CrowdPreview {
         if self.shown.replace(now) != Some(now) {
             self.places = scatter.places().map(|at| checks::vector("", at).unwrap_or_default().core()).collect();
         }
-        let stage = &mut *runtime.stage();
+        let stage = &mut *runtime.state();
         if !same_crowd && let Err(ApiError(reason)) = self.spawn(owner, kind, stage) {
             self.warnings.push(format!("Kind: {reason}"));
         }
@@ -71,10 +71,10 @@ impl CrowdPreview {
         !same_crowd
     }
 
-    /// The prefab is the preview's own, and so is its table: the throng's bakery would keep a scene as it first was.
+    /// The prefab is the preview's own, and so is its table: the throng's prefabs would keep a scene as it first was.
     fn spawn(&mut self, owner: InstanceId, kind: &Gd<Resource>, stage: &mut RuntimeState) -> Checked {
         stage.needs_eviction = true;
-        let mut prefab = crate::bake::examine(kind, &mut stage.shelf, &mut |loss| self.warnings.push(loss))?;
+        let mut prefab = crate::bake::examine(kind, &mut stage.frames, &mut |loss| self.warnings.push(loss))?;
         prefab.key = owner.to_i64() as u64;
         let unit = &mut prefab.unit;
         unit.velocity = unit.velocity.clamp_length_max(CREEP);
@@ -89,7 +89,7 @@ impl CrowdPreview {
     pub fn clear(&mut self) -> bool {
         let before = std::mem::take(self);
         if let Some(runtime) = before.runtime.upgrade() {
-            let mut stage = runtime.stage();
+            let mut stage = runtime.state();
             before.ids.iter().for_each(|&id| stage.world.despawn(id));
             stage.needs_eviction = true;
         }

@@ -27,9 +27,9 @@ const AUDITS_PER_STEP: usize = 16;
 
 pub struct RuntimeState {
     pub world: World,
-    pub shelf: FramesRegistry,
-    pub seats: NodeRegistry,
-    pub bakery: PrefabCache,
+    pub frames: FramesRegistry,
+    pub nodes: NodeRegistry,
+    pub prefabs: PrefabCache,
     /// Whether a kind may have gone out of use since the shelf was last cleared out.
     pub needs_eviction: bool,
 }
@@ -38,9 +38,9 @@ impl RuntimeState {
     /// Moves units and prefabs over to art that was edited.
     #[inline]
     fn follow_art(&mut self) {
-        for edit in self.shelf.take_edits() {
+        for edit in self.frames.take_edits() {
             self.world.change_kinds(|_, kind| edit.apply(kind));
-            self.bakery.change_kinds(|kind| edit.apply(kind));
+            self.prefabs.change_kinds(|kind| edit.apply(kind));
         }
     }
 }
@@ -48,7 +48,7 @@ impl RuntimeState {
 pub struct Runtime {
     stage: RefCell<RuntimeState>,
     /// `None` for a node that steps and draws itself.
-    pub outlet: Option<SignalEmitter>,
+    pub emitter: Option<SignalEmitter>,
     /// Nodes whose rules may have been edited in place.
     suspects: RefCell<Vec<Weak<NodeUnit>>>,
     report: Cell<Report>,
@@ -67,17 +67,17 @@ impl Runtime {
         Self::new(node.to_i64() as u64, None)
     }
 
-    fn new(seed: u64, outlet: Option<SignalEmitter>) -> Rc<Self> {
+    fn new(seed: u64, emitter: Option<SignalEmitter>) -> Rc<Self> {
         let stage = RuntimeState {
             world: World::new(seed),
-            shelf: FramesRegistry::default(),
-            seats: NodeRegistry::default(),
-            bakery: PrefabCache::default(),
+            frames: FramesRegistry::default(),
+            nodes: NodeRegistry::default(),
+            prefabs: PrefabCache::default(),
             needs_eviction: false,
         };
         Rc::new(Self {
             stage: RefCell::new(stage),
-            outlet,
+            emitter,
             suspects: RefCell::default(),
             report: Cell::default(),
             stepping: Cell::new(false),
@@ -87,7 +87,7 @@ impl Runtime {
 
     /// The stage, with announced edits of art applied.
     #[inline]
-    pub fn stage(&self) -> RefMut<'_, RuntimeState> {
+    pub fn state(&self) -> RefMut<'_, RuntimeState> {
         let mut stage = self.stage.borrow_mut();
         stage.follow_art();
         stage
@@ -100,7 +100,7 @@ impl Runtime {
 
     /// The throng, unless it has been freed.
     pub fn throng(&self) -> Option<&Gd<Node2D>> {
-        self.outlet.as_ref()?.throng()
+        self.emitter.as_ref()?.throng()
     }
 
     pub fn suspect(&self, body: &Rc<NodeUnit>) {
@@ -108,15 +108,15 @@ impl Runtime {
     }
 
     /// Brings nodes whose rules were edited in place up to date.
-    pub fn settle_suspects(&self) {
+    pub fn flush_dirty(&self) {
         self.suspects.take().iter().filter_map(Weak::upgrade).for_each(|body| body.settle());
     }
 
     /// Changes a unit. If it is a node, its layers then emit what a script would see change.
     #[inline]
-    pub fn by_hand(&self, id: UnitId, change: impl FnOnce(&mut UnitMut)) {
-        let body = self.stage().seats.get(id).map(|seat| seat.body.clone());
-        let change = || self.stage().world.unit_mut(id).map_or((), |mut unit| change(&mut unit));
+    pub fn change_unit(&self, id: UnitId, change: impl FnOnce(&mut UnitMut)) {
+        let body = self.state().nodes.get(id).map(|seat| seat.body.clone());
+        let change = || self.state().world.unit_mut(id).map_or((), |mut unit| change(&mut unit));
         match body {
             Some(body) => emit_changes(&body.seated_layers(), change),
             None => change(),
@@ -132,36 +132,36 @@ impl Runtime {
         }
         let _ends = StepEnd(self);
         let started = Instant::now();
-        let audits = AUDITS_PER_STEP.min(self.stage.borrow().seats.len());
+        let audits = AUDITS_PER_STEP.min(self.stage.borrow().nodes.len());
         for _ in 0..audits {
-            let body = self.stage.borrow_mut().seats.next_to_audit();
+            let body = self.stage.borrow_mut().nodes.next_to_audit();
             body.inspect(|body| body.audit());
         }
-        self.settle_suspects();
+        self.flush_dirty();
         // Nodes that step themselves share one poll per frame. A throng may be advanced many times within one.
-        self.stage.borrow().shelf.poll(self.outlet.is_none().then(|| Engine::singleton().get_process_frames()));
-        step.listening = self.outlet.as_ref().filter(|_| audible).map(SignalEmitter::listening).unwrap_or_default();
+        self.stage.borrow().frames.poll(self.emitter.is_none().then(|| Engine::singleton().get_process_frames()));
+        step.listening = self.emitter.as_ref().filter(|_| audible).map(SignalEmitter::listening).unwrap_or_default();
 
         let mut report = self.report.take();
-        let mut stage = self.stage();
+        let mut stage = self.state();
         if let Some(throng) = self.throng().filter(|_| stage.world.has_crowd()) {
             stage.read_nodes(throng, false);
             stage.locate_chase_targets(throng);
         }
         stage.world.step(&step, &mut report);
-        let addressed = if audible { signals::address(&stage.seats, &report) } else { Vec::new() };
+        let addressed = if audible { signals::address(&stage.nodes, &report) } else { Vec::new() };
         drop(stage);
         self.step_usec.set(started.elapsed().as_micros() as u64);
 
         signals::emit_for_nodes(addressed);
-        if let Some(outlet) = &self.outlet {
+        if let Some(emitter) = &self.emitter {
             for batch in report.batches() {
                 // Once a handler has loaded a snapshot, only the nodes in a batch are still there.
-                if !self.stage().world.is_reloaded() {
-                    outlet.emit(batch);
+                if !self.state().world.is_reloaded() {
+                    emitter.emit(batch);
                 } else if batch.ids.iter().any(|id| id.is_node()) {
                     let ids = batch.ids.iter().copied().filter(|id| id.is_node()).collect();
-                    outlet.emit(&SignalBatch { ids, ..batch.clone() });
+                    emitter.emit(&SignalBatch { ids, ..batch.clone() });
                 }
             }
         }
@@ -179,10 +179,10 @@ impl Drop for StepEnd<'_> {
         if std::thread::panicking() {
             return;
         }
-        let stage = &mut *self.0.stage();
+        let stage = &mut *self.0.state();
         stage.world.end_step();
         if std::mem::take(&mut stage.needs_eviction) {
-            stage.shelf.keep_only(stage.world.kinds().map(|(_, kind)| kind).chain(stage.bakery.kinds()));
+            stage.frames.keep_only(stage.world.kinds().map(|(_, kind)| kind).chain(stage.prefabs.kinds()));
         }
     }
 }

@@ -197,7 +197,7 @@ impl Space {
 impl RuntimeState {
     /// Copies every node's place into its row, and with `styles` all else that drawing needs.
     pub fn read_nodes(&mut self, throng: &Gd<Node2D>, styles: bool) {
-        let NodeRegistry { slots, count, watch, from_global, .. } = &mut self.seats;
+        let NodeRegistry { slots, count, watch, from_global, .. } = &mut self.nodes;
         let Some(space) = (*count > 0).then(|| Space::of(throng, *from_global)).flatten() else { return };
         if watch.read_all(styles) || space.moved {
             for seat in slots.iter().flatten() {
@@ -210,10 +210,10 @@ impl RuntimeState {
 
     /// Many nodes are read only for the first query of a frame.
     pub fn read_nodes_for_query(&mut self, throng: &Gd<Node2D>) {
-        if self.seats.count > READ_PER_QUERY {
+        if self.nodes.count > READ_PER_QUERY {
             let engine = godot::classes::Engine::singleton();
             let now = Some((engine.get_process_frames(), engine.get_physics_frames()));
-            if std::mem::replace(&mut self.seats.queried, now) == now {
+            if std::mem::replace(&mut self.nodes.queried, now) == now {
                 return;
             }
         }
@@ -222,18 +222,18 @@ impl RuntimeState {
 
     /// Copies all of one node into its row, with no slide.
     pub fn place_node(&mut self, throng: &Gd<Node2D>, id: UnitId) {
-        let links = self.seats.get(id).map(|seat| seat.links(&self.seats.watch));
-        links.into_iter().flatten().for_each(|link| self.seats.watch.read_one(link));
-        let Some(seat) = self.seats.get(id) else { return };
+        let links = self.nodes.get(id).map(|seat| seat.links(&self.nodes.watch));
+        links.into_iter().flatten().for_each(|link| self.nodes.watch.read_one(link));
+        let Some(seat) = self.nodes.get(id) else { return };
         let space = Space::of(throng, Affine2::NAN);
         let space = space.unwrap_or(Space { from_global: Affine2::NAN, moved: true, interpolating: false });
-        seat.show(&self.seats.watch, &space, true, &mut self.world);
+        seat.show(&self.nodes.watch, &space, true, &mut self.world);
         if let Some(mut unit) = self.world.unit_mut(id) {
             unit.set_position(unit.read().position());
         }
         // It was placed for another transform than the rest were, so all are looked at again.
-        if space.from_global != self.seats.from_global {
-            self.seats.from_global = Affine2::NAN;
+        if space.from_global != self.nodes.from_global {
+            self.nodes.from_global = Affine2::NAN;
         }
     }
 }

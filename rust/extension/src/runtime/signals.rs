@@ -61,15 +61,15 @@ fn name(name: &'static str) -> LazyCell<StringName, impl FnOnce() -> StringName>
 }
 
 /// Finds each event's node now, so that a handler that pools or reparents a node does not lose that node's events.
-pub fn address(seats: &NodeRegistry, report: &Report) -> Vec<(Gd<Node2D>, NodeSignal)> {
+pub fn address(nodes: &NodeRegistry, report: &Report) -> Vec<(Gd<Node2D>, NodeSignal)> {
     let (frame_changed, looped) = (name("frame_changed"), name("animation_looped"));
     let node = |event: &NodeEvent| {
-        let seat = seats.get(event.unit)?;
+        let seat = nodes.get(event.unit)?;
         if let NodeSignal::StateChanged { .. } = event.signal { Some(&seat.root) } else { seat.layer_node(event.layer) }
     };
     let mut addressed = Vec::new();
     for (at, event) in report.nodes.iter().enumerate() {
-        report.nodes.get(at + 2 * AHEAD).inspect(|later| seats.fetch(later.unit));
+        report.nodes.get(at + 2 * AHEAD).inspect(|later| nodes.fetch(later.unit));
         report.nodes.get(at + AHEAD).and_then(node).inspect(|later| Lookahead::fetch_signals(later));
         let heard = node(event).filter(|node| match event.signal {
             // These two are many, and few are heard.

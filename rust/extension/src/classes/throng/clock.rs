@@ -114,7 +114,7 @@ impl Throng2D {
     fn _on_physics_frame(&self) {
         let node = self.base();
         let nodes = node.get_tree_or_null().is_some_and(|tree| tree.is_physics_interpolation_enabled());
-        let mut stage = self.runtime.stage();
+        let mut stage = self.runtime.state();
         if let Some(throng) = self.runtime.throng().filter(|_| nodes) {
             stage.read_nodes(throng, false);
         }

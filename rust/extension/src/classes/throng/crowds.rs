@@ -47,13 +47,13 @@ fn mask(teams: i64) -> u32 {
 impl RuntimeState {
     /// Tells the world where the chased nodes are.
     pub fn locate_chase_targets(&mut self, throng: &Gd<Node2D>) {
-        let seats = &self.seats;
+        let nodes = &self.nodes;
         let unit_of = |node: Gd<Node>| {
             let id = match node.clone().try_cast::<AnimatorController>() {
                 Ok(controller) => controller.bind().body.batched_id()?,
                 Err(node) => node.try_cast::<ActiveAnimation>().ok()?.bind().body.batched_id()?,
             };
-            seats.get(id).is_some_and(|seat| seat.root.instance_id() == node.instance_id()).then_some(id)
+            nodes.get(id).is_some_and(|seat| seat.root.instance_id() == node.instance_id()).then_some(id)
         };
         self.world.locate_chase_targets(|key| {
             let Some(node) = quarry_node(key) else { return ChaseTarget::Gone };
@@ -67,7 +67,7 @@ impl RuntimeState {
             }
             // A body that carries a batched controller is as large as that.
             let children =
-                (0..if seats.len() > 0 { node.get_child_count() } else { 0 }).filter_map(|at| node.get_child(at));
+                (0..if nodes.len() > 0 { node.get_child_count() } else { 0 }).filter_map(|at| node.get_child(at));
             let unit = std::iter::once(node.clone().upcast()).chain(children).find_map(unit_of);
             ChaseTarget::At { position, unit: unit.unwrap_or_default() }
         });
@@ -77,13 +77,13 @@ impl RuntimeState {
 impl Throng2D {
     /// Hands a new `separation` to the world.
     pub(super) fn separation_changed(&mut self) {
-        self.runtime.stage().world.set_separation(self.separation);
+        self.runtime.state().world.set_separation(self.separation);
     }
 
     /// The world, with nodes' rows where the nodes are.
     fn world_for_query(&self) -> RefMut<'_, World> {
-        let mut stage = self.runtime.stage();
-        if let Some(throng) = (stage.seats.len() > 0).then(|| self.runtime.throng()).flatten() {
+        let mut stage = self.runtime.state();
+        if let Some(throng) = (stage.nodes.len() > 0).then(|| self.runtime.throng()).flatten() {
             stage.read_nodes_for_query(throng);
         }
         RefMut::map(stage, |stage| &mut stage.world)
@@ -157,7 +157,7 @@ impl Throng2D {
         attempt("damage_many", || {
             let amounts = Values::<f32>::read("amounts", &amounts, ids.len(), checks::number)?;
             let mut killed = Vec::new();
-            self.runtime.stage().world.damage(unit_ids(&ids).iter().copied().zip(amounts.iter()), &mut killed);
+            self.runtime.state().world.damage(unit_ids(&ids).iter().copied().zip(amounts.iter()), &mut killed);
             Ok(packed_ids(&killed))
         })
     }
@@ -168,7 +168,7 @@ impl Throng2D {
     fn push_many(&self, ids: PackedInt64Array, from: Vector2, distance: f32) {
         attempt("push_many", || {
             let (from, distance) = (checks::vector("from", from)?.core(), checks::finite("distance", distance)?);
-            let mut stage = self.runtime.stage();
+            let mut stage = self.runtime.state();
             unit_ids(&ids).iter().for_each(|&id| stage.world.push(id, from, distance));
             Ok(())
         });
@@ -180,7 +180,7 @@ impl Throng2D {
     fn chase_many(&self, ids: PackedInt64Array, target: Variant) {
         attempt("chase_many", || {
             let key = quarry_key(&living_node(&target)?);
-            self.runtime.stage().world.chase(unit_ids(&ids).iter().copied(), key);
+            self.runtime.state().world.chase(unit_ids(&ids).iter().copied(), key);
             Ok(())
         });
     }
@@ -191,7 +191,7 @@ impl Throng2D {
     fn move_to_many(&self, ids: PackedInt64Array, points: Variant) {
         attempt("move_to_many", || {
             let points = Values::<Vector2>::read("points", &points, ids.len(), checks::vector)?;
-            let mut stage = self.runtime.stage();
+            let mut stage = self.runtime.state();
             unit_ids(&ids).iter().zip(points.iter()).for_each(|(&id, point)| stage.world.move_to(id, point.core()));
             Ok(())
         });
@@ -200,7 +200,7 @@ impl Throng2D {
     /// Ends the orders of baked units, and sets their velocity to zero. Those that engage go on doing so.
     #[func]
     fn stop_many(&self, ids: PackedInt64Array) {
-        let mut stage = self.runtime.stage();
+        let mut stage = self.runtime.state();
         unit_ids(&ids).iter().for_each(|&id| stage.world.stop(id));
     }
 
@@ -210,7 +210,7 @@ impl Throng2D {
     fn engage_many(&self, ids: PackedInt64Array, teams: i64, #[opt(default = f32::INFINITY)] max_distance: f32) {
         attempt("engage_many", || {
             checks::not_negative("max_distance", max_distance)?;
-            let mut stage = self.runtime.stage();
+            let mut stage = self.runtime.state();
             unit_ids(&ids).iter().for_each(|&id| stage.world.engage(id, mask(teams), max_distance));
             Ok(())
         });
@@ -241,7 +241,7 @@ impl Throng2D {
         attempt("set_obstacles", || {
             let origin = checks::vector("origin", origin)?.core();
             let walls = (!solid.is_empty()).then(|| Obstacles::new(solid.as_slice(), width, cell_size.core(), origin));
-            self.runtime.stage().world.set_obstacles(walls.transpose()?);
+            self.runtime.state().world.set_obstacles(walls.transpose()?);
             Ok(())
         });
     }

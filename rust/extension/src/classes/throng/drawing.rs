@@ -24,10 +24,17 @@ impl Throng2D {
         let (cull, max_threads, flash_color) = (throng.cull_offscreen, throng.max_threads as usize, throng.flash_color);
         drop(throng);
 
-        runtime.stage().read_nodes(&this.clone().upcast(), true);
+        runtime.state().read_nodes(&this.clone().upcast(), true);
         let Some(stage) = runtime.peek() else { return };
-        let scene =
-            Scene { world: &stage.world, shelf: &stage.shelf, cull, max_threads, flash_color, baked_blend, node_blend };
+        let scene = Scene {
+            world: &stage.world,
+            shelf: &stage.frames,
+            cull,
+            max_threads,
+            flash_color,
+            baked_blend,
+            node_blend,
+        };
         renderer.borrow_mut().draw(&this.clone().upcast(), &scene);
     }
 

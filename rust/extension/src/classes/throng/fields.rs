@@ -26,7 +26,7 @@ where
 {
     #[inline]
     fn get(self, runtime: &Runtime, stage: &RuntimeState, id: UnitId, get: impl Fn(Unit) -> T) -> Option<T> {
-        if let (Self::Node(get, _), Some(seat)) = (self, stage.seats.get(id))
+        if let (Self::Node(get, _), Some(seat)) = (self, stage.nodes.get(id))
             && let Some(throng) = runtime.throng().filter(|throng| throng.is_inside_tree())
         {
             return Some(get(&seat.root, throng));
@@ -44,7 +44,7 @@ where
         into: &mut [T],
         get: impl Fn(Unit) -> T + Copy,
     ) {
-        let (stage, mut stale) = (runtime.stage(), None);
+        let (stage, mut stale) = (runtime.state(), None);
         for (&id, into) in ids.iter().zip(into) {
             *into = self.get(runtime, &stage, id, get).unwrap_or_else(|| {
                 if id != UnitId::NONE {
@@ -66,7 +66,7 @@ where
         values: &Values<T>,
         set: impl Fn(&mut UnitMut, T),
     ) -> Vec<(UnitId, T)> {
-        let (mut stage, mut nodes) = (runtime.stage(), Vec::new());
+        let (mut stage, mut nodes) = (runtime.state(), Vec::new());
         for (&id, value) in ids.iter().zip(values.iter()) {
             if id.is_node() && !matches!(self, Self::Row) {
                 nodes.push((id, value));
@@ -78,8 +78,8 @@ where
     }
 
     fn set_node(self, runtime: &Runtime, id: UnitId, value: T, set: impl Fn(&mut UnitMut, T)) {
-        let Self::Node(_, set_property) = self else { return runtime.by_hand(id, |unit| set(unit, value)) };
-        let node = runtime.stage().seats.get(id).map(|seat| seat.root.clone());
+        let Self::Node(_, set_property) = self else { return runtime.change_unit(id, |unit| set(unit, value)) };
+        let node = runtime.state().nodes.get(id).map(|seat| seat.root.clone());
         if let Some((mut node, throng)) = node.zip(runtime.throng().filter(|throng| throng.is_inside_tree())) {
             set_property(&mut node, throng, value);
         }

@@ -168,7 +168,7 @@ impl IMultiMeshInstance2D for Throng2D {
             Notification::INTERNAL_PROCESS => self.schedule(clock::Tick::Idle),
             Notification::INTERNAL_PHYSICS_PROCESS => self.schedule(clock::Tick::Physics),
             Notification::PREDELETE => {
-                let bodies = self.runtime.stage().seats.bodies();
+                let bodies = self.runtime.state().nodes.bodies();
                 let throng = self.base_mut();
                 let elsewhere = bodies.iter().filter(|body| !throng.is_ancestor_of(&body.node));
                 elsewhere.for_each(|body| body.lose_throng());

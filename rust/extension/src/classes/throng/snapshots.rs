@@ -42,14 +42,14 @@ fn load_kind(path: &str) -> Option<Gd<Resource>> {
 
 struct Names<'a> {
     throng: &'a Node,
-    bakery: &'a mut PrefabCache,
+    prefabs: &'a mut PrefabCache,
 }
 
 impl Namer for Names<'_> {
     fn kind(&mut self, key: u64) -> String {
-        let path = self.bakery.resource(key).map(|resource| resource.get_path().to_string());
+        let path = self.prefabs.resource(key).map(|resource| resource.get_path().to_string());
         path.filter(|path| is_in_project(path)).unwrap_or_else(|| {
-            self.bakery.pin(key);
+            self.prefabs.pin(key);
             name_by_key(key)
         })
     }
@@ -84,7 +84,7 @@ impl Throng2D {
             let reason = format!("the snapshot names the kind {name:?}, which is outside res://. Use another copy.");
             return Err(Failure(Error::ERR_FILE_BAD_PATH, reason));
         }
-        let baked = key_by_name(name).and_then(|key| self.runtime.stage().bakery.resource(key).cloned());
+        let baked = key_by_name(name).and_then(|key| self.runtime.state().prefabs.resource(key).cloned());
         let reason = "the snapshot holds a kind that has no path in the project, and this throng did not bake it. \
             Save the scene or SpriteFrames under res:// and spawn from that, or load into the throng that saved.";
         baked.map(Some).ok_or_else(|| Failure(Error::ERR_CANT_RESOLVE, reason.into()))
@@ -106,12 +106,12 @@ impl Throng2D {
         let snapshot = Snapshot::read(bytes)?;
         let kinds = snapshot.kinds().map(|name| self.find_kind(name)).collect::<Result<Vec<_>, _>>()?;
         let chase_targets: Vec<u64> = snapshot.chase_targets().map(|name| self.find_quarry(name)).collect();
-        let keys: Vec<Option<u64>> = kinds.iter().map(|kind| self.runtime.stage().bake(kind.as_ref()).ok()).collect();
+        let keys: Vec<Option<u64>> = kinds.iter().map(|kind| self.runtime.state().bake(kind.as_ref()).ok()).collect();
         // Borrowed anew, since baking may have found that art in use was edited.
-        let mut stage = self.runtime.stage();
-        let prefabs: Vec<_> = keys.into_iter().map(|key| stage.bakery.prefab(key?).cloned()).collect();
+        let mut stage = self.runtime.state();
+        let prefabs: Vec<_> = keys.into_iter().map(|key| stage.prefabs.prefab(key?).cloned()).collect();
         let missing = stage.world.restore(snapshot, &prefabs, &chase_targets);
-        stage.tidy_bakery();
+        stage.evict_prefabs();
         drop(stage);
         missing.iter().for_each(|missing| godot_warn!("Throng2D.load_state: {missing}."));
         Ok(())
@@ -133,9 +133,9 @@ impl Throng2D {
                 self.0.as_mut_slice()
             }
         }
-        let stage = &mut *self.runtime.stage();
+        let stage = &mut *self.runtime.state();
         let Buffer(bytes) =
-            stage.world.save(&mut Names { throng: &self.base(), bakery: &mut stage.bakery }, |length| {
+            stage.world.save(&mut Names { throng: &self.base(), prefabs: &mut stage.prefabs }, |length| {
                 let mut bytes = PackedByteArray::new();
                 bytes.resize(length);
                 Buffer(bytes)

@@ -28,7 +28,7 @@ fn per_kind<T: Copy>(
     find: impl Fn(&Kind) -> Checked<T>,
 ) -> Checked<Vec<(UnitId, T)>> {
     let attempt = || {
-        let stage = runtime.stage();
+        let stage = runtime.state();
         let mut last: Option<(*const Kind, T)> = None;
         let found = ids.iter().filter_map(|&id| Some((id, stage.world.unit(id)?.kind()))).map(|(id, kind)| {
             let known = last.filter(|&(seen, _)| std::ptr::eq(seen, kind)).map(|(_, found)| found);
@@ -38,10 +38,10 @@ fn per_kind<T: Copy>(
         });
         found.collect::<Checked<Vec<_>>>()
     };
-    runtime.settle_suspects();
+    runtime.flush_dirty();
     // The name may be that of a clip which was added without a signal.
     attempt().or_else(|_| {
-        runtime.stage().shelf.poll(None);
+        runtime.state().frames.poll(None);
         attempt()
     })
 }
@@ -50,7 +50,7 @@ impl Throng2D {
     /// Reads one unit. A stale id gives the type's zero, and an error unless it is 0.
     #[inline]
     pub(super) fn read<T: Default>(&self, call: &str, id: i64, read: impl FnOnce(Unit) -> T) -> T {
-        let value = self.runtime.stage().world.readable(UnitId(id)).map(read);
+        let value = self.runtime.state().world.readable(UnitId(id)).map(read);
         if value.is_none() && id != 0 {
             report_stale(call, UnitId(id), 1);
         }
@@ -66,13 +66,13 @@ impl Throng2D {
     }
 
     fn spawn_into(&self, kind: Option<Gd<Resource>>, positions: &[Vec2], ids: &mut [UnitId]) -> Checked {
-        let key = self.runtime.stage().bake(kind.as_ref())?;
+        let key = self.runtime.state().bake(kind.as_ref())?;
         // Borrowed anew, since baking may have found that art in use was edited.
-        let stage = &mut *self.runtime.stage();
-        if let Some(prefab) = stage.bakery.prefab(key) {
+        let stage = &mut *self.runtime.state();
+        if let Some(prefab) = stage.prefabs.prefab(key) {
             stage.world.spawn(prefab, positions, ids)?;
         }
-        stage.tidy_bakery();
+        stage.evict_prefabs();
         Ok(())
     }
 
@@ -86,7 +86,7 @@ impl Throng2D {
         self.command(call, |runtime| {
             per_kind(runtime, ids, known)?
                 .into_iter()
-                .for_each(|(id, ())| runtime.by_hand(id, |unit| unit.play(&name)));
+                .for_each(|(id, ())| runtime.change_unit(id, |unit| unit.play(&name)));
             Ok(())
         });
     }
@@ -95,7 +95,7 @@ impl Throng2D {
         let name = state.to_string();
         let find = |kind: &Kind| kind.state(&name).ok_or_else(|| checks::unknown("state", &name, kind.state_names()));
         let states = per_kind(&self.runtime, ids, find)?;
-        let mut stage = self.runtime.stage();
+        let mut stage = self.runtime.state();
         states
             .into_iter()
             .for_each(|(id, state)| stage.world.unit_mut(id).map_or((), |mut unit| want(&mut unit, state)));
@@ -109,7 +109,7 @@ impl Throng2D {
 
     fn flash_on(&self, ids: &[UnitId], seconds: f64) -> Checked {
         checks::not_negative("seconds", seconds)?;
-        let mut stage = self.runtime.stage();
+        let mut stage = self.runtime.state();
         ids.iter().for_each(|&id| stage.world.unit_mut(id).map_or((), |mut unit| unit.flash(seconds)));
         Ok(())
     }
@@ -126,12 +126,12 @@ where
     PackedArray<T>: FromGodot,
 {
     let (name, values) = (layer.to_string(), Values::<T>::read("values", values, ids.len(), checks::any)?);
-    let stage = runtime.stage();
+    let stage = runtime.state();
     let units =
         ids.iter().zip(values.iter()).filter_map(|(&id, value)| Some((id, stage.world.unit(id)?.kind(), value)));
     let find = |(id, kind, value): (UnitId, &Kind, T)| {
         // A node's kind has no names: its layers go by those that their nodes have now.
-        let names: Option<Vec<String>> = stage.seats.get(id).map(|seat| {
+        let names: Option<Vec<String>> = stage.nodes.get(id).map(|seat| {
             let nodes = (0..kind.spec().layers.len()).filter_map(|layer| seat.layer_node(layer));
             nodes.map(|node| node.get_name().to_string()).collect()
         });
@@ -179,38 +179,38 @@ impl Throng2D {
     /// Removes a baked unit. Its id never names another. A node's id is left alone: free the node instead.
     #[func]
     fn despawn(&self, id: i64) {
-        self.runtime.stage().world.despawn(UnitId(id));
+        self.runtime.state().world.despawn(UnitId(id));
     }
 
     /// `despawn` for each id.
     #[func]
     pub fn despawn_many(&self, ids: PackedInt64Array) {
-        let mut stage = self.runtime.stage();
+        let mut stage = self.runtime.state();
         unit_ids(&ids).iter().for_each(|&id| stage.world.despawn(id));
     }
 
     /// Removes every baked unit, and gives their memory back. Nodes stay.
     #[func]
     fn clear(&self) {
-        self.runtime.stage().world.clear();
+        self.runtime.state().world.clear();
     }
 
     /// Whether `id` names a unit of this throng, dead or alive.
     #[func]
     fn has_unit(&self, id: i64) -> bool {
-        self.runtime.stage().world.unit(UnitId(id)).is_some()
+        self.runtime.state().world.unit(UnitId(id)).is_some()
     }
 
     /// How many units there are, baked and nodes.
     #[func]
     fn get_unit_count(&self) -> i64 {
-        self.runtime.stage().world.len() as i64
+        self.runtime.state().world.len() as i64
     }
 
     /// Every unit's id: baked units and then nodes, kind by kind, each in the order of spawning.
     #[func]
     fn get_units(&self) -> PackedInt64Array {
-        let ids: Vec<i64> = self.runtime.stage().world.units().map(|unit| unit.id().0).collect();
+        let ids: Vec<i64> = self.runtime.state().world.units().map(|unit| unit.id().0).collect();
         ids.into()
     }
 
@@ -225,14 +225,14 @@ impl Throng2D {
         #[opt(default = "")] state: StringName,
     ) -> PackedInt64Array {
         let (source, state) = (kind.as_ref().map(|kind| Source::Baked(key_of(kind))), state.to_string());
-        let stage = self.runtime.stage();
+        let stage = self.runtime.state();
         let passes = |unit: Unit| {
             source.is_none_or(|source| source == unit.source())
                 && teams >> unit.team() & 1 != 0
                 && (state.is_empty() || unit.state().is_some_and(|own| **own == state))
         };
         attempt("filter_units", || {
-            let kinds = || stage.world.kinds().map(|(_, kind)| kind).chain(stage.bakery.kinds());
+            let kinds = || stage.world.kinds().map(|(_, kind)| kind).chain(stage.prefabs.kinds());
             if !state.is_empty() && !stage.world.is_empty() && kinds().all(|kind| kind.state(&state).is_none()) {
                 return Err(checks::unknown("state", &state, kinds().flat_map(|kind| kind.state_names())));
             }
@@ -306,7 +306,7 @@ impl Throng2D {
     #[func]
     fn get_unit_kind(&self, id: i64) -> Option<Gd<Resource>> {
         match self.read("get_unit_kind", id, |unit| Some(unit.source()))? {
-            Source::Baked(key) => self.runtime.stage().bakery.resource(key).cloned(),
+            Source::Baked(key) => self.runtime.state().prefabs.resource(key).cloned(),
             Source::Nodes => None,
         }
     }
@@ -315,7 +315,7 @@ impl Throng2D {
     #[func]
     fn get_unit_node(&self, id: i64) -> Option<Gd<Node2D>> {
         self.read("get_unit_node", id, |_| ());
-        self.runtime.stage().seats.get(UnitId(id)).map(|seat| seat.root.clone())
+        self.runtime.state().nodes.get(UnitId(id)).map(|seat| seat.root.clone())
     }
 
     /// The clip of the unit's first layer that follows the state, without its direction.
@@ -335,10 +335,10 @@ impl Throng2D {
     fn set_layer_visible_many(&mut self, ids: PackedInt64Array, layer: StringName, values: Variant) {
         self.command("set_layer_visible_many", |runtime| {
             for (id, layer, visible) in layers_with::<u8>(runtime, unit_ids(&ids), &layer, &values)? {
-                let node = runtime.stage().seats.get(id).and_then(|seat| seat.layer_node(layer).cloned());
+                let node = runtime.state().nodes.get(id).and_then(|seat| seat.layer_node(layer).cloned());
                 match node {
                     Some(mut node) => node.set_visible(visible != 0),
-                    None => runtime.by_hand(id, |unit| unit.set_layer_visible(layer, visible != 0)),
+                    None => runtime.change_unit(id, |unit| unit.set_layer_visible(layer, visible != 0)),
                 }
             }
             Ok(())
@@ -352,7 +352,7 @@ impl Throng2D {
         self.command("set_layer_frame_many", |runtime| {
             for (id, layer, frame) in layers_with::<i32>(runtime, unit_ids(&ids), &layer, &values)? {
                 // A handler of an earlier node's signal may have taken layers from this one.
-                runtime.by_hand(id, |unit| {
+                runtime.change_unit(id, |unit| {
                     if layer < unit.read().kind().spec().layers.len() {
                         unit.set_layer_frame(layer, frame.into());
                     }
