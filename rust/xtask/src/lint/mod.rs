@@ -1,5 +1,7 @@
 //! `cargo xtask lint`.
 
+mod imports;
+
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -22,6 +24,9 @@ pub struct Options {
     /// Check only the GDScript
     #[arg(long)]
     gdscript: bool,
+    /// Check only that the Rust folders import one way
+    #[arg(long, conflicts_with = "gdscript")]
+    imports: bool,
     #[command(flatten)]
     staging: stage::Options,
 }
@@ -30,6 +35,8 @@ pub fn run(options: &Options) -> Result<()> {
     let mut tally = Tally::default();
     if options.gdscript {
         gdscript(&options.staging, &mut tally);
+    } else if options.imports {
+        tally.check("lint", "imports", imports::check);
     } else {
         all(&options.staging, &mut tally);
     }
