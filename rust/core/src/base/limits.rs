@@ -1,4 +1,4 @@
-//! What the table can hold, and the refusal past each limit.
+//! What a world can hold, and the error for passing each limit.
 
 /// Baked units in one world; nodes have as many again.
 pub const UNITS: usize = 1 << 23;
@@ -14,7 +14,7 @@ pub const CLIPS: usize = 8192;
 pub const FRAMES: usize = 65_536;
 /// Frame events in one kind.
 pub const EVENTS: usize = 32_768;
-/// The largest size of a position, velocity or scale: its square still fits an `f32`.
+/// The largest magnitude of a position, velocity or scale: its square still fits an `f32`.
 pub const MAGNITUDE: f32 = 1e15;
 
 /// A request that would pass a limit. Nothing was changed.
@@ -38,7 +38,7 @@ pub enum LimitError {
     Events(usize),
 }
 
-/// Asks for memory in one piece and gives it back. Running out halfway through some work would abort the game.
+/// Whether this many bytes can be allocated now. Check before large work, as a failed allocation aborts the game.
 pub fn memory_allows(bytes: usize) -> bool {
     let mut probe = Vec::<u8>::new();
     let allowed = probe.try_reserve_exact(bytes).is_ok();

@@ -1,28 +1,55 @@
-//! Turns a test over a column into a sparse walk, in a form that the compiler vectorises.
+//! SIMD helpers: compiling a loop for each instruction set, and turning a test over a column into a bit mask.
 
-use wide::u32x4;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i8x16, u32x4};
 
-/// Rows tested at once: one bit each in a `u64`.
+/// How many rows are tested at once: one for each bit of a `u64`.
 pub(crate) const BLOCK: usize = 64;
 
-/// Compiles a function once per instruction set; the best that the CPU has is picked at run time.
+/// Compiles a function for the target's baseline and, on x86-64, again for AVX2, which runs where the CPU has it.
+///
+/// It is for loops that the compiler vectorises. Unlike a closure given to `dispatch!`, a function tells the compiler
+/// that its `&mut` arguments do not overlap, which those loops depend on. Arguments are plain `name: Type` pairs.
 macro_rules! vectorised {
-    ($(#[$meta:meta])* $vis:vis fn $($rest:tt)*) => {
-        $(#[$meta])*
-        #[multiversion::multiversion(targets("x86_64+avx2+bmi1+bmi2+lzcnt+popcnt"))]
-        $vis fn $($rest)*
+    ($(#[$meta:meta])* $vis:vis fn $name:ident $($rest:tt)*) => {
+        vectorised!(@generics [$(#[$meta])* $vis fn $name] [] $($rest)*);
+    };
+    (@generics [$($head:tt)*] [$($generics:tt)*] ($($arg:ident: $type:ty),* $(,)?) $(-> $out:ty)? $body:block) => {
+        #[inline]
+        $($head)* $($generics)* ($($arg: $type),*) $(-> $out)? {
+            #[cfg(target_arch = "x86_64")]
+            if fearless_simd::Level::new().as_avx2().is_some() {
+                #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+                fn avx2 $($generics)* ($($arg: $type),*) $(-> $out)? $body
+                // SAFETY: the `Avx2` level includes each of these features.
+                return unsafe { avx2($($arg),*) };
+            }
+            #[inline(never)]
+            fn baseline $($generics)* ($($arg: $type),*) $(-> $out)? $body
+            baseline($($arg),*)
+        }
+    };
+    (@generics $head:tt [$($generics:tt)*] $next:tt $($rest:tt)*) => {
+        vectorised!(@generics $head [$($generics)* $next] $($rest)*);
     };
 }
 pub(crate) use vectorised;
 
-/// One bit per byte. Every byte is 0 or 1.
+/// Packs bytes that are each 0 or 1 into one bit each, the first byte in the lowest bit.
 #[inline(always)]
 pub(crate) fn mask(hits: &[u8; BLOCK]) -> u64 {
-    let runs: [wide::i8x16; 4] = bytemuck::cast(*hits);
-    runs.iter().enumerate().fold(0, |bits, (at, &run)| bits | u64::from((-run).to_bitmask()) << (16 * at))
+    #[inline(always)]
+    fn pack<S: Simd>(simd: S, runs: &[[i8; 16]; 4]) -> u64 {
+        let mut bits = 0;
+        for (at, run) in runs.iter().enumerate() {
+            bits |= i8x16::load_array_ref(simd, run).simd_gt(0).to_bitmask() << (16 * at);
+        }
+        bits
+    }
+    dispatch!(Level::baseline(), simd => pack(simd, bytemuck::cast_ref(hits)))
 }
 
-/// A bit for each of up to [`BLOCK`] values that passes. A full block takes the vectorised path.
+/// A bit for each of the first [`BLOCK`] values that passes the test. Only a full block is vectorised.
 #[inline(always)]
 pub(crate) fn passing<T: Copy>(block: &[T], test: impl Fn(T) -> bool) -> u64 {
     match block.first_chunk::<BLOCK>() {
@@ -35,7 +62,7 @@ pub(crate) fn passing<T: Copy>(block: &[T], test: impl Fn(T) -> bool) -> u64 {
     }
 }
 
-/// A bit for each of up to [`BLOCK`] flags whose `bits` are as `wanted`. It is quickest when all are.
+/// A bit for each of the first [`BLOCK`] values for which `value & bits == wanted`. It is quickest when all match.
 #[inline(always)]
 pub(crate) fn matching(block: &[u16], bits: u16, wanted: u16) -> u64 {
     match block.first_chunk::<BLOCK>() {
@@ -54,26 +81,48 @@ pub(crate) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Replaces each count by the sum of those before it, four at a time. Their number is a multiple of four.
+/// An exclusive prefix sum: replaces each count by the sum of those before it. The length is a multiple of four.
 #[inline(always)]
 pub(crate) fn add_up(counts: &mut [u32]) {
-    let mut total = u32x4::ZERO;
-    for four in counts.as_chunks_mut::<4>().0 {
-        let [a, b, c, _] = *four;
-        let pairs = u32x4::from_array(*four) + u32x4::from_array([0, a, b, c]);
-        let [a, b, ..] = pairs.to_array();
-        let sums = pairs + u32x4::from_array([0, 0, a, b]);
-        *four = (total + sums - u32x4::from_array(*four)).to_array();
-        total += u32x4::splat(sums.to_array()[3]);
+    #[inline(always)]
+    fn sum<S: Simd>(simd: S, counts: &mut [u32]) {
+        let zero = u32x4::splat(simd, 0);
+        let mut total = zero;
+        for four in counts.as_chunks_mut::<4>().0 {
+            let own = u32x4::load_array_ref(simd, four);
+            let pairs = own + zero.slide::<3>(own);
+            let sums = pairs + zero.slide::<2>(pairs);
+            *four = (total + sums - own).to_array();
+            total += u32x4::splat(simd, sums[3]);
+        }
     }
+    dispatch!(Level::baseline(), simd => sum(simd, counts));
 }
 
-/// Has the cache line at an address fetched, for a use soon after.
+/// Asks the CPU to start loading the cache line at an address, which is about to be used.
 #[inline(always)]
 pub fn prefetch<T>(_address: *const T) {
     // SAFETY: every x86-64 has the instruction, and it takes any address without reading it.
     #[cfg(target_arch = "x86_64")]
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn masks_and_prefix_sums_equal_plain_loops() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for length in 0..=BLOCK {
+            let values: Vec<u32> = (0..length).map(|_| rng.u32(..4)).collect();
+            let zeros: Vec<usize> = (0..length).filter(|&at| values[at] == 0).collect();
+            assert_eq!(ones(passing(&values, |value| value == 0)).collect::<Vec<_>>(), zeros);
+            let mut sums = values[..length / 4 * 4].to_vec();
+            add_up(&mut sums);
+            assert!(sums.iter().enumerate().all(|(at, &sum)| sum == values[..at].iter().sum()));
+        }
     }
 }

@@ -1,16 +1,16 @@
 //! Shares work between cores. The pool is the crate's only global state.
 
-/// Below this many rows a thread's share is done before a sleeping thread has woken.
+/// The least work that is worth a thread: fewer rows are stepped before a sleeping thread has woken.
 const ROWS_PER_THREAD: usize = 20_000;
 
-/// Past this many threads, memory is the limit.
-const MOST_CHOSEN: usize = 8;
+/// More threads than this gain nothing, as they wait for memory.
+const MAX_AUTOMATIC_THREADS: usize = 8;
 
-/// How many threads to put on `rows` rows of light work. A `limit` of 0 leaves the choice to the load.
+/// How many threads to put on `rows` rows of light work. A `limit` of 0 means no limit but the cores.
 pub fn choose(limit: usize, rows: usize) -> usize {
     match (rows / ROWS_PER_THREAD, limit) {
         (0 | 1, _) => 1,
-        (useful, 0) => useful.min(MOST_CHOSEN).min(pool::cores()),
+        (useful, 0) => useful.min(MAX_AUTOMATIC_THREADS).min(pool::cores()),
         (useful, limit) => useful.min(limit),
     }
 }
@@ -31,8 +31,8 @@ pub fn for_each_beside<J: Send>(
     share(threads, own, jobs, Iterator::next, work);
 }
 
-/// As [`for_each`], but the other threads start from the back. Jobs that come round again then mostly fall to the core
-/// that has their memory in its cache.
+/// As [`for_each`], but the other threads start from the back. When the same jobs are run each frame, each then
+/// mostly goes to the core that still has its memory in cache.
 pub fn for_each_from_both_ends<J: Send>(
     threads: usize,
     jobs: impl DoubleEndedIterator<Item = J> + Send,
@@ -45,14 +45,14 @@ fn share<I: Iterator<Item: Send> + Send>(
     threads: usize,
     own: impl FnOnce(),
     jobs: I,
-    helpers_take: fn(&mut I) -> Option<I::Item>,
+    workers_take: fn(&mut I) -> Option<I::Item>,
     work: impl Fn(I::Item) + Sync,
 ) {
     #[cfg(feature = "threads")]
     if let Some(pool) = (threads > 1).then(pool::shared).flatten() {
-        return pool::share(&pool, threads, own, jobs, helpers_take, work);
+        return pool::share(&pool, threads, own, jobs, workers_take, work);
     }
-    let _ = (threads, helpers_take);
+    let _ = (threads, workers_take);
     own();
     jobs.for_each(work);
 }
@@ -66,8 +66,8 @@ mod pool {
     use std::thread::JoinHandle;
     use std::time::{Duration, Instant};
 
-    /// How long the caller stays awake for the last jobs. Waking it would take as long as a job does.
-    const PATIENCE: Duration = Duration::from_micros(200);
+    /// How long the caller spins while workers finish their last jobs. Sleeping and waking takes as long as a job.
+    const SPIN_TIME: Duration = Duration::from_micros(200);
 
     struct Pool {
         rayon: Arc<rayon::ThreadPool>,
@@ -110,23 +110,23 @@ mod pool {
         threads: usize,
         own: impl FnOnce(),
         jobs: I,
-        helpers_take: fn(&mut I) -> Option<I::Item>,
+        workers_take: fn(&mut I) -> Option<I::Item>,
         work: impl Fn(I::Item) + Sync,
     ) {
         let jobs = Mutex::new(jobs);
         let drain = |take: fn(&mut I) -> _| std::iter::from_fn(|| take(&mut lock(&jobs))).for_each(&work);
-        let (helpers, done) = ((threads - 1).min(pool.current_num_threads()), AtomicUsize::new(0));
+        let (workers, done) = ((threads - 1).min(pool.current_num_threads()), AtomicUsize::new(0));
         pool.in_place_scope(|scope| {
-            for _ in 0..helpers {
+            for _ in 0..workers {
                 scope.spawn(|_| {
-                    drain(helpers_take);
+                    drain(workers_take);
                     done.fetch_add(1, Ordering::Relaxed);
                 });
             }
             own();
             drain(Iterator::next);
             let idle = Instant::now();
-            while done.load(Ordering::Relaxed) < helpers && idle.elapsed() < PATIENCE {
+            while done.load(Ordering::Relaxed) < workers && idle.elapsed() < SPIN_TIME {
                 std::thread::yield_now();
             }
         });

@@ -9,7 +9,7 @@ const PER_SECOND: f64 = 705_600_000.0;
 /// About 50 years. Any sum of a few spans, and a clip's length, stays far inside `i64`.
 const LONGEST: f64 = (1u64 << 60) as f64;
 
-/// The nearest span to a time in seconds. NaN is no time.
+/// The nearest span to a time in seconds. NaN gives 0.
 pub fn ticks(seconds: f64) -> Ticks {
     scaled(1, seconds * PER_SECOND)
 }
