@@ -29,4 +29,7 @@ pub use nav::{Obstacles, ObstaclesError};
 pub use sim::{Step, World};
 pub use snapshot::{Missing, Namer, Snapshot, SnapshotError};
 pub use steering::ChaseTarget;
-pub use storage::{Hold, LayerRecord, Playhead, Pose, Prefab, Source, Storage, Unit, UnitMut, UnitRecord, Values};
+pub use storage::{
+    Hold, LayerRecord, Playhead, Pose, Prefab, RANGES, Ranges, Source, Storage, Unit, UnitMut, UnitRecord, Values,
+    range,
+};

@@ -196,7 +196,7 @@ func test_a_snapshot_that_cannot_be_read_changes_nothing():
 	bytes[900] ^= 1
 	expect_error("is damaged: its checksum does not match")
 	eq(throng.load_state(bytes), ERR_FILE_CORRUPT)
-	bytes.encode_u32(8, 2)
-	expect_error("has format version 2")
+	bytes.encode_u32(8, 3)
+	expect_error("has format version 3")
 	eq(throng.load_state(bytes), ERR_FILE_UNRECOGNIZED)
 	check(throng.save_state() == before)

@@ -75,7 +75,7 @@ vectorised! {
         let mut any = 0;
         for (block, marks) in marks.iter_mut().enumerate() {
             let first = block * BLOCK;
-            let full = track.left[first..].first_chunk_mut::<BLOCK>().zip(track.flags[first..].first_chunk::<BLOCK>());
+            let full = track.time_left[first..].first_chunk_mut::<BLOCK>().zip(track.flags[first..].first_chunk::<BLOCK>());
             *marks = match (steady, full) {
                 (Some(played), Some((left, flags))) => {
                     let unusual = flags.iter().fold(0, |all, flags| all | flags ^ TICKING) & (TICKING | ANNOUNCES);
@@ -86,10 +86,10 @@ vectorised! {
                             | passing(flags, |flags| flags & ANNOUNCES != 0)
                     }
                 }
-                _ => (first..track.left.len().min(first + BLOCK)).fold(0, |marks, row| {
+                _ => (first..track.time_left.len().min(first + BLOCK)).fold(0, |marks, row| {
                     let played = if track.has(row, TICKING) { scaled(time, track.speed(row)) } else { 0 };
-                    track.left[row] -= played;
-                    let due = (track.left[row] <= 0) & (played > 0) | (played < 0) | track.has(row, ANNOUNCES);
+                    track.time_left[row] -= played;
+                    let due = (track.time_left[row] <= 0) & (played > 0) | (played < 0) | track.has(row, ANNOUNCES);
                     marks | u64::from(due) << (row - first)
                 }),
             };
@@ -111,7 +111,7 @@ vectorised! {
         noted: &mut Marks,
     ) {
         let cels = layer.clips.cels();
-        let blocks = track.cel.chunks_mut(BLOCK).zip(track.left.chunks_mut(BLOCK));
+        let blocks = track.frame_index.chunks_mut(BLOCK).zip(track.time_left.chunks_mut(BLOCK));
         let flags = track.flags.chunks(BLOCK).zip(unit_flags.chunks(BLOCK));
         for (((shown, left), (flags, unit_flags)), (marks, noted)) in blocks.zip(flags).zip(marks.iter_mut().zip(noted)) {
             let wraps_quietly = if watch.loops {
@@ -150,7 +150,7 @@ impl UnitMut<'_> {
     #[inline(always)]
     fn report_frame(&mut self, index: usize, watch: Watch) {
         if watch.events {
-            self.announce(index, self.rows.tracks[index].cel[self.row], self.rows.events.len());
+            self.announce(index, self.rows.tracks[index].frame_index[self.row], self.rows.events.len());
         }
         if watch.frames {
             self.rows.report(self.row, index, What::FrameChanged);
@@ -164,7 +164,8 @@ impl UnitMut<'_> {
         let clips = &*layer.clips;
         let first_event = self.rows.events.len();
         let own = &mut self.rows.tracks[index];
-        let (from, motion, time, flags) = (own.cel[row], own.motion(row, clips), own.time(row, clips), own.flags[row]);
+        let (from, motion, time, flags) =
+            (own.frame_index[row], own.motion(row, clips), own.time(row, clips), own.flags[row]);
         if flags & ANNOUNCES != 0 {
             own.flags[row] &= !(ENTERING | ANNOUNCES);
             if watch.events {
@@ -195,10 +196,10 @@ impl UnitMut<'_> {
             }
         };
         let own = &mut self.rows.tracks[index];
-        (own.cel[row], own.left[row]) = (to, left);
+        (own.frame_index[row], own.time_left[row]) = (to, left);
         if reaches_end && !wraps {
             own.flags[row] &= if loops { u16::MAX } else { !PLAYING };
-            self.derive(index);
+            self.update_flags(index);
         }
 
         if watch.events {

@@ -10,10 +10,10 @@ impl UnitMut<'_> {
     pub(super) fn enter(&mut self, states: &States, state: StateId) {
         let (kind, row, spec) = (self.kind, self.row, states.get(state));
         self.rows.state[row] = state;
-        self.rows.values.decay.set(row, 0);
-        self.mark(unit::AWAITING_STATE | unit::CORPSE, false);
-        self.mark(unit::MOVES, spec.can_move);
-        self.mark(unit::IN_PASS, spec.play_to_end);
+        self.rows.values.corpse_age.set(row, 0);
+        self.set_flag(unit::AWAITING_STATE | unit::CORPSE, false);
+        self.set_flag(unit::MOVES, spec.can_move);
+        self.set_flag(unit::IN_PASS, spec.play_to_end);
         for (index, layer) in kind.layers.iter().enumerate() {
             if layer.follows_state {
                 self.start_layer(index);
@@ -24,7 +24,7 @@ impl UnitMut<'_> {
         let lead = kind.layers.get(kind.lead).filter(|lead| lead.follows_state);
         let drawn = |lead: &crate::kind::Layer| Some(lead.clips.clip(lead.motions[state.index()]?.clip).frames() > 0);
         if state == states.death && lead.and_then(drawn) != Some(true) {
-            self.mark(unit::CORPSE, true);
+            self.set_flag(unit::CORPSE, true);
             self.rows.report(row, kind.lead, What::Finished(None));
         }
     }
@@ -37,20 +37,20 @@ impl UnitMut<'_> {
         let own = &mut self.rows.tracks[index];
         let Some(motion) = layer.motions[state.index()] else {
             own.flags[row] &= !(PLAYING | ENTERING);
-            return self.derive(index);
+            return self.update_flags(index);
         };
         let first = layer.clips.clip(layer.clips.facing(motion, self.rows.heading[row]).0).first;
-        (own.cel[row], own.left[row]) = (first, layer.clips.cels()[first as usize].ticks);
+        (own.frame_index[row], own.time_left[row]) = (first, layer.clips.cels()[first as usize].ticks);
         own.custom_speed.set(row, 1.0);
         let bits = &mut own.flags[row];
         *bits = *bits & !(FORCE_LOOP | FORCE_ONCE) | forced(states.get(state).playback) | PLAYING;
         flags::set(bits, TURNS, motion.turns);
         flags::set(bits, ENTERING, !layer.eventful.is_empty());
         if own.speed(row) < 0.0 {
-            own.place(row, &layer.clips, own.motion(row, &layer.clips).clip, u32::MAX, 1.0);
+            own.seek_frame(row, &layer.clips, own.motion(row, &layer.clips).clip, u32::MAX, 1.0);
         }
         self.face_layer(index, true);
-        self.derive(index);
+        self.update_flags(index);
         if states.random_start && (state == states.idle || state == states.moving) {
             self.scatter(index);
         }
@@ -87,9 +87,9 @@ impl UnitMut<'_> {
 
     fn skip_to(&mut self, index: usize, time: Ticks) {
         let (own, clips, row) = (&mut self.rows.tracks[index], &self.kind.layers[index].clips, self.row);
-        let clip = clips.clip_at(own.cel[row]);
+        let clip = clips.clip_at(own.frame_index[row]);
         let time = if own.has(row, LOOPS) { time % clip.length } else { time.min(clip.length - 1) };
-        (own.cel[row], own.left[row]) = clips.seek(clip, time);
+        (own.frame_index[row], own.time_left[row]) = clips.seek(clip, time);
         own.flags[row] &= !(ENTERING | ANNOUNCES);
     }
 
@@ -97,13 +97,13 @@ impl UnitMut<'_> {
     pub(crate) fn end_pass_unless_running(&mut self) {
         let Some(states) = self.kind.states.as_ref().filter(|_| self.has(unit::IN_PASS)) else { return };
         let runs = self.kind.layers.get(self.kind.lead).is_some_and(|lead| {
-            lead.follows_state && lead.clips.clip_at(self.rows.tracks[self.kind.lead].cel[self.row]).runs
+            lead.follows_state && lead.clips.clip_at(self.rows.tracks[self.kind.lead].frame_index[self.row]).runs
         });
         let state = self.rows.state[self.row];
         let has_clip = || self.kind.layers[self.kind.lead].motions[state.index()].is_some();
         if !runs || states.get(state).playback == Playback::Freeze || !has_clip() {
-            self.mark(unit::IN_PASS, false);
-            self.rows.touch(self.row);
+            self.set_flag(unit::IN_PASS, false);
+            self.rows.mark_dirty(self.row);
         }
     }
 
@@ -113,18 +113,18 @@ impl UnitMut<'_> {
         let Some(states) = &self.kind.states else { return };
         let state = self.rows.state[self.row];
         if state == states.death && !self.has(unit::CORPSE) {
-            self.mark(unit::CORPSE, true);
+            self.set_flag(unit::CORPSE, true);
             if self.source != Source::Nodes && self.rows.values.corpse_time.get(self.row) >= 0 {
                 // The whole step is about to be added.
-                self.rows.values.decay.set(self.row, -after);
+                self.rows.values.corpse_age.set(self.row, -after);
             }
         }
         if !self.has(unit::IN_PASS) {
             return;
         }
         let outranks_the_rest = StateId::highest(self.rows.standing_wants(self.row, states)) == state;
-        self.mark(unit::IN_PASS, loops && outranks_the_rest && states.get(state).play_to_end);
-        self.mark(unit::AWAITING_STATE, loops && !outranks_the_rest);
-        self.rows.touch(self.row);
+        self.set_flag(unit::IN_PASS, loops && outranks_the_rest && states.get(state).play_to_end);
+        self.set_flag(unit::AWAITING_STATE, loops && !outranks_the_rest);
+        self.rows.mark_dirty(self.row);
     }
 }

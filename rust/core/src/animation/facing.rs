@@ -25,7 +25,7 @@ impl UnitMut<'_> {
             return turned;
         }
         rows.tracks.iter_mut().for_each(|own| own.flags[row] &= !track::HAND_FLIP);
-        self.mark(unit::HAND_FLIP, false);
+        self.set_flag(unit::HAND_FLIP, false);
         true
     }
 
@@ -57,13 +57,13 @@ impl UnitMut<'_> {
         let (from, to) = (clips.clip(motion.clip), clips.clip(clip));
         let time = own.time(row, clips);
         if from.frames() == to.frames() {
-            own.place(row, clips, clip, own.frame(row, clips), own.progress(row, clips));
+            own.seek_frame(row, clips, clip, own.frame(row, clips), own.progress(row, clips));
         } else if time >= from.length {
-            own.place(row, clips, clip, u32::MAX, 1.0);
+            own.seek_frame(row, clips, clip, u32::MAX, 1.0);
         } else {
             let time = scaled(time.max(0), to.length as f64 / from.length as f64);
-            (own.cel[row], own.left[row]) = clips.seek(to, time.min(to.length - 1));
+            (own.frame_index[row], own.time_left[row]) = clips.seek(to, time.min(to.length - 1));
         }
-        self.derive(index);
+        self.update_flags(index);
     }
 }

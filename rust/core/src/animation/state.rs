@@ -11,8 +11,8 @@ use crate::storage::{Chunk, Rows, Source, UnitMut};
 vectorised! {
     pub(super) fn choose(chunk: &mut Chunk, listening: Listening) {
         let Chunk { kind, source, rows } = chunk;
-        let Some(states) = kind.states.as_ref().filter(|_| rows.written) else { return };
-        rows.written = false;
+        let Some(states) = kind.states.as_ref().filter(|_| rows.dirty) else { return };
+        rows.dirty = false;
         let reports = listening.to(Signal::StateEntered) || listening.to(Signal::StateExited);
         for first in (0..rows.len()).step_by(BLOCK) {
             let is_due = |flags: u16| flags & (unit::DIRTY | unit::DESPAWNED | unit::PAUSED) == unit::DIRTY;
@@ -40,7 +40,7 @@ impl UnitMut<'_> {
     #[inline(always)]
     fn choose(&mut self, states: &States, reports: bool) {
         let row = self.row;
-        self.mark(unit::DIRTY, false);
+        self.set_flag(unit::DIRTY, false);
         let turned = self.turn(states);
         let (current, triggered) = (self.rows.state[row], self.rows.values.triggered.get(row));
         let passing = if self.has(unit::IN_PASS) { current.bit() } else { 0 };
@@ -73,7 +73,7 @@ impl UnitMut<'_> {
             self.enter(states, winner);
         }
         if triggered {
-            self.mark(unit::IN_PASS, true);
+            self.set_flag(unit::IN_PASS, true);
         }
         self.end_pass_unless_running();
     }

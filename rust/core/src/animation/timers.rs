@@ -12,7 +12,7 @@ pub(super) fn release(chunk: &mut Chunk, time: Ticks) {
         let mut timer = std::mem::take(&mut rows.hold_timers[state]);
         run_down(&mut timer, rows, time, |rows, row| {
             rows.values.held.set(row, rows.values.held.get(row) & !(1 << state));
-            rows.touch(row);
+            rows.mark_dirty(row);
         });
         rows.hold_timers[state] = timer;
     }
@@ -34,12 +34,9 @@ pub(super) fn expire(chunk: &mut Chunk, time: Ticks) {
 
 /// A timer of 0 is not running. Once none is, the column goes back to one shared value and keeps its memory.
 fn run_down(timer: &mut Column<Ticks>, rows: &mut Rows, time: Ticks, mut ended: impl FnMut(&mut Rows, usize)) {
-    if timer.shared != 0 {
-        timer.dense(rows.len());
-        timer.shared = 0;
-    }
+    timer.set_shared(0, rows.len());
     let mut running = 0;
-    for (row, left) in timer.own.iter_mut().enumerate().filter(|(_, left)| **left != 0) {
+    for (row, left) in timer.own_mut().iter_mut().enumerate().filter(|(_, left)| **left != 0) {
         if !rows.has(row, unit::PAUSED) {
             *left = (*left - time).max(0);
             if *left == 0 {
@@ -49,17 +46,17 @@ fn run_down(timer: &mut Column<Ticks>, rows: &mut Rows, time: Ticks, mut ended: 
         running |= *left;
     }
     if running == 0 {
-        timer.own.clear();
+        timer.reset(0);
     }
 }
 
 fn age(rows: &mut Rows, time: Ticks) {
-    if rows.values.lifetime.shared >= 0 {
+    if rows.values.lifetime.shared() >= 0 {
         let count = rows.len();
         rows.values.lifetime.dense(count);
     }
-    for row in 0..rows.values.lifetime.own.len() {
-        let left = &mut rows.values.lifetime.own[row];
+    for row in 0..rows.values.lifetime.own().len() {
+        let left = &mut rows.values.lifetime.own_mut()[row];
         if *left >= 0 {
             *left = (*left - time).max(0);
             if *left == 0 && !rows.has(row, unit::DESPAWNED) {
@@ -76,8 +73,8 @@ fn decay(rows: &mut Rows, time: Ticks) {
     for row in 0..rows.len() {
         let fading = rows.values.corpse_time.get(row);
         if rows.flags[row] & (unit::CORPSE | unit::DESPAWNED) == unit::CORPSE && fading >= 0 {
-            let decay = (rows.values.decay.get(row) + time).min(fading);
-            rows.values.decay.set(row, decay);
+            let decay = (rows.values.corpse_age.get(row) + time).min(fading);
+            rows.values.corpse_age.set(row, decay);
             rows.changed = true;
             if decay == fading {
                 rows.report(row, 0, What::Expired);

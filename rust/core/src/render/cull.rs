@@ -121,25 +121,20 @@ pub(super) fn is_varied(chunk: &Chunk) -> bool {
     let alike = values.basis.uniform().is_some()
         && values.tint.uniform().is_some()
         && values.custom.uniform().is_some()
-        && values.decay.uniform() == Some(0)
-        && chunk.rows.tracks.iter().all(|track| track.pose.own.is_empty());
+        && values.corpse_age.uniform() == Some(0)
+        && chunk.rows.tracks.iter().all(|track| track.pose.own().is_empty());
     !alike
 }
 
-/// A column's shared value, then those that rows own.
-fn every<T>(column: &Column<T>) -> impl Iterator<Item = &T> {
-    std::iter::once(&column.shared).chain(&column.own)
-}
-
 fn is_tinted(chunk: &Chunk) -> bool {
-    every(&chunk.rows.values.tint).any(|&tint| tint != Vec4::ONE)
-        || every(&chunk.rows.values.decay).any(|&decay| decay != 0)
-        || chunk.rows.tracks.iter().any(|track| every(&track.pose).any(|pose| pose.color != Vec4::ONE))
+    chunk.rows.values.tint.stored().any(|&tint| tint != Vec4::ONE)
+        || chunk.rows.values.corpse_age.stored().any(|&decay| decay != 0)
+        || chunk.rows.tracks.iter().any(|track| track.pose.stored().any(|pose| pose.color != Vec4::ONE))
 }
 
 /// Holds a layer's pictures in its unit's space, whatever their pose and flip.
 fn layer_reach(chunk: &Chunk, poses: &Column<Pose>, art: &Art, setup: &Setup) -> Rect {
-    let posed = every(poses).fold(Rect::EMPTY, |all, pose| {
+    let posed = poses.stored().fold(Rect::EMPTY, |all, pose| {
         let picture = if pose.centered { art.centered } else { art.cornered };
         all.union(picture.under(pose.at * Affine2::from_translation(pose.offset)))
     });
@@ -149,10 +144,11 @@ fn layer_reach(chunk: &Chunk, poses: &Column<Pose>, art: &Art, setup: &Setup) ->
 
 /// Holds `reach` under each of the bases.
 fn under_any(reach: Rect, bases: &Column<Mat2>) -> Rect {
-    if bases.own.is_empty() || reach.is_empty() {
-        return reach.under(Affine2::from_mat2(bases.shared));
+    if bases.own().is_empty() || reach.is_empty() {
+        return reach.under(Affine2::from_mat2(bases.shared()));
     }
-    let largest = every(bases).fold(Vec4::ZERO, |largest, basis| largest.max(Vec4::from(basis.to_cols_array()).abs()));
+    let largest =
+        bases.stored().fold(Vec4::ZERO, |largest, basis| largest.max(Vec4::from(basis.to_cols_array()).abs()));
     let half = Mat2::from_cols_array(&largest.to_array()) * reach.min.abs().max(reach.max.abs());
     Rect { min: -half, max: half }
 }

@@ -212,7 +212,7 @@ pub(super) struct TemplateBuilder<'a> {
 
 impl<'a> TemplateBuilder<'a> {
     pub fn new(chunk: &'a Chunk, layer: usize, art: &'a Art, setup: &'a Setup) -> Self {
-        let pose = &chunk.rows.tracks[layer].pose.shared;
+        let pose = &chunk.rows.tracks[layer].pose.shared();
         let shared = std::array::from_fn(|variant| Posed::new(chunk, pose, art, variant as u32, setup));
         Self { chunk, layer, art, setup, shared }
     }
@@ -228,10 +228,10 @@ impl<'a> TemplateBuilder<'a> {
         let Self { chunk, art, setup, .. } = *self;
         let track = &chunk.rows.tracks[self.layer];
         let variant = variant(chunk.rows.flags[row], track.flags[row]);
-        let look = match track.pose.own.get(row) {
+        let look = match track.pose.own().get(row) {
             Some(pose) => Posed::new(chunk, pose, art, variant, setup).look(chunk, row, setup),
             None => self.shared[variant as usize].look(chunk, row, setup),
         };
-        look.showing(track.cel[row])
+        look.showing(track.frame_index[row])
     }
 }

@@ -210,7 +210,7 @@ impl Packer {
     fn orders(&self, world: &World) -> (u32, u32) {
         let span = |all: (u32, u32), &order: &u32| (all.0.min(order), all.1.max(order));
         let chunks = self.seen.iter().filter(|seen| seen.count > 0).map(|seen| chunk_of(world, seen));
-        chunks.fold((u32::MAX, 0), |all, chunk| match &chunk.rows.order[..] {
+        chunks.fold((u32::MAX, 0), |all, chunk| match &chunk.rows.spawn_index[..] {
             [first, .., last] if !chunk.is_nodes() => span(span(all, first), last),
             orders => orders.iter().fold(all, span),
         })

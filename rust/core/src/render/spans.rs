@@ -41,17 +41,22 @@ impl Spans {
         let mut budget = 0;
         for (index, seen) in seen.iter().enumerate().filter(|(_, seen)| seen.count > 0) {
             let chunk = chunk_of(world, seen);
-            if seen.layers.len() > 1 || chunk.is_nodes() && !chunk.rows.order.is_sorted() {
+            if seen.layers.len() > 1 || chunk.is_nodes() && !chunk.rows.spawn_index.is_sorted() {
                 return false;
             }
-            self.waiting.push(Span { seen: index, rows: 0..chunk.rows.len(), order: chunk.rows.order[0], end: 0 });
+            self.waiting.push(Span {
+                seen: index,
+                rows: 0..chunk.rows.len(),
+                order: chunk.rows.spawn_index[0],
+                end: 0,
+            });
             budget += 4 + seen.count / SHORTEST_RUN;
         }
         self.waiting.sort_unstable_by_key(|span| !span.order);
         let mut end = 0;
         while let Some(mut span) = self.waiting.pop() {
             let seen = &seen[span.seen];
-            let orders = &chunk_of(world, seen).rows.order;
+            let orders = &chunk_of(world, seen).rows.spawn_index;
             let next = self.waiting.last().map_or(u32::MAX, |next| next.order);
             if orders[span.rows.end - 1] > next {
                 let stop = span.rows.start + orders[span.rows.clone()].partition_point(|&order| order <= next);
@@ -127,7 +132,7 @@ fn write_alike<S: Simd, const N: usize>(
         if part.len() > BLOCK / 4 && first + BLOCK <= positions.len() {
             let block = first..first + BLOCK;
             let (positions, flags) = (&positions[block.clone()], &flags[block.clone()]);
-            let (track_flags, shown) = (&track.flags[block.clone()], &track.cel[block]);
+            let (track_flags, shown) = (&track.flags[block.clone()], &track.frame_index[block]);
             for at in 0..BLOCK {
                 variants[at] = variant(flags[at], track_flags[at]) as u8;
             }
@@ -147,7 +152,7 @@ fn write_alike<S: Simd, const N: usize>(
         } else {
             for (out, row) in part.iter_mut().zip(ones(mask).map(|at| first + at)) {
                 let look = &looks[variant(flags[row], track.flags[row]) as usize];
-                pen.write_cel(look, &positions[row], track.cel[row], out);
+                pen.write_cel(look, &positions[row], track.frame_index[row], out);
             }
         }
         if out.is_empty() {

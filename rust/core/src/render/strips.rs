@@ -42,10 +42,10 @@ pub(super) fn find_levels(world: &World, seen: &[Seen], setup: &Setup, levels: &
     for seen in seen {
         let rows = &chunk_of(world, seen).rows;
         for (layer, track) in seen.layers.iter().zip(&rows.tracks).filter(|(layer, _)| layer.count > 0) {
-            let shared = setup.z_of(&track.pose.shared);
+            let shared = setup.z_of(&track.pose.shared());
             let mut others = 0;
-            for (first, mask) in layer.blocks(0..track.pose.own.len()) {
-                for z in ones(mask).map(|at| setup.z_of(&track.pose.own[first + at])).filter(|&z| z != shared) {
+            for (first, mask) in layer.blocks(0..track.pose.own().len()) {
+                for z in ones(mask).map(|at| setup.z_of(&track.pose.own()[first + at])).filter(|&z| z != shared) {
                     add(z, 1);
                     others += 1;
                 }
@@ -195,16 +195,16 @@ vectorised! {
         key: K,
     ) {
         let (rows, track, positions) = (&chunk.rows, &chunk.rows.tracks[layer], seen.positions(chunk));
-        let level = dealer.level(setup.z_of(&track.pose.shared));
+        let level = dealer.level(setup.z_of(&track.pose.shared()));
         let (strips, scale) = (&mut dealer.strips[level.strips.clone()], level.scale);
         let look = (first_look + layer * VARIANTS) as u32;
         let code = |flags: u16, track_flags: u16, cel: u32| (look + variant(flags, track_flags)) << CEL_BITS | cel;
         for (first, mask) in seen.layers[layer].blocks(0..rows.len()) {
             if mask == u64::MAX {
                 let block = first..first + BLOCK;
-                let (positions, orders) = (&positions[block.clone()], &rows.order[block.clone()]);
+                let (positions, orders) = (&positions[block.clone()], &rows.spawn_index[block.clone()]);
                 let (flags, track_flags) = (&rows.flags[block.clone()], &track.flags[block.clone()]);
-                let cels = &track.cel[block];
+                let cels = &track.frame_index[block];
                 let (mut records, mut bins) = ([SortItem::default(); BLOCK], [0; BLOCK]);
                 for at in 0..BLOCK {
                     let code = code(flags[at], track_flags[at], cels[at]);
@@ -218,8 +218,8 @@ vectorised! {
                 }
             } else {
                 for row in ones(mask).map(|at| first + at) {
-                    let code = code(rows.flags[row], track.flags[row], track.cel[row]);
-                    let record = SortItem { position: positions[row], code, order: rows.order[row] };
+                    let code = code(rows.flags[row], track.flags[row], track.frame_index[row]);
+                    let record = SortItem { position: positions[row], code, order: rows.spawn_index[row] };
                     add(&mut strips[scale.bin(key.of(&record))], record);
                 }
             }
@@ -236,8 +236,8 @@ vectorised! {
             for (row, look) in ones(mask).map(|at| first + at).zip(&mut looks) {
                 *look = dresser.look(row);
                 let code = OWN_LOOK | dealer.next_look;
-                let record = SortItem { position: positions[row], code, order: chunk.rows.order[row] };
-                let level = dealer.level(setup.z_of(poses.own.get(row).unwrap_or(&poses.shared)));
+                let record = SortItem { position: positions[row], code, order: chunk.rows.spawn_index[row] };
+                let level = dealer.level(setup.z_of(poses.get_ref(row)));
                 add(&mut dealer.strips[level.strips.start + level.scale.bin(key.of(&record))], record);
                 dealer.next_look += 1;
             }

@@ -12,7 +12,7 @@ use crate::combat::damage;
 use crate::events::Report;
 use crate::kind::{Kind, KindSpec};
 use crate::nav::Obstacles;
-use crate::snapshot::{Missing, Namer, Snapshot};
+use crate::snapshot::{self, Missing, Namer, Sections, Snapshot};
 use crate::steering::{ChaseTarget, commands};
 use crate::storage::{Command, LayerRecord, Prefab, Source, Storage, Unit, UnitMut, UnitRecord};
 
@@ -179,13 +179,19 @@ impl World {
     /// Saves every baked unit into a buffer from `allocate`, which is told its length. While a step's report is being
     /// emitted, that is the world as the step will leave it.
     pub fn save<B: AsMut<[u8]>>(&self, namer: &mut impl Namer, allocate: impl FnOnce(usize) -> B) -> B {
-        self.storage.save(namer, allocate)
+        let sections = Sections::default();
+        if !self.storage.has_pending_despawns() {
+            return snapshot::write(&self.storage, sections, namer, allocate);
+        }
+        let mut ended = self.storage.clone();
+        ended.end_step();
+        snapshot::write(&ended, sections, namer, allocate)
     }
 
     /// Replaces every baked unit. `prefabs` has what each of [`Snapshot::kinds`] is now, and `chase_targets` the key of
     /// each of [`Snapshot::chase_targets`].
     pub fn restore(&mut self, snapshot: Snapshot, prefabs: &[Option<Prefab>], chase_targets: &[u64]) -> Vec<Missing> {
-        let missing = self.storage.restore(snapshot, prefabs, chase_targets);
+        let (missing, _sections) = snapshot.restore(&mut self.storage, prefabs, chase_targets);
         if self.has_crowd() || self.storage.ordered_chunks().any(|chunk| chunk.rows.steered) {
             let crowd = self.crowd_mut();
             crowd.index.outdate();

@@ -1,120 +1,80 @@
-//! Refuses rows that play could not have made and later steps could not bear, and works out what is not saved.
+//! Refuses loaded rows that contradict their kind or the rest of the snapshot, and works out what is not saved.
+//!
+//! Each column has passed its own range by now.
 
-use glam::{Mat2, Vec2};
+use glam::Mat2;
 
-use super::cells::Cells;
-use super::format_v1::{Header, LAYER_FLAGS, UNIT_FLAGS};
+use super::format::Counters;
+use super::sections::Sections;
 use super::{SnapshotError, require};
-use crate::base::limits::MAGNITUDE;
-use crate::base::time::Ticks;
-use crate::clip::Heading;
 use crate::kind::Kind;
-use crate::storage::Command;
+use crate::storage::encoding::AnyColumn;
 use crate::storage::flags::unit;
-use crate::storage::{Column, Rows};
+use crate::storage::{Column, Command, Rows};
 
-/// No span in the table is longer, and the sum of a few cannot overflow.
-const LONGEST: Ticks = 1 << 60;
-
-/// Steps may carry a unit past the limit on what can be set, but nowhere near this.
-const FARTHEST: f32 = 1e30;
-
-/// It looks at every value, with no early way out, and so is vectorised.
-#[inline(always)]
-fn all<C: Cells>(column: &C, holds: impl Fn(C::Value) -> bool) -> bool {
-    let (own, shared) = column.parts();
-    own.iter().fold(shared.is_none_or(&holds), |all, &value| all & holds(value))
-}
-
-#[inline(always)]
-fn within(limit: f32) -> impl Fn(Vec2) -> bool + Copy {
-    move |vector| (vector.x.abs() <= limit) & (vector.y.abs() <= limit)
-}
-
-pub(super) fn table(chunks: &mut [Rows], kind: &Kind, header: &Header) -> Result<(), SnapshotError> {
-    let mut before = None;
+pub(super) fn check_table(
+    chunks: &[Rows],
+    kind: &Kind,
+    counters: Counters,
+    sections: &Sections,
+) -> Result<(), SnapshotError> {
+    let chase_targets = sections.chase_targets.0.len() as u64;
+    let mut previous = None;
     for rows in chunks {
-        let ascends = before < rows.order.first().copied() && rows.order.is_sorted_by(|a, b| a < b);
-        before = rows.order.last().copied();
-        require(ascends && before < Some(header.next_order), "its units are out of order")?;
-        require(numbers_are_sound(rows), "a number is out of range")?;
-        require(times_are_sound(rows), "a time is out of range")?;
-        require(states_are_sound(rows, kind), "a state or a flag is unknown")?;
-        require(layers_are_sound(rows, kind), "a frame is out of range")?;
-        let known = |order| match order {
-            Command::None => true,
-            Command::MoveTo(goal) => within(FARTHEST)(goal),
-            Command::Chase(place) => place < header.chase_targets.len() as u64,
-        };
-        require(all(&rows.values.command, known), "an order is unknown")?;
-        derive(rows, kind);
+        let ascends = previous < rows.spawn_index.first().copied() && rows.spawn_index.is_sorted_by(|a, b| a < b);
+        previous = rows.spawn_index.last().copied();
+        require(ascends && previous < Some(counters.next_spawn_index), "its units are out of order")?;
+        require(states_exist(rows, kind), "a state is unknown")?;
+        require(frames_exist(rows, kind), "a frame is out of range")?;
+        let is_listed = |command| !matches!(command, Command::Chase(index) if index >= chase_targets);
+        require(rows.values.command.all(is_listed), "a unit chases something that is not listed")?;
     }
     Ok(())
 }
 
-fn numbers_are_sound(rows: &Rows) -> bool {
-    let values = &rows.values;
-    let numbers = [&values.health, &values.custom, &values.move_speed, &values.attack_range];
-    all(&rows.position, within(FARTHEST))
-        && all(&rows.velocity, within(2.0 * MAGNITUDE))
-        && [&values.facing, &values.scale, &values.aim].into_iter().all(|column| all(column, Vec2::is_finite))
-        && numbers.into_iter().all(|column| all(column, |number| !number.is_nan()))
-        && [&values.radius, &values.mass, &values.sight].into_iter().all(|column| all(column, |size| size >= 0.0))
-        && all(&values.rotation, f32::is_finite)
-        && all(&values.tint, |tint| !tint.is_nan())
-        && all(&values.team, |team| team < 32)
-}
-
-fn times_are_sound(rows: &Rows) -> bool {
-    let values = &rows.values;
-    let from = |least: Ticks| move |column: &Column<Ticks>| all(column, |time| (least..=LONGEST).contains(&time));
-    [&values.lifetime, &values.corpse_time, &values.decay].into_iter().all(from(-LONGEST))
-        && [&values.flash, &values.swing].into_iter().chain(&rows.hold_timers).all(from(0))
-}
-
-fn states_are_sound(rows: &Rows, kind: &Kind) -> bool {
+fn states_exist(rows: &Rows, kind: &Kind) -> bool {
     let count = kind.state_names().count() as u32;
-    let known = |states: u64| states.checked_shr(count).is_none_or(|unknown| unknown == 0);
-    all(&rows.state, |state| u32::from(state.0) < count.max(1))
-        && all(&rows.values.held, known)
-        && all(&rows.values.triggered, known)
-        && all(&rows.heading, |heading| usize::from(heading.0) < Heading::COUNT)
-        && all(&rows.flags, |flags| flags & !UNIT_FLAGS == 0)
+    let all_exist = |states: u64| states.checked_shr(count).is_none_or(|unknown| unknown == 0);
+    rows.state.all(|state| u32::from(state.0) < count.max(1))
+        && rows.values.held.all(all_exist)
+        && rows.values.triggered.all(all_exist)
 }
 
-fn layers_are_sound(rows: &Rows, kind: &Kind) -> bool {
+fn frames_exist(rows: &Rows, kind: &Kind) -> bool {
     rows.tracks.iter().zip(&kind.layers).all(|(track, layer)| {
-        let cels = layer.clips.cels().len() as u32;
-        all(&track.cel, |cel| cel < cels)
-            && all(&track.left, |left| (-LONGEST / 8..=LONGEST / 8).contains(&left))
-            && all(&track.flags, |flags| flags & !LAYER_FLAGS == 0)
-            && all(&track.speed_scale, f32::is_finite)
-            && all(&track.custom_speed, f32::is_finite)
+        let count = layer.clips.cels().len() as u32;
+        track.frame_index.all(|frame| frame < count)
     })
 }
 
 /// Sets a flag in the rows whose value calls for it.
 #[inline(always)]
-fn mark<C: Cells>(flags: &mut [u16], flag: u16, column: &C, wanted: impl Fn(C::Value) -> bool) {
+fn set_flag_where<C: AnyColumn>(flags: &mut [u16], flag: u16, column: &C, wanted: impl Fn(C::Value) -> bool) {
     let (own, shared) = column.parts();
-    flags.iter_mut().zip(own).for_each(|(flags, &value)| *flags |= u16::from(wanted(value)) * flag);
+    for (flags, &value) in flags.iter_mut().zip(own) {
+        *flags |= u16::from(wanted(value)) * flag;
+    }
     if shared.is_some_and(wanted) {
         flags[own.len()..].iter_mut().for_each(|flags| *flags |= flag);
     }
 }
 
-fn derive(rows: &mut Rows, kind: &Kind) {
-    let ranked = kind.states.as_ref().map(|states| &states.ranked);
+/// Fills in the flags and columns that follow from the saved ones.
+pub(super) fn derive_unsaved(rows: &mut Rows, kind: &Kind) {
     let Rows { flags, values, .. } = rows;
-    mark(flags, unit::MOVES, &rows.state, |state| ranked.is_none_or(|ranked| ranked[state.index()].can_move));
-    mark(flags, unit::DEAD, &values.health, |health| health <= 0.0);
-    mark(flags, unit::FLASHING, &values.flash, |flash| flash > 0);
+    let can_move = |state| kind.states.as_ref().is_none_or(|states| states.get(state).can_move);
+    set_flag_where(flags, unit::MOVES, &rows.state, can_move);
+    set_flag_where(flags, unit::DEAD, &values.health, |health| health <= 0.0);
+    set_flag_where(flags, unit::FLASHING, &values.flash, |flash| flash > 0);
     let basis = |row: usize| Mat2::from_scale_angle(values.scale.get(row), values.rotation.get(row));
-    let differing = values.scale.own.len().max(values.rotation.own.len());
-    values.basis = Column { shared: basis(differing), own: (0..differing).map(basis).collect() };
+    let differing = values.scale.own().len().max(values.rotation.own().len());
+    values.basis = Column::from_parts((0..differing).map(basis).collect(), basis(differing));
     for (track, layer) in rows.tracks.iter_mut().zip(&kind.layers) {
-        flags.iter().enumerate().for_each(|(row, &flags)| track.derive(row, layer, flags));
+        for (row, &flags) in flags.iter().enumerate() {
+            track.update_flags(row, layer, flags);
+        }
     }
-    rows.steered = !all(&values.command, |order| order == Command::None) || !all(&values.enemies, |teams| teams == 0);
-    rows.written = true;
+    rows.steered =
+        !values.command.all(|command| command == Command::None) || !values.engage_teams.all(|teams| teams == 0);
+    rows.dirty = true;
 }

@@ -1,9 +1,9 @@
-//! What every version of the format starts with: a mark, the version, the length and a checksum.
+//! What every version of the format starts with: a magic number, the version, the length and a checksum.
 
-use super::format_v1::VERSION;
+use super::format::VERSION;
 use super::{SnapshotError, require};
 
-const MARK: &[u8; 8] = b"THRONGSS";
+const MAGIC: &[u8; 8] = b"THRONGSS";
 
 /// The bytes before the body.
 pub(super) const SIZE: usize = 24;
@@ -11,13 +11,14 @@ pub(super) const SIZE: usize = 24;
 /// Fills in the start of a snapshot whose body has been written.
 pub(super) fn seal(bytes: &mut [u8]) {
     let (length, checksum) = (bytes.len() as u64, crc32fast::hash(&bytes[SIZE..]));
-    bytes[..SIZE]
-        .copy_from_slice(&[&MARK[..], &VERSION.to_le_bytes(), &length.to_le_bytes(), &checksum.to_le_bytes()].concat());
+    bytes[..SIZE].copy_from_slice(
+        &[&MAGIC[..], &VERSION.to_le_bytes(), &length.to_le_bytes(), &checksum.to_le_bytes()].concat(),
+    );
 }
 
-/// The body of a snapshot that is whole, and of a version that we read.
-pub(super) fn open(bytes: &[u8]) -> Result<&[u8], SnapshotError> {
-    if bytes.is_empty() || !MARK.starts_with(&bytes[..bytes.len().min(MARK.len())]) {
+/// The format version and the body of a snapshot that is whole, and not too new.
+pub(super) fn open(bytes: &[u8]) -> Result<(u32, &[u8]), SnapshotError> {
+    if bytes.is_empty() || !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
         return Err(SnapshotError::Foreign);
     }
     let (start, body) = bytes.split_at_checked(SIZE).ok_or(SnapshotError::CutOff(bytes.len()))?;
@@ -32,5 +33,5 @@ pub(super) fn open(bytes: &[u8]) -> Result<&[u8], SnapshotError> {
     require(version > 0, "its format version is 0")?;
     require(length == bytes.len() as u64, "more bytes follow its end")?;
     require(checksum == crc32fast::hash(body), "its checksum does not match")?;
-    Ok(body)
+    Ok((version, body))
 }

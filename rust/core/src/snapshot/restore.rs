@@ -1,14 +1,14 @@
-//! Puts a snapshot's units in place of a world's baked ones.
+//! Puts a snapshot's units in place of the baked ones. Their rows are carried over to their kinds as those are now.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::Snapshot;
-use super::format_v1::Outline;
+use super::outline::Outline;
+use super::{Sections, Snapshot};
 use crate::clip::Name;
 use crate::kind::Kind;
-use crate::storage::Command;
-use crate::storage::{Chunk, Column, Source};
-use crate::storage::{Prefab, Storage};
+use crate::storage::encoding::Encode;
+use crate::storage::{Chunk, Column, Prefab, Rows, Source, Storage};
 
 /// Something that a snapshot's units use and their kind no longer has.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -23,60 +23,74 @@ pub enum Missing {
     State { kind: String, state: Name },
 }
 
-impl Storage {
-    /// Replaces every baked unit. `prefabs` has what each of [`Snapshot::kinds`] is now, and `chase_targets` the key of
-    /// each of [`Snapshot::chase_targets`].
+impl Snapshot {
+    /// Replaces every baked unit. `prefabs` has what each of [`Self::kinds`] is now, and `chase_keys` the key of each of
+    /// [`Self::chase_targets`]. Gives what could not be carried over, and the sections for their modules to load.
     pub(crate) fn restore(
-        &mut self,
-        snapshot: Snapshot,
+        self,
+        storage: &mut Storage,
         prefabs: &[Option<Prefab>],
-        chase_targets: &[u64],
-    ) -> Vec<Missing> {
-        let Snapshot { header, tables, mut slots } = snapshot;
+        chase_keys: &[u64],
+    ) -> (Vec<Missing>, Sections) {
+        let Self { counters, tables, mut slots, sections } = self;
         let mut missing = BTreeSet::new();
         let mut loaded = Vec::new();
-        for (at, (saved, (old, chunks))) in header.tables.iter().zip(tables).enumerate() {
-            let Some(Some(prefab)) = prefabs.get(at) else {
-                chunks.iter().flat_map(|rows| &rows.ids).for_each(|&id| slots.release(id));
-                missing.insert(Missing::Kind { kind: saved.name.clone(), units: saved.units });
-                continue;
-            };
-            let (source, kind) = (Source::Baked(prefab.key), &prefab.kind);
-            let origins = (Outline::of(&old) != Outline::of(kind)).then(|| match_layers(&old, kind));
-            let mut table = Vec::new();
-            for rows in chunks {
-                let mut chunk = Chunk { kind: if origins.is_some() { &old } else { kind }.clone(), source, rows };
-                if let Some(origins) = &origins {
-                    find_missing(&chunk, kind, origins, &saved.name, &mut missing);
-                    chunk.migrate(kind.clone(), origins, &prefab.layers);
-                }
-                link(&mut chunk, prefab, chase_targets);
-                table.push(chunk);
+        for (index, table) in tables.into_iter().enumerate() {
+            if let Some(Some(prefab)) = prefabs.get(index) {
+                loaded.push((prefab, table.into_chunks(prefab, chase_keys, &mut missing)));
+            } else {
+                table.chunks.iter().flat_map(|rows| &rows.ids).for_each(|&id| slots.release(id));
+                missing.insert(Missing::Kind { units: table.len() as u32, kind: table.name });
             }
-            loaded.push((source, kind.clone(), table));
         }
-        self.begin_load(slots, header.seed, header.next_order);
-        for (source, kind, chunks) in loaded {
-            self.load_table(source, kind, chunks);
+        storage.begin_load(slots, counters.seed, counters.next_spawn_index);
+        for (prefab, chunks) in loaded {
+            storage.load_table(Source::Baked(prefab.key), prefab.kind.clone(), chunks);
         }
-        missing.into_iter().collect()
+        (missing.into_iter().collect(), sections)
     }
 }
 
-/// Gives a loaded chunk what a snapshot does not hold: its layers' poses, and the keys of its chase targets.
-fn link(chunk: &mut Chunk, prefab: &Prefab, chase_targets: &[u64]) {
-    let rows = &mut chunk.rows;
-    rows.tracks.iter_mut().zip(&prefab.layers).for_each(|(track, layer)| track.pose = Column::new(layer.pose));
-    for command in rows.values.command.own.iter_mut().chain([&mut rows.values.command.shared]) {
-        if let Command::Chase(place) = *command {
-            *command = chase_targets.get(place as usize).map_or(Command::None, |&key| Command::Chase(key));
-        }
+/// The rows of one kind, as they were saved.
+#[derive(Debug)]
+pub(super) struct LoadedTable {
+    /// What the kind is found by.
+    pub name: String,
+    /// The kind as it was then, which the rows' frames and states refer to.
+    pub kind: Arc<Kind>,
+    pub chunks: Vec<Rows>,
+}
+
+impl LoadedTable {
+    pub fn len(&self) -> usize {
+        self.chunks.iter().map(Rows::len).sum()
+    }
+
+    /// Makes the rows into chunks of the prefab's kind. `chase_keys` has the key of each saved chase target.
+    fn into_chunks(self, prefab: &Prefab, chase_keys: &[u64], missing: &mut BTreeSet<Missing>) -> Vec<Chunk> {
+        let changed = Outline::of(&self.kind) != Outline::of(&prefab.kind);
+        let origins = match_layers(&self.kind, &prefab.kind);
+        let key_of = |index: u64| chase_keys.get(index as usize).copied().unwrap_or_default();
+        let convert = |rows| {
+            let kind = if changed { &self.kind } else { &prefab.kind };
+            let mut chunk = Chunk { kind: kind.clone(), source: Source::Baked(prefab.key), rows };
+            if changed {
+                find_missing(&chunk, &prefab.kind, &origins, &self.name, missing);
+                chunk.migrate(prefab.kind.clone(), &origins, &prefab.layers);
+            }
+            for (track, layer) in chunk.rows.tracks.iter_mut().zip(&prefab.layers) {
+                track.pose = Column::new(layer.pose);
+            }
+            chunk.rows.values.command.update_all(|command| command.map_chase_key(key_of));
+            chunk
+        };
+        self.chunks.into_iter().map(convert).collect()
     }
 }
 
 /// For each layer of the new kind, the old one that it carries on from: by name, or the only one there is.
 fn match_layers(old: &Kind, new: &Kind) -> Vec<Option<usize>> {
-    if (old.layers.len(), new.layers.len()) == (1, 1) {
+    if old.layers.len() == 1 && new.layers.len() == 1 {
         return vec![Some(0)];
     }
     let mut unmatched: Vec<_> = old.spec().layers.iter().map(|layer| Some(&layer.name)).collect();
@@ -84,21 +98,26 @@ fn match_layers(old: &Kind, new: &Kind) -> Vec<Option<usize>> {
     new.spec().layers.iter().map(|layer| &layer.name).map(origin).collect()
 }
 
+/// Adds the layers, clips and states that the chunk's units use and `new` lacks.
 fn find_missing(chunk: &Chunk, new: &Kind, origins: &[Option<usize>], name: &str, missing: &mut BTreeSet<Missing>) {
-    let (old, rows, kind) = (&*chunk.kind, &chunk.rows, || name.to_owned());
+    let old = &*chunk.kind;
+    let rows = &chunk.rows;
     for (origin, (track, spec)) in rows.tracks.iter().zip(&old.spec().layers).enumerate() {
         let Some(index) = origins.iter().position(|&other| other == Some(origin)) else {
-            missing.insert(Missing::Layer { kind: kind(), layer: spec.name.clone() });
+            missing.insert(Missing::Layer { kind: name.into(), layer: spec.name.clone() });
             continue;
         };
-        let played: BTreeSet<u16> = track.cel.iter().map(|&cel| spec.clips.cels()[cel as usize].clip).collect();
+        let played: BTreeSet<u16> =
+            track.frame_index.iter().map(|&frame| spec.clips.cels()[frame as usize].clip).collect();
         let played = played.into_iter().map(|clip| &spec.clips.clip(clip).spec.name);
         let lost = played.filter(|clip| !clip.is_empty() && new.layers[index].clips.exact(clip).is_none());
-        missing.extend(lost.map(|clip| Missing::Clip { kind: kind(), clip: clip.clone() }));
+        missing.extend(lost.map(|clip| Missing::Clip { kind: name.into(), clip: clip.clone() }));
     }
     let in_use = |row: usize| rows.state[row].bit() | rows.values.held.get(row) | rows.values.triggered.get(row);
     let used = (0..rows.len()).map(in_use).fold(0, |all, own| all | own);
-    let lost =
-        old.state_names().enumerate().filter(|(rank, state)| used >> rank & 1 != 0 && new.state(state).is_none());
-    missing.extend(lost.map(|(_, state)| Missing::State { kind: kind(), state: state.clone() }));
+    for (rank, state) in old.state_names().enumerate() {
+        if used >> rank & 1 != 0 && new.state(state).is_none() {
+            missing.insert(Missing::State { kind: name.into(), state: state.clone() });
+        }
+    }
 }

@@ -62,14 +62,14 @@ impl ChaseTargets {
 }
 
 pub(crate) fn any_engaged(rows: &Rows) -> bool {
-    rows.values.enemies.shared != 0 || rows.values.enemies.own.iter().any(|&teams| teams != 0)
+    rows.values.engage_teams.shared() != 0 || rows.values.engage_teams.own().iter().any(|&teams| teams != 0)
 }
 
 /// Replaces a unit's command. [`Command::None`] also halts it, unless it is fighting an enemy.
 pub(crate) fn give(unit: &mut UnitMut, command: Command) {
     unit.rows.steered = true;
     unit.rows.values.command.set(unit.row, command);
-    let fights = unit.rows.values.enemies.get(unit.row) != 0 && unit.read().target() != UnitId::NONE;
+    let fights = unit.rows.values.engage_teams.get(unit.row) != 0 && unit.read().target() != UnitId::NONE;
     if command == Command::None && !fights {
         unit.stand_down();
     }
@@ -80,9 +80,9 @@ pub(crate) fn engage(unit: &mut UnitMut, teams: u32, max_distance: f32) {
     unit.rows.steered = true;
     let row = unit.row;
     let values = &mut unit.rows.values;
-    let ends = teams == 0 && values.enemies.get(row) != 0 && values.target.get(row) != UnitId::NONE;
-    values.enemies.set(row, teams);
-    values.sight.set(row, if teams == 0 { f32::INFINITY } else { max_distance });
+    let ends = teams == 0 && values.engage_teams.get(row) != 0 && values.target.get(row) != UnitId::NONE;
+    values.engage_teams.set(row, teams);
+    values.engage_distance.set(row, if teams == 0 { f32::INFINITY } else { max_distance });
     if ends {
         unit.stand_down();
     }

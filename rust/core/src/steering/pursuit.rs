@@ -37,7 +37,7 @@ vectorised! {
         let Rows { values, flags, position, velocity, heading, .. } = rows;
         let count = BLOCK.min(flags.len() - first);
         let chasers = values.command.holding(first, Command::Chase(key))
-            & values.enemies.holding(first, 0)
+            & values.engage_teams.holding(first, 0)
             & values.target.holding(first, quarry.id);
         let mut walks = [1; BLOCK];
         ones(!chasers).for_each(|at| walks[at] = 0);
@@ -65,7 +65,7 @@ vectorised! {
             written |= flags[at];
         }
         walks[count..].fill(0);
-        rows.written |= written & unit::DIRTY != 0;
+        rows.dirty |= written & unit::DIRTY != 0;
         mask(&walks)
     }
 }

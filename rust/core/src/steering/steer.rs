@@ -141,7 +141,7 @@ impl Pass<'_> {
     /// Where the unit ends up under its orders.
     #[inline(always)]
     fn obey(&mut self, unit: &mut UnitMut, jostle: SeparationForce) -> Vec2 {
-        let (order, enemies) = (unit.rows.values.command.get(unit.row), unit.rows.values.enemies.get(unit.row));
+        let (order, enemies) = (unit.rows.values.command.get(unit.row), unit.rows.values.engage_teams.get(unit.row));
         if order == Command::None && enemies == 0 {
             return self.drift(unit, jostle);
         }
@@ -199,14 +199,14 @@ impl Pass<'_> {
                 return kept;
             }
         }
-        let mut nearest = Nearest::new(position, unit.rows.values.sight.get(unit.row), teams, id);
+        let mut nearest = Nearest::new(position, unit.rows.values.engage_distance.get(unit.row), teams, id);
         last.into_iter().for_each(|last| nearest.offer(last));
         index.approach(&mut nearest);
         if swinging && unit.has(unit::ATTACKS) {
             // The next target gets a whole swing of its own.
-            unit.mark(unit::ATTACKS, false);
-            unit.mark(unit::AWAITING_STATE, true);
-            unit.rows.touch(unit.row);
+            unit.set_flag(unit::ATTACKS, false);
+            unit.set_flag(unit::AWAITING_STATE, true);
+            unit.rows.mark_dirty(unit.row);
         }
         nearest.found.map(as_target)
     }
@@ -294,8 +294,8 @@ impl UnitMut<'_> {
         let aim = way.unwrap_or_default() + Vec2::ZERO;
         if way.is_some() != self.has(unit::ATTACKS) || aim != self.rows.values.aim.get(self.row) {
             self.rows.values.aim.set(self.row, aim);
-            self.mark(unit::ATTACKS, way.is_some());
-            self.rows.touch(self.row);
+            self.set_flag(unit::ATTACKS, way.is_some());
+            self.rows.mark_dirty(self.row);
         }
     }
 
@@ -304,7 +304,7 @@ impl UnitMut<'_> {
     fn steer(&mut self, velocity: Vec2) {
         let before = std::mem::replace(&mut self.rows.velocity[self.row], velocity);
         if turns_by(self.rows.heading[self.row], before, velocity) || self.has(unit::HAND_FLIP) && before != velocity {
-            self.rows.touch(self.row);
+            self.rows.mark_dirty(self.row);
         }
     }
 
@@ -313,14 +313,14 @@ impl UnitMut<'_> {
         let (kind, row) = (self.kind, self.row);
         let attacking = kind.states.as_ref().is_some_and(|states| self.rows.state[row] == states.attack);
         let Some((track, clips)) = self.read().layer(kind.lead).filter(|_| attacking) else {
-            self.rows.values.swing.set(row, 0);
+            self.rows.values.swing_time.set(row, 0);
             return false;
         };
-        let (length, played) = (clips.clip_at(track.cel[row]).length, scaled(step, track.speed(row)));
+        let (length, played) = (clips.clip_at(track.frame_index[row]).length, scaled(step, track.speed(row)));
         let time = track.time(row, clips).clamp(0, length);
         let now = if played < 0 { length - time } else { time };
-        let goes_on = now >= self.rows.values.swing.get(row) && now < length && played.abs() < length;
-        self.rows.values.swing.set(row, if goes_on { now } else { 0 });
+        let goes_on = now >= self.rows.values.swing_time.get(row) && now < length && played.abs() < length;
+        self.rows.values.swing_time.set(row, if goes_on { now } else { 0 });
         goes_on
     }
 }

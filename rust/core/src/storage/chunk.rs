@@ -7,8 +7,7 @@ use glam::Vec2;
 use super::column::keep;
 use super::event::Event;
 use super::flags::unit;
-use super::values::Columns;
-use super::{Column, Track, Unit, UnitMut, Values};
+use super::{Column, Columns, Track, Unit, UnitMut, Values};
 use crate::base::id::UnitId;
 use crate::base::time::Ticks;
 use crate::clip::Heading;
@@ -26,11 +25,14 @@ pub enum Source {
 }
 
 /// The columns of one chunk. Rows stay in the order in which they were added.
+///
+/// The columns are open to the crate, because a stage's loop borrows several at once. A stage may change their values,
+/// but only this module changes their lengths.
 #[derive(Debug, Clone)]
 pub(crate) struct Rows {
     pub ids: Vec<UnitId>,
     /// When each was spawned, counted over the whole world. It ascends in baked chunks.
-    pub order: Vec<u32>,
+    pub spawn_index: Vec<u32>,
     pub flags: Vec<u16>,
     pub position: Vec<Vec2>,
     /// Where each was when the last physics tick began. A row past its end has not moved.
@@ -41,19 +43,20 @@ pub(crate) struct Rows {
     pub values: Columns,
     /// Per state, how long a timed hold has left. 0 where there is none.
     pub hold_timers: Vec<Column<Ticks>>,
+    /// One for each layer.
     pub tracks: Vec<Track>,
 
     /// How many rows are [`unit::DESPAWNED`].
-    pub gone: usize,
+    pub(super) despawned: usize,
     /// Whether any row may be [`unit::DIRTY`].
-    pub written: bool,
-    /// Whether any row may have an order or be engaged.
+    pub dirty: bool,
+    /// Whether any row may have a command or be engaged.
     pub steered: bool,
     /// Whether the step now running changed anything that is drawn.
     pub changed: bool,
     /// What the step now running has to report.
     pub events: Vec<Event>,
-    /// Mixed into the phases of `random_start`.
+    /// The world's seed, from which `random_start` works out each unit's phase.
     pub seed: u64,
 }
 
@@ -62,7 +65,7 @@ impl Rows {
     pub fn new(kind: &Kind, shared: &Values, tracks: Vec<Track>, seed: u64) -> Self {
         Self {
             ids: Vec::new(),
-            order: Vec::new(),
+            spawn_index: Vec::new(),
             flags: Vec::new(),
             position: Vec::new(),
             previous: Vec::new(),
@@ -72,8 +75,8 @@ impl Rows {
             values: Columns::new(shared),
             hold_timers: vec![Column::default(); kind.state_names().count()],
             tracks,
-            gone: 0,
-            written: false,
+            despawned: 0,
+            dirty: false,
             steered: false,
             changed: false,
             events: Vec::new(),
@@ -81,14 +84,14 @@ impl Rows {
         }
     }
 
-    /// How many rows there are, gone ones included.
+    /// How many rows there are, despawned ones included.
     #[inline]
     pub fn len(&self) -> usize {
         self.ids.len()
     }
 
     pub fn live(&self) -> usize {
-        self.len() - self.gone
+        self.len() - self.despawned
     }
 
     #[inline(always)]
@@ -102,13 +105,13 @@ impl Rows {
 
     /// Has the next step choose this row's facing and state again.
     #[inline]
-    pub fn touch(&mut self, row: usize) {
+    pub fn mark_dirty(&mut self, row: usize) {
         self.flags[row] |= unit::DIRTY;
-        self.written = true;
+        self.dirty = true;
     }
 
-    /// Drops the gone rows.
-    pub fn compact(&mut self) {
+    /// Drops the despawned rows.
+    pub(super) fn compact(&mut self) {
         let mut kept = [0u16; CHUNK_ROWS + 1];
         let mut count = 0;
         for (row, flags) in (0..).zip(&self.flags) {
@@ -117,7 +120,7 @@ impl Rows {
         }
         let kept = &kept[..count];
         keep(&mut self.ids, kept);
-        keep(&mut self.order, kept);
+        keep(&mut self.spawn_index, kept);
         keep(&mut self.flags, kept);
         keep(&mut self.position, kept);
         let remembered = kept.partition_point(|&row| usize::from(row) < self.previous.len());
@@ -128,18 +131,18 @@ impl Rows {
         self.values.keep(kept);
         self.hold_timers.iter_mut().for_each(|timer| timer.keep(kept));
         self.tracks.iter_mut().for_each(|track| track.keep(kept));
-        self.gone = 0;
+        self.despawned = 0;
     }
 
     /// Adds the rows of another chunk of the same kind.
-    pub fn append(&mut self, other: &Self) {
+    pub(super) fn append(&mut self, other: &Self) {
         let (first, count) = (self.len(), other.len());
         if !other.previous.is_empty() {
             self.previous.extend_from_slice(&self.position[self.previous.len()..]);
             self.previous.extend(&other.previous);
         }
         self.ids.extend(&other.ids);
-        self.order.extend(&other.order);
+        self.spawn_index.extend(&other.spawn_index);
         self.flags.extend(&other.flags);
         self.position.extend(&other.position);
         self.velocity.extend(&other.velocity);
@@ -148,13 +151,13 @@ impl Rows {
         self.values.append(first, &other.values, count);
         self.hold_timers.iter_mut().zip(&other.hold_timers).for_each(|(own, more)| own.append(first, more, count));
         self.tracks.iter_mut().zip(&other.tracks).for_each(|(own, more)| own.append(more));
-        self.gone += other.gone;
-        self.written |= other.written;
+        self.despawned += other.despawned;
+        self.dirty |= other.dirty;
         self.steered |= other.steered;
     }
 
-    /// Grows the columns that start as copies of the last row. The caller adds ids, orders and positions.
-    pub fn repeat_last(&mut self, count: usize) {
+    /// Grows the columns that start as copies of the last row. The caller adds ids, spawn indexes and positions.
+    pub(super) fn repeat_last(&mut self, count: usize) {
         let (last, rows) = (self.flags.len() - 1, self.flags.len() + count);
         self.flags.resize(rows, self.flags[last]);
         self.velocity.resize(rows, self.velocity[last]);

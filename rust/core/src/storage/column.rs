@@ -1,17 +1,50 @@
-//! A column that costs nothing until its rows differ.
+//! A sparse column: one that takes no memory until its rows differ.
 
 use crate::base::simd::{BLOCK, passing};
 
-/// One shared value until it is first written. Rows past the end of `own` hold the shared value.
+/// The first rows hold their own values, and all rows after those hold the shared one.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Column<T> {
-    pub shared: T,
-    pub own: Vec<T>,
+    shared: T,
+    own: Vec<T>,
 }
 
 impl<T: Copy + PartialEq> Column<T> {
     pub fn new(shared: T) -> Self {
         Self { shared, own: Vec::new() }
+    }
+
+    pub fn from_parts(own: Vec<T>, shared: T) -> Self {
+        Self { shared, own }
+    }
+
+    /// The value of every row past those of [`Self::own`].
+    #[inline(always)]
+    pub fn shared(&self) -> T {
+        self.shared
+    }
+
+    /// The values of the first rows.
+    #[inline(always)]
+    pub fn own(&self) -> &[T] {
+        &self.own
+    }
+
+    #[inline(always)]
+    pub fn own_mut(&mut self) -> &mut [T] {
+        &mut self.own
+    }
+
+    /// Every value that a row may have: the shared one, and each row's own.
+    #[inline]
+    pub fn stored(&self) -> impl Iterator<Item = &T> {
+        std::iter::once(&self.shared).chain(&self.own)
+    }
+
+    /// As [`Self::get`], for a value that is too large to copy.
+    #[inline(always)]
+    pub fn get_ref(&self, row: usize) -> &T {
+        self.own.get(row).unwrap_or(&self.shared)
     }
 
     #[inline(always)]
@@ -25,6 +58,27 @@ impl<T: Copy + PartialEq> Column<T> {
             *own = value;
         } else if value != self.shared {
             self.dense(row + 1)[row] = value;
+        }
+    }
+
+    /// Gives every row one value, and keeps the memory.
+    pub fn reset(&mut self, value: T) {
+        self.shared = value;
+        self.own.clear();
+    }
+
+    /// Changes the shared value, and leaves the first `rows` rows as they are.
+    pub fn set_shared(&mut self, value: T, rows: usize) {
+        if value != self.shared {
+            self.dense(rows);
+            self.shared = value;
+        }
+    }
+
+    /// Replaces every row's value with what `update` makes of it.
+    pub fn update_all(&mut self, update: impl Fn(T) -> T) {
+        for value in self.own.iter_mut().chain([&mut self.shared]) {
+            *value = update(*value);
         }
     }
 
@@ -58,7 +112,7 @@ impl<T: Copy + PartialEq> Column<T> {
         owners | if self.shared == value { rest } else { 0 }
     }
 
-    /// The first `rows` values, each in a place of its own.
+    /// The first `rows` values, as a slice that can be written.
     pub fn dense(&mut self, rows: usize) -> &mut [T] {
         if self.own.len() < rows {
             self.own.resize(rows, self.shared);
@@ -86,7 +140,7 @@ impl<T: Copy + PartialEq> Column<T> {
     }
 }
 
-/// Keeps the listed rows of a plain column. They ascend.
+/// Keeps the listed rows of a dense column. They ascend.
 pub(crate) fn keep<T: Copy>(column: &mut Vec<T>, rows: &[u16]) {
     for (to, &from) in rows.iter().enumerate() {
         column[to] = column[usize::from(from)];

@@ -29,17 +29,17 @@ impl Chunk {
         let mut moved = Chunk { kind: kind.clone(), source: self.source, rows };
         for row in 0..self.rows.len() {
             let (record, layers) = records(row);
-            moved.rows.push_blank(self.rows.ids[row], self.rows.order[row], self.rows.position[row]);
+            moved.rows.push_blank(self.rows.ids[row], self.rows.spawn_index[row], self.rows.position[row]);
             moved.rows.flags[row] |= self.rows.flags[row] & (unit::DESPAWNED | unit::PAUSED | unit::ATTACKS);
             let mut unit = moved.unit_mut(row);
             unit.restore(&record, &layers);
             unit.set_basis(record.values.basis);
             if unit.has(unit::DESPAWNED) {
-                unit.mark(unit::MOVES, false);
+                unit.set_flag(unit::MOVES, false);
             }
         }
         moved.rows.previous = std::mem::take(&mut self.rows.previous);
-        moved.rows.gone = self.rows.gone;
+        moved.rows.despawned = self.rows.despawned;
         moved.rows.steered = self.rows.steered;
         *self = moved;
     }

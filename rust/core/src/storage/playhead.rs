@@ -106,7 +106,7 @@ impl Unit<'_> {
         let (track, clips) = self.layer(layer)?;
         let row = self.row;
         Some(Playhead {
-            clip: clips.clip_at(track.cel[row]).spec.name.clone(),
+            clip: clips.clip_at(track.frame_index[row]).spec.name.clone(),
             turns: track.has(row, TURNS),
             frame: track.frame(row, clips),
             progress: track.progress(row, clips),
@@ -132,7 +132,7 @@ impl UnitMut<'_> {
         let (row, clips) = (self.row, &self.kind.layers[layer].clips);
         let track = &mut self.rows.tracks[layer];
         let clip = clips.exact(&head.clip).map_or(NO_CLIP, |motion| motion.clip);
-        track.place(row, clips, clip, head.frame, head.progress);
+        track.seek_frame(row, clips, clip, head.frame, head.progress);
         track.speed_scale.set(row, head.speed_scale);
         track.custom_speed.set(row, head.custom_speed);
         let own = &mut track.flags[row];
@@ -140,12 +140,12 @@ impl UnitMut<'_> {
         flags::set(own, TURNS, head.turns && self.kind.states.is_some());
         flags::set(own, PLAYING, head.playing);
         flags::set(own, ENTERING, head.entering);
-        self.derive(layer);
+        self.update_flags(layer);
     }
 
     pub fn set_layer_paused(&mut self, layer: usize, paused: bool) {
         flags::set(&mut self.rows.tracks[layer].flags[self.row], PAUSED, paused);
-        self.derive(layer);
+        self.update_flags(layer);
     }
 
     /// Moves a layer's playback by hand.
@@ -160,10 +160,10 @@ impl UnitMut<'_> {
         }
         // A clip that was stopped, or that time does not move, would never end its pass.
         let stopped = !head.playing && head.frame == 0 && head.progress == 0.0;
-        let runs = self.kind.layers[layer].clips.clip_at(self.rows.tracks[layer].cel[self.row]).runs;
+        let runs = self.kind.layers[layer].clips.clip_at(self.rows.tracks[layer].frame_index[self.row]).runs;
         if layer == self.kind.lead && (stopped || !runs) {
-            self.mark(unit::IN_PASS, false);
-            self.rows.touch(self.row);
+            self.set_flag(unit::IN_PASS, false);
+            self.rows.mark_dirty(self.row);
         }
     }
 
@@ -197,13 +197,13 @@ impl UnitMut<'_> {
         let (row, clips) = (self.row, &self.kind.layers[layer].clips);
         let track = &mut self.rows.tracks[layer];
         let backwards = track.has(row, PLAYING) && track.speed(row).is_sign_negative();
-        let (before, clip) = ((track.cel[row], track.left[row]), track.motion(row, clips).clip);
-        track.place(row, clips, clip, frame.clamp(0, u32::MAX.into()) as u32, if backwards { 1.0 } else { 0.0 });
-        if before != (track.cel[row], track.left[row]) {
+        let (before, clip) = ((track.frame_index[row], track.time_left[row]), track.motion(row, clips).clip);
+        track.seek_frame(row, clips, clip, frame.clamp(0, u32::MAX.into()) as u32, if backwards { 1.0 } else { 0.0 });
+        if before != (track.frame_index[row], track.time_left[row]) {
             let cels = clips.clip(clip).cels();
-            let starts_pass = track.cel[row] as usize == if backwards { cels.end - 1 } else { cels.start };
+            let starts_pass = track.frame_index[row] as usize == if backwards { cels.end - 1 } else { cels.start };
             flags::set(&mut track.flags[row], ENTERING, starts_pass);
         }
-        self.derive(layer);
+        self.update_flags(layer);
     }
 }

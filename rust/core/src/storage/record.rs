@@ -3,6 +3,7 @@
 use glam::{Mat2, Vec2};
 
 use super::flags::{self, track, unit};
+use super::unit_mut::countdown;
 use super::{Playhead, Pose, Rows, Track, Unit, UnitMut, Values};
 use crate::base::id::UnitId;
 use crate::base::time::seconds;
@@ -46,6 +47,30 @@ pub struct LayerRecord {
 const PASS: u16 = unit::IN_PASS | unit::AWAITING_STATE | unit::CORPSE;
 
 impl UnitRecord {
+    pub fn velocity(&self) -> Vec2 {
+        self.velocity
+    }
+
+    pub fn set_velocity(&mut self, velocity: Vec2) {
+        self.velocity = velocity;
+    }
+
+    pub fn lifetime(&self) -> f64 {
+        seconds(self.values.lifetime)
+    }
+
+    pub fn set_lifetime(&mut self, seconds: f64) {
+        self.values.lifetime = countdown(seconds);
+    }
+
+    pub fn corpse_time(&self) -> f64 {
+        seconds(self.values.corpse_time)
+    }
+
+    pub fn set_corpse_time(&mut self, seconds: f64) {
+        self.values.corpse_time = countdown(seconds);
+    }
+
     /// The values as a row holds them, with what depends on the kind left out.
     pub(crate) fn row_values(&self) -> Values {
         let basis = Mat2::from_scale_angle(self.values.scale, self.values.rotation);
@@ -113,9 +138,9 @@ impl Rows {
     }
 
     /// Adds a row that [`UnitMut::restore`] has yet to fill.
-    pub(crate) fn push_blank(&mut self, id: UnitId, order: u32, position: Vec2) {
+    pub(crate) fn push_blank(&mut self, id: UnitId, spawn_index: u32, position: Vec2) {
         self.ids.push(id);
-        self.order.push(order);
+        self.spawn_index.push(spawn_index);
         self.position.push(position);
         self.flags.push(unit::MOVES);
         self.velocity.push(Vec2::ZERO);
@@ -134,13 +159,13 @@ impl UnitMut<'_> {
         self.set_velocity(record.velocity);
         self.set_health(record.values.health);
         self.set_visible(!record.hidden);
-        self.mark(unit::FLASHING, record.values.flash > 0);
+        self.set_flag(unit::FLASHING, record.values.flash > 0);
         if let Some(states) = &kind.states {
             let known = states.find(&record.state);
             let state = known.unwrap_or(states.idle);
             self.rows.state[row] = state;
-            self.mark(unit::MOVES, states.get(state).can_move);
-            self.mark(record.pass, known.is_some());
+            self.set_flag(unit::MOVES, states.get(state).can_move);
+            self.set_flag(record.pass, known.is_some());
             for (state, time) in record.holds.iter().filter_map(|hold| Some((states.find(&hold.state)?, hold.seconds)))
             {
                 self.hold(state, time);

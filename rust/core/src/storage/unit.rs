@@ -1,6 +1,6 @@
-//! Reading one row.
+//! Reading one row. The getters of declared fields come from [`super::fields`].
 
-use glam::{Mat2, Vec2, Vec4};
+use glam::Vec2;
 
 use super::flags::{track, unit};
 use super::{Pose, Rows, Source, Track};
@@ -18,20 +18,7 @@ pub struct Unit<'a> {
     pub(crate) row: usize,
 }
 
-macro_rules! getters {
-    ($($name:ident: $type:ty),*) => {$(
-        #[inline]
-        pub fn $name(self) -> $type {
-            self.rows.values.$name.get(self.row)
-        }
-    )*};
-}
-
 impl<'a> Unit<'a> {
-    getters!(facing: Vec2, health: f32, scale: Vec2, rotation: f32, tint: Vec4, custom: f32, tag: i64);
-    getters!(basis: Mat2);
-    getters!(move_speed: f32, radius: f32, mass: f32, attack_range: f32, team: u8, blocked_by_obstacles: bool);
-
     pub fn id(self) -> UnitId {
         self.rows.ids[self.row]
     }
@@ -70,7 +57,7 @@ impl<'a> Unit<'a> {
     /// 1, but for a fading corpse.
     #[inline]
     pub fn opacity(self) -> f32 {
-        match self.rows.values.decay.get(self.row) {
+        match self.rows.values.corpse_age.get(self.row) {
             0 => 1.0,
             decay => (1.0 - decay as f32 / self.rows.values.corpse_time.get(self.row) as f32).clamp(0.0, 1.0),
         }
@@ -124,7 +111,7 @@ impl<'a> Unit<'a> {
 
     /// The cel that a layer shows: an index into its [`ClipSet::cels`].
     pub fn cel(self, layer: usize) -> Option<u32> {
-        self.layer(layer).map(|(track, _)| track.cel[self.row])
+        self.layer(layer).map(|(track, _)| track.frame_index[self.row])
     }
 
     /// The full name of the clip that `play` would start on a layer now, and whether it would follow the heading.

@@ -1,6 +1,8 @@
-//! Writing one row. Values are finite and in range: the caller has checked them.
+//! Writing one row. The setters of declared fields come from [`super::fields`].
+//!
+//! No setter checks its value: the caller has tested it against the field's range.
 
-use glam::{Mat2, Vec2, Vec4};
+use glam::{Mat2, Vec2};
 
 use super::flags::{self, track, unit};
 use super::{Pose, Rows, Source, Unit};
@@ -15,25 +17,12 @@ pub struct UnitMut<'a> {
     pub(crate) row: usize,
 }
 
-macro_rules! setters {
-    ($($setter:ident $name:ident: $type:ty),*) => {$(
-        #[inline]
-        pub fn $setter(&mut self, value: $type) {
-            self.rows.values.$name.set(self.row, value);
-        }
-    )*};
-}
-
 /// A countdown in which any negative time means never.
-fn countdown(seconds: f64) -> Ticks {
+pub(super) fn countdown(seconds: f64) -> Ticks {
     if seconds < 0.0 { ticks(seconds).min(-1) } else { ticks(seconds) }
 }
 
 impl UnitMut<'_> {
-    setters!(set_tint tint: Vec4, set_custom custom: f32, set_tag tag: i64, set_move_speed move_speed: f32);
-    setters!(set_radius radius: f32, set_mass mass: f32, set_attack_range attack_range: f32, set_team team: u8);
-    setters!(set_blocked_by_obstacles blocked_by_obstacles: bool, set_basis basis: Mat2);
-
     #[inline]
     pub fn read(&self) -> Unit<'_> {
         Unit { kind: self.kind, source: self.source, rows: self.rows, row: self.row }
@@ -45,18 +34,18 @@ impl UnitMut<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn mark(&mut self, bits: u16, on: bool) {
+    pub(crate) fn set_flag(&mut self, bits: u16, on: bool) {
         flags::set(&mut self.rows.flags[self.row], bits, on);
     }
 
     /// Brings one layer's derived flags up to date.
     #[inline]
-    pub(crate) fn derive(&mut self, layer: usize) {
-        self.rows.tracks[layer].derive(self.row, &self.kind.layers[layer], self.rows.flags[self.row]);
+    pub(crate) fn update_flags(&mut self, layer: usize) {
+        self.rows.tracks[layer].update_flags(self.row, &self.kind.layers[layer], self.rows.flags[self.row]);
     }
 
-    pub(crate) fn derive_all(&mut self) {
-        (0..self.kind.layers.len()).for_each(|layer| self.derive(layer));
+    pub(crate) fn update_all_flags(&mut self) {
+        (0..self.kind.layers.len()).for_each(|layer| self.update_flags(layer));
     }
 
     /// A jump: interpolation does not slide it there.
@@ -77,33 +66,27 @@ impl UnitMut<'_> {
     #[inline]
     pub fn set_velocity(&mut self, velocity: Vec2) {
         self.rows.velocity[self.row] = velocity;
-        self.rows.touch(self.row);
+        self.mark_dirty();
     }
 
-    pub fn set_facing(&mut self, facing: Vec2) {
-        self.rows.values.facing.set(self.row, facing);
-        self.rows.touch(self.row);
+    /// Has the next step choose the unit's facing and state again.
+    #[inline]
+    pub(crate) fn mark_dirty(&mut self) {
+        self.rows.mark_dirty(self.row);
     }
 
     #[inline]
-    pub fn set_health(&mut self, health: f32) {
-        self.rows.values.health.set(self.row, health);
-        self.mark(unit::DEAD, health <= 0.0);
-        self.rows.touch(self.row);
+    pub(super) fn update_dead_flag(&mut self) {
+        self.set_flag(unit::DEAD, self.read().health() <= 0.0);
+        self.mark_dirty();
     }
 
-    pub fn set_scale(&mut self, scale: Vec2) {
-        self.rows.values.scale.set(self.row, scale);
-        self.set_basis(Mat2::from_scale_angle(scale, self.read().rotation()));
-    }
-
-    pub fn set_rotation(&mut self, rotation: f32) {
-        self.rows.values.rotation.set(self.row, rotation);
-        self.set_basis(Mat2::from_scale_angle(self.read().scale(), rotation));
+    pub(super) fn update_basis(&mut self) {
+        self.set_basis(Mat2::from_scale_angle(self.read().scale(), self.read().rotation()));
     }
 
     pub fn set_visible(&mut self, visible: bool) {
-        self.mark(unit::HIDDEN, !visible);
+        self.set_flag(unit::HIDDEN, !visible);
     }
 
     pub fn set_lifetime(&mut self, seconds: f64) {
@@ -116,15 +99,15 @@ impl UnitMut<'_> {
 
     /// Steps leave a paused row as it is.
     pub fn set_paused(&mut self, paused: bool) {
-        self.mark(unit::PAUSED, paused);
-        self.rows.touch(self.row);
-        self.derive_all();
+        self.set_flag(unit::PAUSED, paused);
+        self.mark_dirty();
+        self.update_all_flags();
     }
 
     pub fn flash(&mut self, seconds: f64) {
         let time = ticks(seconds).max(0);
         self.rows.values.flash.set(self.row, time);
-        self.mark(unit::FLASHING, time > 0);
+        self.set_flag(unit::FLASHING, time > 0);
     }
 
     /// Wants a state for a time, which may be infinite. No time releases it.
@@ -133,14 +116,14 @@ impl UnitMut<'_> {
         self.rows.values.held.set(self.row, held | if seconds > 0.0 { state.bit() } else { 0 });
         let timed = seconds > 0.0 && seconds.is_finite();
         self.rows.hold_timers[state.index()].set(self.row, if timed { ticks(seconds).max(1) } else { 0 });
-        self.rows.touch(self.row);
+        self.mark_dirty();
     }
 
     /// Wants a state for one pass of its clip.
     pub fn trigger(&mut self, state: StateId) {
         let triggered = &mut self.rows.values.triggered;
         triggered.set(self.row, triggered.get(self.row) | state.bit());
-        self.rows.touch(self.row);
+        self.mark_dirty();
     }
 
     /// Sets the speed of every layer.
@@ -163,8 +146,8 @@ impl UnitMut<'_> {
         let own = &mut self.rows.tracks[layer].flags[self.row];
         flags::set(own, track::FLIP, flip);
         *own |= track::HAND_FLIP;
-        self.mark(unit::HAND_FLIP, true);
-        self.rows.touch(self.row);
+        self.set_flag(unit::HAND_FLIP, true);
+        self.mark_dirty();
     }
 
     pub fn set_layer_visible(&mut self, layer: usize, visible: bool) {

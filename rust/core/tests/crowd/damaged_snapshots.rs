@@ -30,8 +30,8 @@ fn every_cut_and_every_changed_byte_is_refused() {
         assert!(Snapshot::read(&bytes).is_err(), "byte {at}");
         bytes[at] ^= 1 << (at % 8);
     }
-    bytes[8] = 2;
-    assert_eq!(Snapshot::read(&bytes).err(), Some(SnapshotError::Newer(2)));
+    bytes[8] = 3;
+    assert_eq!(Snapshot::read(&bytes).err(), Some(SnapshotError::Newer(3)));
 }
 
 fn mutate(rng: &mut Rng, bytes: &mut Vec<u8>) {
@@ -75,4 +75,70 @@ fn whatever_the_reader_accepts_can_be_played_and_saved() {
         assert_eq!(Snapshot::read(&save(&world)).err(), None, "seed {seed}");
     }
     assert!(accepted > cases / 20 && accepted < cases * 9 / 10, "{accepted} of {cases} were accepted");
+}
+
+/// A snapshot of one unit, in which the bytes `from` are replaced by `to` and the checksum is made to match.
+fn edited(write: impl Fn(&mut UnitMut), from: &[u8], to: &[u8]) -> Vec<u8> {
+    let mut world = World::default();
+    let id = spawn(&mut world, &kinds()[0], &[glam::Vec2::ZERO])[0];
+    write(&mut world.unit_mut(id).unwrap());
+    let mut bytes = save(&world);
+    let at = bytes.windows(from.len()).position(|window| window == from).unwrap();
+    bytes[at..at + to.len()].copy_from_slice(to);
+    reseal(&mut bytes);
+    bytes
+}
+
+#[test]
+fn a_value_that_no_script_could_set_is_refused_by_its_limit() {
+    const MARKER: f32 = 123.456;
+    const VECTOR: glam::Vec2 = glam::Vec2::new(MARKER, 0.0);
+    type Write = fn(&mut UnitMut);
+    let fields: [(&str, Write); 11] = [
+        ("position", |unit| unit.set_position(VECTOR)),
+        ("velocity", |unit| unit.set_velocity(VECTOR)),
+        ("facing", |unit| unit.set_facing(VECTOR)),
+        ("scale", |unit| unit.set_scale(VECTOR)),
+        ("rotation", |unit| unit.set_rotation(MARKER)),
+        ("tint", |unit| unit.set_tint(VECTOR.extend(0.0).extend(0.0))),
+        ("custom", |unit| unit.set_custom(MARKER)),
+        ("move_speed", |unit| unit.set_move_speed(MARKER)),
+        ("radius", |unit| unit.set_radius(MARKER)),
+        ("attack_range", |unit| unit.set_attack_range(MARKER)),
+        ("layer/0/speed_scale", |unit| unit.set_speed_scale(MARKER)),
+    ];
+    for (name, write) in fields {
+        let error_for = |value: f32| Snapshot::read(&edited(write, &MARKER.to_le_bytes(), &value.to_le_bytes())).err();
+        assert_eq!(error_for(1e15), None, "{name}");
+        for value in [1.1e15, 1e27, -1e27, f32::INFINITY, f32::NAN] {
+            let error = error_for(value);
+            assert!(matches!(&error, Some(SnapshotError::OutOfRange { tag, .. }) if tag == name), "{name}: {error:?}");
+        }
+    }
+}
+
+#[test]
+fn a_unit_that_steps_past_the_limit_is_saved_at_it() {
+    let mut world = World::default();
+    let id = spawn(&mut world, &kinds()[0], &[glam::Vec2::splat(1e15)])[0];
+    world.unit_mut(id).unwrap().set_velocity(glam::Vec2::splat(1e15));
+    run(&mut world, 3);
+    let bytes = save(&world);
+    load(&mut world, &bytes, &kinds()).unwrap();
+    assert_eq!(positions(&world), [glam::Vec2::splat(1e15)]);
+}
+
+#[test]
+fn a_column_or_section_from_a_newer_version_is_refused_by_its_tag() {
+    let bytes = edited(|unit| unit.set_mass(2.0), b"mass", b"mana");
+    assert_eq!(Snapshot::read(&bytes).err(), Some(SnapshotError::UnknownTag("mana".into())));
+
+    let mut world = World::default();
+    let ids = spawn(&mut world, &kinds()[0], &[glam::Vec2::ZERO]);
+    chase(&mut world, &ids, glam::Vec2::X);
+    let mut bytes = save(&world);
+    let at = bytes.windows(13).position(|window| window == b"chase_targets").unwrap();
+    bytes[at] = b'p';
+    reseal(&mut bytes);
+    assert_eq!(Snapshot::read(&bytes).err(), Some(SnapshotError::UnknownTag("phase_targets".into())));
 }

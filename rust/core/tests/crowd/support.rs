@@ -75,7 +75,7 @@ impl Namer for Numbers {
         key.to_string()
     }
 
-    fn quarry(&mut self, key: u64) -> String {
+    fn chase_target(&mut self, key: u64) -> String {
         key.to_string()
     }
 }

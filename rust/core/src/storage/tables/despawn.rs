@@ -46,12 +46,12 @@ impl Storage {
     pub(super) fn mark_despawned(&mut self, place: Place) {
         let Some(chunk) = &mut self.chunks[place.chunk as usize] else { return };
         let mut row = chunk.unit_mut(place.row as usize);
-        row.mark(unit::MOVES, false);
-        row.mark(unit::DESPAWNED, true);
+        row.set_flag(unit::MOVES, false);
+        row.set_flag(unit::DESPAWNED, true);
         for own in &mut chunk.rows.tracks {
             own.flags[place.row as usize] &= !(track::TICKING | track::ANNOUNCES);
         }
-        chunk.rows.gone += 1;
+        chunk.rows.despawned += 1;
         self.revision += 1;
         self.needs_compaction = true;
         // An emptied table goes at once, so that the order of tables depends only on the units that live.
@@ -123,7 +123,9 @@ impl Storage {
     }
 
     fn compact(&mut self, index: usize, worth_it: impl Fn(usize, usize) -> bool) {
-        if let Some(chunk) = self.chunks[index].as_mut().filter(|chunk| worth_it(chunk.rows.len(), chunk.rows.gone)) {
+        if let Some(chunk) =
+            self.chunks[index].as_mut().filter(|chunk| worth_it(chunk.rows.len(), chunk.rows.despawned))
+        {
             chunk.rows.compact();
             self.relocate(index, 0);
         }

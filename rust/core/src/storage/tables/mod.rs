@@ -233,7 +233,7 @@ impl Storage {
         self.baked_count = 0;
         self.revision += 1;
         self.reloaded = true;
-        let last_node = self.ordered_chunks().flat_map(|chunk| &chunk.rows.order).max();
+        let last_node = self.ordered_chunks().flat_map(|chunk| &chunk.rows.spawn_index).max();
         self.next_spawn_index = last_node.map_or(0, |index| index + 1).max(next_spawn_index);
         self.baked_slots = slots;
         self.seed = seed;

@@ -98,7 +98,7 @@ impl Storage {
         layers: &[LayerRecord],
     ) -> Result<UnitId, LimitError> {
         let old = self.unit(attached).filter(|_| attached.is_node());
-        let old = old.map(|unit| (unit.rows.order[unit.row], unit.position()));
+        let old = old.map(|unit| (unit.rows.spawn_index[unit.row], unit.position()));
         if old.is_none() {
             at_most(self.node_count + 1, limits::UNITS, LimitError::Units)?;
             self.node_slots.reserve(1).then_some(()).ok_or(LimitError::Memory(1))?;
@@ -155,9 +155,9 @@ impl Storage {
     /// The first of `count` new spawn indexes. When the counter runs out, the living are renumbered.
     fn take_spawn_indexes(&mut self, count: usize) -> u32 {
         if self.next_spawn_index.checked_add(count as u32).is_none() {
-            let mut all: Vec<u32> = self.ordered_chunks().flat_map(|chunk| &chunk.rows.order).copied().collect();
+            let mut all: Vec<u32> = self.ordered_chunks().flat_map(|chunk| &chunk.rows.spawn_index).copied().collect();
             all.sort_unstable();
-            for order in self.chunks.iter_mut().flatten().flat_map(|chunk| &mut chunk.rows.order) {
+            for order in self.chunks.iter_mut().flatten().flat_map(|chunk| &mut chunk.rows.spawn_index) {
                 *order = all.partition_point(|earlier| earlier < order) as u32;
             }
             self.next_spawn_index = all.len() as u32;
@@ -179,7 +179,7 @@ impl Chunk {
         }
         self.rows.ids.extend(&ids[1..]);
         self.rows.position.extend(&positions[1..]);
-        self.rows.order.extend(order + 1..order + ids.len() as u32);
+        self.rows.spawn_index.extend(order + 1..order + ids.len() as u32);
         self.rows.repeat_last(more);
         if self.kind.states.as_ref().is_some_and(|states| states.random_start) {
             for (index, record) in prefab.layers.iter().enumerate() {
@@ -202,6 +202,6 @@ mod tests {
         for _ in 0..3 {
             storage.spawn(&prefab, &[Vec2::ZERO; 2], &mut [UnitId::NONE; 2]).unwrap();
         }
-        assert_eq!(storage.ordered_chunks().next().unwrap().rows.order, [0, 1, 2, 3, 4, 5]);
+        assert_eq!(storage.ordered_chunks().next().unwrap().rows.spawn_index, [0, 1, 2, 3, 4, 5]);
     }
 }

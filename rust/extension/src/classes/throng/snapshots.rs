@@ -54,7 +54,7 @@ impl Namer for Names<'_> {
         })
     }
 
-    fn quarry(&mut self, key: u64) -> String {
+    fn chase_target(&mut self, key: u64) -> String {
         let node = quarry_node(key).filter(|node| node.is_inside_tree() && self.throng.is_inside_tree());
         node.map_or_else(|| name_by_key(key), |node| self.throng.get_path_to(&node).to_string())
     }
@@ -66,8 +66,12 @@ struct Failure(Error, String);
 impl From<SnapshotError> for Failure {
     fn from(error: SnapshotError) -> Self {
         let code = match error {
-            SnapshotError::Foreign | SnapshotError::Newer(_) => Error::ERR_FILE_UNRECOGNIZED,
-            SnapshotError::CutOff(_) | SnapshotError::Damaged(_) => Error::ERR_FILE_CORRUPT,
+            SnapshotError::Foreign | SnapshotError::Newer(_) | SnapshotError::UnknownTag(_) => {
+                Error::ERR_FILE_UNRECOGNIZED
+            }
+            SnapshotError::CutOff(_) | SnapshotError::Damaged(_) | SnapshotError::OutOfRange { .. } => {
+                Error::ERR_FILE_CORRUPT
+            }
             SnapshotError::Memory(_) => Error::ERR_OUT_OF_MEMORY,
         };
         Self(code, format!("{error}."))

@@ -1,0 +1,89 @@
+//! The unit fields that are stored as sparse columns, each declared once.
+//!
+//! A declaration gives the field its column in every chunk, its place in [`Values`], its default, its entry in
+//! [`RANGES`] and, where they are named, its accessors and its column in snapshots:
+//!
+//! ```text
+//! pub radius: f32 = 8.0, range SIZE, tag "radius", get radius, set set_radius;
+//! ```
+//!
+//! | part | |
+//! |---|---|
+//! | `range` | the values that a script may set and a snapshot may hold |
+//! | `tag` | its name in snapshots. Once released, neither the tag, the type nor the default may change |
+//! | `get` | a getter of this name on [`Unit`] and [`UnitRecord`] |
+//! | `set` | a setter on [`UnitMut`] and [`UnitRecord`]. With `then f`, the row's setter ends by calling `f` |
+
+use glam::{Mat2, Vec2, Vec4};
+
+use super::command::{COMMAND, Command};
+use super::declare::fields;
+use super::encoding::{ColumnVisitor, Presence, SavedColumn};
+use super::range::*;
+use super::{Column, Unit, UnitMut, UnitRecord};
+use crate::base::id::UnitId;
+use crate::base::time::{Ticks, ticks};
+
+fields! {
+    // Appearance.
+
+    /// Where not zero, the unit faces this way whatever its velocity.
+    pub facing: Vec2 = Vec2::ZERO, range VECTOR, tag "facing", get facing, set set_facing then mark_dirty;
+    pub scale: Vec2 = Vec2::ONE, range VECTOR, tag "scale", get scale, set set_scale then update_basis;
+    pub rotation: f32 = 0.0, range FINITE, tag "rotation", get rotation, set set_rotation then update_basis;
+    /// Scale and rotation as one matrix, for drawing. A node's comes from its transform instead.
+    pub(crate) basis: Mat2 = Mat2::IDENTITY, range any(), get basis, set set_basis;
+    pub tint: Vec4 = Vec4::ONE, range COLOR, tag "tint", get tint, set set_tint;
+    /// A number for the game's own shader.
+    pub custom: f32 = 0.0, range FINITE, tag "custom", get custom, set set_custom;
+    /// How long its flash has left.
+    pub(crate) flash: Ticks = 0, range TIME, tag "flash";
+
+    // States.
+
+    /// The states that are held, a bit each.
+    pub(crate) held: u64 = 0, range any(), tag "held";
+    /// The states triggered since the last step, a bit each.
+    pub(crate) triggered: u64 = 0, range any(), tag "triggered";
+
+    // Life and death.
+
+    pub health: f32 = 1.0, range NUMBER, tag "health", get health, set set_health then update_dead_flag;
+    /// Time until a baked unit despawns. Negative: never.
+    pub lifetime: Ticks = ticks(-1.0), range SIGNED_TIME, tag "lifetime";
+    /// Time from the end of its death clip to despawning. Negative: it stays.
+    pub corpse_time: Ticks = ticks(-1.0), range SIGNED_TIME, tag "corpse_time";
+    /// How long it has been a corpse.
+    pub(crate) corpse_age: Ticks = 0, range SIGNED_TIME, tag "corpse_age";
+
+    // Steering.
+
+    /// Pixels a second under a command.
+    pub move_speed: f32 = 100.0, range SIZE, tag "move_speed", get move_speed, set set_move_speed;
+    /// The circle that queries and other units see.
+    pub radius: f32 = 8.0, range SIZE, tag "radius", get radius, set set_radius;
+    pub mass: f32 = 1.0, range NOT_NEGATIVE, tag "mass", get mass, set set_mass;
+    pub blocked_by_obstacles: bool = true, range any(), tag "blocked_by_obstacles",
+        get blocked_by_obstacles, set set_blocked_by_obstacles;
+    pub(crate) command: Command = Command::None, range COMMAND, tag "command";
+
+    // Combat.
+
+    pub team: u8 = 0, range TEAM, tag "team", get team, set set_team;
+    /// How near its target it attacks, edge to edge. Negative: never by itself.
+    pub attack_range: f32 = -1.0, range FINITE, tag "attack_range", get attack_range, set set_attack_range;
+    /// The teams that it engages, a bit each.
+    pub(crate) engage_teams: u32 = 0, range any(), tag "engage_teams";
+    /// How near an enemy's centre must be for it to engage.
+    pub(crate) engage_distance: f32 = f32::INFINITY, range NOT_NEGATIVE, tag "engage_distance";
+    /// The unit that it went for in the last step.
+    pub(crate) target: UnitId = UnitId::NONE, range any(), tag "target";
+    /// While it attacks, the offset to its target, which it faces unless `facing` is set. Else zero.
+    pub(crate) aim: Vec2 = Vec2::ZERO, range OFFSET, tag "aim";
+    /// How far into its attack clip it was in the last step.
+    pub(crate) swing_time: Ticks = 0, range TIME, tag "swing_time";
+
+    // The game's own.
+
+    pub tag: i64 = 0, range any(), tag "tag", get tag, set set_tag;
+}
