@@ -4,6 +4,7 @@ mod atlas;
 mod bake;
 mod binding;
 mod classes;
+mod context;
 mod editor;
 mod frames;
 mod import;
@@ -21,6 +22,7 @@ unsafe impl ExtensionLibrary for Throng {
     fn on_stage_deinit(stage: InitStage) {
         if stage == InitStage::Scene {
             classes::monitors::shut_down();
+            context::shut_down();
             throng_core::threads::shut_down();
         }
     }

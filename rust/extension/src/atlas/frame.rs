@@ -5,10 +5,10 @@ use godot::classes::{AtlasTexture, CanvasTexture, Texture2D};
 use godot::prelude::*;
 use throng_core::render::Rect;
 
-use crate::frames::Picture;
+use crate::frames::FrameTexture;
 use crate::render2d::space::rect;
-use crate::support::changes::Changes;
 use crate::support::convert::ToCore;
+use crate::support::watcher::Watcher;
 
 /// How many atlas textures may lie within each other. It ends a loop of them.
 const DEPTH: usize = 32;
@@ -39,16 +39,16 @@ pub struct FrameRegion {
 
 impl FrameRegion {
     /// `None` if it shows nothing. Every texture on the way is watched.
-    pub fn of(picture: &Picture, changes: &mut Changes) -> Option<Self> {
+    pub fn of(picture: &FrameTexture, watcher: &mut Watcher) -> Option<Self> {
         let mut texture = picture.texture.clone()?;
         let size = texture.get_size().core();
         let (mut region, mut corner) = (Rect::at(Vec2::ZERO, size), Vec2::ZERO);
         for _ in 0..DEPTH {
-            changes.watch(&texture);
+            watcher.watch(&texture);
             let part = match texture.try_cast::<AtlasTexture>() {
                 Ok(part) => part,
                 Err(whole) => {
-                    maps_of(&whole).iter().flatten().for_each(|map| changes.watch(map));
+                    maps_of(&whole).iter().flatten().for_each(|map| watcher.watch(map));
                     let corners = [region.min.x, region.min.y, region.max.x, region.max.y].map(f32::to_bits);
                     let cutout = Cutout { texture: whole.instance_id(), corners };
                     let (trimmed, pivot) = (Rect::at(corner, region.size()), picture.pivot.as_ref().map(ToCore::core));

@@ -18,7 +18,7 @@ use throng_core::ClipSet;
 use throng_core::render::{Art, Rect};
 
 use crate::frames::Sheet;
-use crate::support::changes::Changes;
+use crate::support::watcher::Watcher;
 
 /// The most frames in all the sheets in use.
 const FRAMES: usize = 1 << 20;
@@ -79,7 +79,7 @@ pub struct FrameAtlas {
     entries: HashMap<usize, Entry>,
     atlas: Atlas,
     table: Gd<ImageTexture>,
-    changes: Changes,
+    watcher: Watcher,
     /// The textures whose lack of pixels has been reported.
     unreadable: HashSet<InstanceId>,
     shrink_in: Option<u32>,
@@ -92,7 +92,7 @@ impl Default for FrameAtlas {
             entries: HashMap::new(),
             atlas: Atlas::default(),
             table: ImageTexture::new_gd(),
-            changes: Changes::default(),
+            watcher: Watcher::default(),
             unreadable: HashSet::new(),
             shrink_in: None,
             revision: 0,
@@ -143,7 +143,7 @@ impl FrameAtlas {
             self.shrink_in = Some(PATIENCE);
             self.entries.values_mut().for_each(|entry| entry.fresh |= entry.rows.is_none());
         }
-        let changed = self.changes.take();
+        let changed = self.watcher.take_changed();
         if !changed.is_empty() {
             let within = |id| texture_of(id).into_iter().flat_map(|texture| maps_of(&texture)).flatten();
             self.atlas.forget(|id| changed.contains(&id) || within(id).any(|map| changed.contains(&map.instance_id())));
@@ -164,7 +164,7 @@ impl FrameAtlas {
         taken.sort_by_key(|rows| rows.start);
         for entry in self.entries.values_mut().filter(|entry| entry.fresh) {
             let Some(sheet) = entry.sheet.upgrade() else { continue };
-            entry.frames = sheet.pictures.iter().map(|picture| FrameRegion::of(picture, &mut self.changes)).collect();
+            entry.frames = sheet.textures.iter().map(|picture| FrameRegion::of(picture, &mut self.watcher)).collect();
             entry.frames.resize(sheet.clips.cels().len(), None);
             entry.rows = entry.rows.take().or_else(|| take_rows(&mut taken, entry.frames.len()));
             if entry.rows.is_none() {

@@ -9,6 +9,7 @@ use throng_core::{ControllerSpec, Kind, KindSpec, LayerRecord, LayerSpec, Prefab
 
 use super::{key_of, scene, still};
 use crate::classes::{ActiveAnimation, AnimatorController};
+use crate::context;
 use crate::frames::FramesRegistry;
 use crate::runtime::Inherited;
 use crate::support::checks::{self, ApiError, Checked};
@@ -28,7 +29,7 @@ pub fn examine(resource: &Gd<Resource>, shelf: &mut FramesRegistry, warn: &mut d
         path => format!("'{path}'"),
     };
     let baked = if let Ok(frames) = resource.clone().try_cast::<SpriteFrames>() {
-        FramesRegistry::poll_one(&frames);
+        context::get().frames.poll(&frames);
         let layers = vec![shelf.layer("ActiveAnimation", Some(&frames), Vec::new())];
         let spec = KindSpec { layers, controller: Some(ControllerSpec::default()), ..KindSpec::default() };
         Kind::new(spec).map(|kind| Prefab::new(0, kind)).map_err(ApiError::from)
@@ -149,7 +150,9 @@ fn own_part(picture: &Gd<Node>, unit: &Gd<Node>, shelf: &mut FramesRegistry) -> 
     let (spec, record, flip) = match picture.clone().try_cast::<ActiveAnimation>() {
         Ok(animation) => {
             let layer = animation.bind().layer().clone();
-            layer.frames().inspect(FramesRegistry::poll_one);
+            if let Some(frames) = layer.frames() {
+                context::get().frames.poll(&frames);
+            }
             (layer.spec(&picture.get_name().to_string(), shelf), layer.starting_record(), Affine2::IDENTITY)
         }
         Err(sprite) => still::layer(&sprite.cast(), shelf),

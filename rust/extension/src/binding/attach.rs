@@ -11,7 +11,7 @@ use super::node_unit::{Place, Role};
 use super::{Layer, NodeUnit, in_editor};
 use crate::classes::ActiveAnimation;
 use crate::classes::throng::Throng2D;
-use crate::frames::FramesRegistry;
+use crate::context;
 use crate::runtime::Runtime;
 
 impl NodeUnit {
@@ -53,7 +53,10 @@ impl NodeUnit {
     pub fn seat_with(self: &Rc<Self>, adjust: impl Fn(&Layer, &mut LayerRecord)) {
         let before = self.read_back();
         let own = || before.as_ref().map(|place| place.runtime.clone()).filter(|runtime| runtime.emitter.is_none());
-        let runtime = self.throng_runtime().or_else(own).unwrap_or_else(|| Runtime::alone(self.node.instance_id()));
+        let runtime = self
+            .throng_runtime()
+            .or_else(own)
+            .unwrap_or_else(|| Runtime::alone(self.node.instance_id(), context::get().new_frames_registry()));
         let (kept, left) = match before {
             Some(place) if Rc::ptr_eq(&place.runtime, &runtime) => (place.id, None),
             place => (UnitId::NONE, place),
@@ -102,7 +105,9 @@ impl NodeUnit {
         // Art that no step has looked at since it was edited would otherwise start with its old clips.
         for (layer, record) in place.layers.iter().zip(records) {
             let unsure = self.is_controller() && !record.started || record.playhead.playing;
-            layer.frames().filter(|_| unsure).inspect(FramesRegistry::poll_one);
+            if let Some(frames) = layer.frames().filter(|_| unsure) {
+                context::get().frames.poll(&frames);
+            }
         }
         let stage = &mut *place.runtime.state();
         // Names are left out of the kind, or nodes with generated names would never share a table.
@@ -128,7 +133,7 @@ impl NodeUnit {
         for (index, layer) in place.layers.iter().enumerate() {
             layer.seat.replace(Some((self.clone(), index)));
             layer.rules.borrow().events.watch(&layer.node);
-            crate::render2d::reconsider(layer.node.instance_id());
+            context::get().render.recheck_node(layer.node.instance_id());
             let mut node = layer.node.clone();
             if alone && self.is_controller() {
                 node.set_notify_local_transform(true);

@@ -9,6 +9,7 @@ use throng_core::{LayerRecord, LayerSpec, Playhead, Pose, Unit, UnitMut};
 
 use super::NodeUnit;
 use super::lists::Items;
+use crate::context;
 use crate::frames::FramesRegistry;
 
 /// What goes into the layer's kind.
@@ -130,7 +131,7 @@ impl Layer {
         self.record.borrow_mut().started |= head.playing;
         let known = self.row(|unit, index| Some(unit.kind().spec().layers[index].clips.has(&head.clip)));
         if let Some(frames) = self.frames().filter(|_| known == Some(false)) {
-            FramesRegistry::poll_one(&frames);
+            context::get().frames.poll(&frames);
         }
         self.previewing.set(self.previewing.get() && !head.playing);
         let mut shown = head.clone();

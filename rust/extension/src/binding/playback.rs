@@ -5,7 +5,7 @@ use godot::prelude::*;
 use throng_core::{Name, Playhead};
 
 use super::Layer;
-use crate::frames::{FramesRegistry, first_clip};
+use crate::context;
 use crate::support::checks::{self, ApiError, Checked};
 use crate::support::convert::{ToCore, ToEngine};
 
@@ -35,7 +35,7 @@ impl Layer {
     /// The clip that a name stands for, its frame count, and whether it follows the heading.
     fn find(&self, name: &StringName) -> Checked<(Name, u32, bool)> {
         let directional = || {
-            FramesRegistry::poll_one(&self.frames()?);
+            context::get().frames.poll(&self.frames()?);
             let clip = self.row(|unit, index| Some(unit.resolve(index, &name.to_string())?.0.clone()));
             let clip = clip.or_else(|| self.directional_before_seating(name))?;
             Some((clip.clone(), self.frame_count(&clip.engine())?, true))
@@ -49,7 +49,7 @@ impl Layer {
     /// Under a controller that is not in the tree yet, any clip of the family will do: seating turns it.
     fn directional_before_seating(&self, name: &StringName) -> Option<Name> {
         self.node.get_parent()?.try_cast::<crate::classes::AnimatorController>().ok()?;
-        let spec = self.spec("", &mut FramesRegistry::default());
+        let spec = self.spec("", &mut context::get().new_frames_registry());
         spec.clips.first_of_family(&name.to_string()).cloned()
     }
 
@@ -163,7 +163,7 @@ impl Layer {
             if follows && self.playhead().clip != before.clip {
                 self.emit("animation_changed");
             } else if !follows && !frames.has_animation(&before.clip.engine()) {
-                let _ = self.set_animation(&first_clip(&frames));
+                let _ = self.set_animation(&context::get().frames.first_clip(&frames));
             }
             let mut rules = self.rules.borrow_mut();
             if !frames.has_animation(&StringName::from(&rules.autoplay)) {

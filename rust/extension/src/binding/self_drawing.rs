@@ -3,7 +3,7 @@
 use godot::prelude::*;
 
 use super::Layer;
-use crate::frames::Picture;
+use crate::frames::FrameTexture;
 use crate::support::convert::ToEngine;
 
 const MIRROR: Transform2D = Transform2D::FLIP_X;
@@ -14,10 +14,10 @@ impl Layer {
         self.row(|unit, index| Some((unit.cel(index)?, unit.layer_flip(index))))
     }
 
-    fn picture(&self) -> Option<Picture> {
+    fn picture(&self) -> Option<FrameTexture> {
         let (cel, clips) =
             self.row(|unit, index| Some((unit.cel(index)?, unit.kind().spec().layers[index].clips.clone())))?;
-        self.body()?.runtime()?.state().frames.sheet(&clips)?.pictures.get(cel as usize).cloned()
+        self.body()?.runtime()?.state().frames.sheet(&clips)?.textures.get(cel as usize).cloned()
     }
 
     fn draws_itself(&self) -> bool {
@@ -31,7 +31,7 @@ impl Layer {
     }
 
     /// The picture's rectangle, and the transform from there to the node's own space.
-    fn placement(&self, picture: &Picture, snapped: bool) -> Option<(Rect2, Transform2D)> {
+    fn placement(&self, picture: &FrameTexture, snapped: bool) -> Option<(Rect2, Transform2D)> {
         let (pose, size) = (self.pose(), picture.texture.as_ref()?.get_size());
         let offset = pose.offset.engine();
         let mut corner = offset - picture.pivot.unwrap_or(if pose.centered { size / 2.0 } else { Vector2::ZERO });

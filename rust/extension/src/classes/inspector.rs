@@ -10,7 +10,7 @@ use throng_core::{ClipSet, Name, Playhead};
 use crate::binding::node_unit::Role;
 use crate::binding::{Layer, NodeUnit, in_editor};
 use crate::classes::AnimatorController;
-use crate::frames::FramesRegistry;
+use crate::context;
 use crate::support::checks::{ApiError, unknown};
 
 pub const BUILT_IN_STATES: [&str; 4] = ["idle", "move", "attack", "death"];
@@ -41,8 +41,10 @@ fn missing_clip(what: &str, name: &str, sets: &[Arc<ClipSet>]) -> Option<String>
 
 impl Layer {
     fn clips(&self) -> Arc<ClipSet> {
-        self.frames().inspect(FramesRegistry::poll_one);
-        self.spec("", &mut FramesRegistry::default()).clips
+        if let Some(frames) = self.frames() {
+            context::get().frames.poll(&frames);
+        }
+        self.spec("", &mut context::get().new_frames_registry()).clips
     }
 
     pub fn clip_names(&self) -> Vec<Name> {

@@ -3,12 +3,11 @@
 //! They are added with the first throng and stay until the game ends, as the debugger drops its graphs whenever the
 //! list of monitors changes.
 
-use std::cell::RefCell;
-
 use godot::classes::Performance;
 use godot::prelude::*;
 
 use crate::binding::in_editor;
+use crate::context;
 
 /// Each monitor, its key in `get_stats`, and what that is divided by.
 const MONITORS: [(&str, &str, f64); 4] = [
@@ -18,13 +17,8 @@ const MONITORS: [(&str, &str, f64); 4] = [
     ("Throng/Step (ms)", "step_usec", 1000.0),
 ];
 
-thread_local! {
-    /// `None` while there are no monitors.
-    static THRONGS: RefCell<Option<Vec<InstanceId>>> = const { RefCell::new(None) };
-}
-
 fn sum(key: &str) -> i64 {
-    let throngs = THRONGS.with_borrow(Clone::clone).unwrap_or_default();
+    let throngs = context::get().monitored_throngs.borrow().clone().unwrap_or_default();
     let throngs = throngs.into_iter().filter_map(|id| Gd::<Object>::try_from_instance_id(id).ok());
     let stats = throngs.filter_map(|mut throng| throng.call("get_stats", &[]).try_to::<VarDictionary>().ok());
     stats.filter_map(|stats| stats.get(key)?.try_to::<i64>().ok()).sum()
@@ -34,22 +28,24 @@ pub fn watch(throng: InstanceId) {
     if in_editor() {
         return;
     }
-    if THRONGS.with_borrow(Option::is_none) {
+    if context::get().monitored_throngs.borrow().is_none() {
         for (name, key, per) in MONITORS {
             let read = Callable::from_fn(name, move |_| sum(key) as f64 / per);
             Performance::singleton().add_custom_monitor(name, &read);
         }
     }
-    THRONGS.with_borrow_mut(|throngs| throngs.get_or_insert_default().push(throng));
+    context::get().monitored_throngs.borrow_mut().get_or_insert_default().push(throng);
 }
 
 pub fn forget(throng: InstanceId) {
-    THRONGS.with_borrow_mut(|throngs| throngs.iter_mut().for_each(|throngs| throngs.retain(|&id| id != throng)));
+    if let Some(throngs) = &mut *context::get().monitored_throngs.borrow_mut() {
+        throngs.retain(|&id| id != throng);
+    }
 }
 
 /// Godot would otherwise drop the monitors after this library is gone.
 pub fn shut_down() {
-    if THRONGS.take().is_some() {
+    if context::get().monitored_throngs.take().is_some() {
         let mut performance = Performance::singleton();
         for (name, ..) in MONITORS {
             if performance.has_custom_monitor(name) {

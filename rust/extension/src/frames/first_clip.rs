@@ -1,48 +1,54 @@
-//! The clip that the engine falls back on: the one added first. `SpriteFrames` lists its clips only by name, so a spare
-//! `AnimatedSprite2D` is asked.
+//! Finds the clip that was added to a `SpriteFrames` first. The resource lists its clips only in order of name, so a
+//! temporary `AnimatedSprite2D` is asked which one it falls back on.
 
 use std::cell::RefCell;
 
 use godot::classes::{AnimatedSprite2D, Engine, SpriteFrames};
 use godot::prelude::*;
 
-/// An art, the engine's frame, and a hash of the clips' names.
-type Question = (InstanceId, u64, u32);
+/// How many resources' answers are cached.
+const CACHED: usize = 16;
 
-thread_local! {
-    /// Each with its answer's place among the names.
-    static ANSWERED: RefCell<Vec<(Question, usize)>> = RefCell::default();
+#[derive(Clone, Copy, PartialEq)]
+struct Key {
+    frames: InstanceId,
+    /// Clips can be removed and added again with no signal, so an answer lasts for one frame only.
+    process_frame: u64,
+    names_hash: u32,
 }
 
-/// How many arts a game may take turns with.
-const KEPT: usize = 16;
+/// Recent answers, newest first. Without them, a temporary sprite would be allocated between any two nodes of a crowd.
+/// That spaces the nodes unevenly in memory, and a script then takes twice as long to go through them.
+#[derive(Default)]
+pub(super) struct FirstClips(RefCell<Vec<(Key, StringName)>>);
 
-/// The answer is kept for the rest of the frame. A spare for each node of a crowd would leave the nodes unevenly spaced
-/// in memory, where a script takes twice as long to go through them.
-pub fn first_clip(frames: &Gd<SpriteFrames>) -> StringName {
-    let names = frames.get_animation_names();
-    let question = (frames.instance_id(), Engine::singleton().get_process_frames(), names.to_variant().hash_u32());
-    let known =
-        ANSWERED.with_borrow(|answered| answered.iter().find(|(asked, _)| *asked == question).map(|&(_, at)| at));
-    if let Some(name) = known.and_then(|at| names.get(at)) {
-        return StringName::from(&name);
+impl FirstClips {
+    pub fn of(&self, frames: &Gd<SpriteFrames>) -> StringName {
+        let key = Key {
+            frames: frames.instance_id(),
+            process_frame: Engine::singleton().get_process_frames(),
+            names_hash: frames.get_animation_names().to_variant().hash_u32(),
+        };
+        if let Some((_, name)) = self.0.borrow().iter().find(|(cached, _)| *cached == key) {
+            return name.clone();
+        }
+        let name = ask_engine(frames);
+        let mut answers = self.0.borrow_mut();
+        answers.retain(|(cached, _)| cached.frames != key.frames);
+        answers.truncate(CACHED - 1);
+        answers.insert(0, (key, name.clone()));
+        name
     }
-    let first = ask(frames);
-    ANSWERED.with_borrow_mut(|answered| {
-        answered.retain(|((art, ..), _)| *art != question.0);
-        answered.truncate(KEPT - 1);
-        names.find(&GString::from(&first), None).inspect(|&at| answered.insert(0, (question, at)));
-    });
-    first
 }
 
-fn ask(frames: &Gd<SpriteFrames>) -> StringName {
-    let (mut spare, mut nothing) = (AnimatedSprite2D::new_alloc(), SpriteFrames::new_gd());
-    // Art with no clips takes the spare off "default", which it would otherwise keep.
-    nothing.remove_animation("default");
-    spare.set_sprite_frames(&nothing);
-    spare.set_sprite_frames(frames);
-    let first = spare.get_animation();
-    spare.free();
-    first
+fn ask_engine(frames: &Gd<SpriteFrames>) -> StringName {
+    let mut sprite = AnimatedSprite2D::new_alloc();
+    // A resource with no clips takes the sprite off "default", which it would otherwise keep.
+    let mut empty = SpriteFrames::new_gd();
+    empty.remove_animation("default");
+    sprite.set_sprite_frames(&empty);
+    sprite.set_sprite_frames(frames);
+    let name = sprite.get_animation();
+    sprite.free();
+    name
 }

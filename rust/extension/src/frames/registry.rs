@@ -1,4 +1,4 @@
-//! The art that one world's kinds use.
+//! The sheets that one world's kinds were built from, and the edits that bring those kinds up to date.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -9,90 +9,105 @@ use godot::prelude::*;
 use throng_core::{ClipSet, EventSpec, Kind, LayerSpec};
 
 use super::Sheet;
-use super::shared::{Art, edits};
+use super::cache::{CachedFrames, FramesCache};
 
-#[derive(Default)]
-pub struct FramesRegistry {
-    /// By the address of the sheet's clips, which the sheet keeps alive.
-    sheets: HashMap<*const ClipSet, (Rc<Art>, Rc<Sheet>)>,
-    /// The clips of every layer without art, so that such layers are equal.
-    blank: Option<Arc<ClipSet>>,
-    edits_seen: u64,
+struct Registered {
+    source: Rc<CachedFrames>,
+    /// The reading that the world's kinds use. It lags behind the source's until the edit is taken.
+    sheet: Rc<Sheet>,
 }
 
-/// Art that was edited: the sheet that kinds still use, and the one to take its place.
+pub struct FramesRegistry {
+    cache: Rc<FramesCache>,
+    /// By the address of the sheet's clips, which the sheet keeps alive.
+    sheets: HashMap<*const ClipSet, Registered>,
+    /// The clips of every layer that has no `SpriteFrames`, so that such layers are equal.
+    no_clips: Option<Arc<ClipSet>>,
+    /// The cache's revision when edits were last taken.
+    revision: u64,
+}
+
+/// An edited `SpriteFrames`: the sheet that kinds still use, and the one to take its place.
 pub struct Edit {
     old: Rc<Sheet>,
     new: Rc<Sheet>,
 }
 
 impl Edit {
-    /// The kind with this edit made, unless it does not use the art.
+    /// The kind with this edit made. `None` if it does not use the sheet.
     pub fn apply(&self, kind: &Kind) -> Option<Arc<Kind>> {
-        let mut spec = kind.uses(&self.old.clips).then(|| kind.spec().clone())?;
-        let mut own_events = Vec::new();
-        for (index, layer) in spec.layers.iter_mut().enumerate() {
-            if Arc::ptr_eq(&layer.clips, &self.old.clips) {
-                layer.clips = self.new.clips.clone();
-                layer.events.truncate(layer.events.len().saturating_sub(self.old.events.len()));
-                own_events.push(index);
-            }
+        if !kind.uses(&self.old.clips) {
+            return None;
         }
-        let without_events = spec.clone();
-        own_events.into_iter().for_each(|index| spec.layers[index].events.extend_from_slice(&self.new.events));
-        let kind = Kind::new(spec).or_else(|limit| {
+        let with_events = |events: &[EventSpec]| {
+            let mut spec = kind.spec().clone();
+            for layer in spec.layers.iter_mut().filter(|layer| Arc::ptr_eq(&layer.clips, &self.old.clips)) {
+                layer.clips = self.new.clips.clone();
+                // A sheet's events come last in a layer's list.
+                layer.events.truncate(layer.events.len().saturating_sub(self.old.events.len()));
+                layer.events.extend_from_slice(events);
+            }
+            Kind::new(spec)
+        };
+        let edited = with_events(&self.new.events).or_else(|limit| {
             godot_error!("Throng left out the events of an edited SpriteFrames: {limit}.");
-            Kind::new(without_events)
+            with_events(&[])
         });
-        kind.ok().map(Arc::new)
+        edited.ok().map(Arc::new)
     }
 }
 
 impl FramesRegistry {
-    /// The pictures that go with a layer's clips. A layer without art has none.
-    pub fn sheet(&self, clips: &Arc<ClipSet>) -> Option<&Rc<Sheet>> {
-        self.sheets.get(&Arc::as_ptr(clips)).map(|(_, sheet)| sheet)
+    pub fn new(cache: Rc<FramesCache>) -> Self {
+        Self { revision: cache.revision(), cache, sheets: HashMap::new(), no_clips: None }
     }
 
-    /// A layer that plays this art, with `events` and then the art's own.
+    /// The sheet that a layer's clips belong to. A layer without a `SpriteFrames` has none.
+    pub fn sheet(&self, clips: &Arc<ClipSet>) -> Option<&Rc<Sheet>> {
+        self.sheets.get(&Arc::as_ptr(clips)).map(|registered| &registered.sheet)
+    }
+
+    /// A layer that plays `frames`, with `events` and then the events in the resource's metadata.
     pub fn layer(&mut self, name: &str, frames: Option<&Gd<SpriteFrames>>, events: Vec<EventSpec>) -> LayerSpec {
         let Some(frames) = frames else {
-            return LayerSpec { events, ..LayerSpec::new(name, self.blank.get_or_insert_default().clone()) };
+            return LayerSpec { events, ..LayerSpec::new(name, self.no_clips.get_or_insert_default().clone()) };
         };
-        let art = Art::of(frames);
-        let sheet = art.sheet();
+        let sheet = self.register(self.cache.entry(frames));
         let mut layer = LayerSpec { events, ..LayerSpec::new(name, sheet.clips.clone()) };
         layer.events.extend_from_slice(&sheet.events);
-        self.sheets.insert(Arc::as_ptr(&sheet.clips), (art, sheet));
         layer
     }
 
-    /// Looks for the edits that `SpriteFrames` does not announce. With a frame number, once per art in that frame.
+    fn register(&mut self, source: Rc<CachedFrames>) -> Rc<Sheet> {
+        let sheet = source.sheet();
+        self.sheets.insert(Arc::as_ptr(&sheet.clips), Registered { source, sheet: sheet.clone() });
+        sheet
+    }
+
+    /// Looks for the edits that `SpriteFrames` does not announce. Given the engine's frame number, it skips the
+    /// resources that another registry has polled in that frame.
     pub fn poll(&self, frame: Option<u64>) {
-        self.sheets.values().for_each(|(art, _)| art.poll(frame));
+        for Registered { source, .. } in self.sheets.values() {
+            match frame {
+                Some(frame) => source.poll_once_in(frame),
+                None => source.poll(),
+            }
+        }
     }
 
-    /// As [`Self::poll`], for one resource, whether or not it is on a shelf yet.
-    pub fn poll_one(frames: &Gd<SpriteFrames>) {
-        Art::in_use(frames).inspect(|art| art.poll(None));
-    }
-
-    /// Shelves the new sheets of edited art. The caller applies the edits to every kind.
+    /// Registers the new sheets of edited resources. The caller applies the edits to every kind.
     #[inline]
     pub fn take_edits(&mut self) -> Vec<Edit> {
-        if std::mem::replace(&mut self.edits_seen, edits()) == edits() {
+        let revision = self.cache.revision();
+        if std::mem::replace(&mut self.revision, revision) == revision {
             return Vec::new();
         }
-        let edited = self.sheets.extract_if(|_, (art, sheet)| !Rc::ptr_eq(&art.sheet(), sheet)).collect::<Vec<_>>();
-        let shelve = |(_, (art, old)): (_, (Rc<Art>, Rc<Sheet>))| {
-            let new = art.sheet();
-            self.sheets.insert(Arc::as_ptr(&new.clips), (art, new.clone()));
-            Edit { old, new }
-        };
-        edited.into_iter().map(shelve).collect()
+        let outdated = self.sheets.extract_if(|_, old| !Rc::ptr_eq(&old.source.sheet(), &old.sheet));
+        let outdated: Vec<Registered> = outdated.map(|(_, old)| old).collect();
+        outdated.into_iter().map(|old| Edit { new: self.register(old.source), old: old.sheet }).collect()
     }
 
-    /// Lets go of the art that none of these kinds uses.
+    /// Releases the sheets that none of these kinds uses.
     pub fn keep_only<'a>(&mut self, kinds: impl Iterator<Item = &'a Arc<Kind>>) {
         let layers = kinds.flat_map(|kind| &kind.spec().layers);
         let used: HashSet<*const ClipSet> = layers.map(|layer| Arc::as_ptr(&layer.clips)).collect();

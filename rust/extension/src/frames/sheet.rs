@@ -9,8 +9,9 @@ use throng_core::{ClipSet, ClipSpec, EventSpec, Name};
 pub(super) const PIVOTS: &str = "throng_pivots";
 pub(super) const EVENTS: &str = "throng_events";
 
+/// What one frame of a clip shows.
 #[derive(Clone, Default)]
-pub struct Picture {
+pub struct FrameTexture {
     pub texture: Option<Gd<Texture2D>>,
     /// In pixels from the untrimmed frame's top left. It takes the place of `centered`.
     pub pivot: Option<Vector2>,
@@ -19,9 +20,9 @@ pub struct Picture {
 /// Never changed: an edit of the `SpriteFrames` makes a new one.
 pub struct Sheet {
     pub clips: Arc<ClipSet>,
-    /// One per cel of `clips`.
-    pub pictures: Vec<Picture>,
-    /// The events that the art itself carries.
+    /// One for each frame of `clips`.
+    pub textures: Vec<FrameTexture>,
+    /// The events that the resource's metadata lists.
     pub events: Vec<EventSpec>,
 }
 
@@ -43,17 +44,17 @@ impl Sheet {
         });
 
         let pivots = metadata(frames, PIVOTS).try_to::<AnyDictionary>().ok();
-        let mut pictures = vec![Picture::default(); clips.cels().len()];
+        let mut textures = vec![FrameTexture::default(); clips.cels().len()];
         for clip in clips.clips().iter().filter(|clip| clip.frames() > 0) {
             let name = StringName::from(&*clip.spec.name);
             let pivots = pivots.as_ref().and_then(|pivots| pivots.get(&name.to_variant()));
             let pivots = pivots.and_then(|list| list.try_to_relaxed::<PackedVector2Array>().ok()).unwrap_or_default();
-            for (frame, picture) in pictures[clip.first as usize..][..clip.frames() as usize].iter_mut().enumerate() {
-                picture.texture = frames.get_frame_texture(&name, frame as i32);
-                picture.pivot = pivots.get(frame).filter(|pivot| pivot.is_finite());
+            for (frame, shown) in textures[clip.first as usize..][..clip.frames() as usize].iter_mut().enumerate() {
+                shown.texture = frames.get_frame_texture(&name, frame as i32);
+                shown.pivot = pivots.get(frame).filter(|pivot| pivot.is_finite());
             }
         }
-        Self { clips: Arc::new(clips), pictures, events: read_events(frames) }
+        Self { clips: Arc::new(clips), textures, events: read_events(frames) }
     }
 }
 

@@ -6,8 +6,6 @@ mod frames;
 mod grid;
 mod import_file;
 
-use std::cell::RefCell;
-
 use godot::classes::resource_loader::CacheMode;
 use godot::classes::{FileAccess, ResourceLoader, ResourceUid, SpriteFrames, Texture2D};
 use godot::prelude::*;
@@ -16,11 +14,8 @@ use throng_sheets::{Error, Result};
 use self::files::EngineFiles;
 use self::frames::Purpose;
 use self::import_file::ImportFile;
+use crate::context;
 use crate::support::paths::is_in_project;
-
-thread_local! {
-    static LAST_ERROR: RefCell<String> = const { RefCell::new(String::new()) };
-}
 
 /// Makes [SpriteFrames] from sprite sheets while the game runs.
 ///
@@ -72,12 +67,12 @@ impl ThrongSheets {
     /// Why the last `load_file` or `from_grid` failed, with the place and the fix. Empty if it succeeded.
     #[func]
     fn get_last_error() -> GString {
-        LAST_ERROR.with_borrow(|error| error.into())
+        context::get().last_sheet_error.borrow().as_str().into()
     }
 }
 
 fn report(method: &str, result: Result<Gd<SpriteFrames>>) -> Option<Gd<SpriteFrames>> {
-    LAST_ERROR.set(result.as_ref().err().map(Error::to_string).unwrap_or_default());
+    context::get().last_sheet_error.replace(result.as_ref().err().map(Error::to_string).unwrap_or_default());
     result.inspect_err(|error| godot_error!("ThrongSheets.{method}: {error}")).ok()
 }
 

@@ -5,7 +5,7 @@ use godot::classes::{CanvasItem, Material, RenderingServer, Shader, ShaderMateri
 use godot::prelude::*;
 
 use crate::atlas::FrameAtlas;
-use crate::support::changes::Changes;
+use crate::support::watcher::Watcher;
 
 const INCLUDE: &str = include_str!("../../../../addons/throng/throng.gdshaderinc");
 const FIX: &str = "Give it a ShaderMaterial whose canvas_item shader has the line \
@@ -71,7 +71,7 @@ pub fn complaint(material: &Gd<Material>) -> Option<String> {
 pub struct MaterialResolver {
     /// The material and shader that were last judged.
     judged: Option<(InstanceId, Option<InstanceId>)>,
-    changes: Changes,
+    watcher: Watcher,
     /// The shader's own `throng_margin`, if it can draw a throng.
     default_margin: Option<f32>,
     warned: bool,
@@ -84,7 +84,7 @@ impl MaterialResolver {
         let shader = shader_of(&material);
         let pair = Some((material.instance_id(), shader.as_ref().map(Gd::instance_id)));
         self.warned &= self.judged == pair;
-        if !self.changes.take().is_empty() || self.judged != pair {
+        if !self.watcher.take_changed().is_empty() || self.judged != pair {
             self.judged = pair;
             self.judge(&lineage[0], &material, shader, gallery);
         }
@@ -100,7 +100,7 @@ impl MaterialResolver {
         shader: Option<Gd<Shader>>,
         gallery: &FrameAtlas,
     ) {
-        shader.iter().for_each(|shader| self.changes.watch(shader));
+        shader.iter().for_each(|shader| self.watcher.watch(shader));
         let complaint = complaint(material);
         self.default_margin = shader.filter(|_| complaint.is_none()).map(|shader| {
             give_table(material.get_rid(), gallery);

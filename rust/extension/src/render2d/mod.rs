@@ -26,6 +26,7 @@ use godot::obj::EngineEnum;
 use godot::prelude::*;
 use items::ItemSettings;
 use material::MaterialResolver;
+pub use shared_resources::RenderContext;
 use shared_resources::SharedRenderResources;
 use space::{Ancestors, z_under};
 use throng_core::World;
@@ -35,6 +36,7 @@ use y_sort::{Crowd, Neighbors, SortContext};
 
 /// What one picture is made from.
 pub struct Scene<'a> {
+    pub context: &'a RenderContext,
     pub world: &'a World,
     pub shelf: &'a crate::frames::FramesRegistry,
     pub cull: bool,
@@ -66,7 +68,7 @@ pub struct Renderer {
 impl Renderer {
     pub fn draw(&mut self, host: &Gd<MultiMeshInstance2D>, scene: &Scene) {
         if host.is_inside_tree() {
-            self.work.get_or_insert_with(|| Box::new(Work::new(host.clone().upcast()))).draw(scene);
+            self.work.get_or_insert_with(|| Box::new(Work::new(host.clone().upcast(), scene.context))).draw(scene);
         }
     }
 
@@ -89,15 +91,6 @@ pub fn material_warning(host: &Gd<MultiMeshInstance2D>) -> Option<String> {
     material::complaint(&material::material_of(lineage.items())?)
 }
 
-/// Has sorted throngs look again at a node that has begun or ceased to draw itself.
-pub fn reconsider(node: InstanceId) {
-    if let Some(studio) = SharedRenderResources::existing()
-        && let Ok(studio) = studio.try_borrow()
-    {
-        studio.scene_tracker.added.borrow_mut().push(node);
-    }
-}
-
 /// Fields drop in order, and the studio's textures must outlast the items that draw them.
 struct Work {
     host: Gd<CanvasItem>,
@@ -116,14 +109,14 @@ struct Work {
 
 impl Drop for Work {
     fn drop(&mut self) {
-        self.studio.borrow_mut().easels.retain(|draw_list| !Rc::ptr_eq(draw_list, &self.draw_list));
+        self.studio.borrow_mut().draw_lists.retain(|draw_list| !Rc::ptr_eq(draw_list, &self.draw_list));
     }
 }
 
 impl Work {
-    fn new(host: Gd<CanvasItem>) -> Self {
-        let (draw_list, studio) = (Rc::default(), SharedRenderResources::of(host.get_tree()));
-        studio.borrow_mut().easels.push(Rc::clone(&draw_list));
+    fn new(host: Gd<CanvasItem>, context: &RenderContext) -> Self {
+        let (draw_list, studio) = (Rc::default(), context.resources(host.get_tree()));
+        studio.borrow_mut().draw_lists.push(Rc::clone(&draw_list));
         Self {
             host,
             lineage: Ancestors::default(),
@@ -144,8 +137,8 @@ impl Work {
         let (studio, mut draw_list) = (&mut *studio.borrow_mut(), shared.borrow_mut());
         self.lineage.refresh(&self.host);
         self.stock_gallery(scene, studio);
-        let chosen = self.wardrobe.choose(self.lineage.items(), &studio.gallery);
-        let (material, margin) = chosen.unwrap_or_else(|| (studio.built_in.material(&studio.gallery), 0.0));
+        let chosen = self.wardrobe.choose(self.lineage.items(), &studio.atlas);
+        let (material, margin) = chosen.unwrap_or_else(|| (studio.built_in.material(&studio.atlas), 0.0));
 
         studio.scene_tracker.catch_up();
         let standing = self.read_setup(scene, studio, &mut draw_list);
@@ -154,20 +147,20 @@ impl Work {
 
         let flash = if self.setup.linear { scene.flash_color.srgb_to_linear() } else { scene.flash_color };
         draw_list.items.quad.set_flash(flash);
-        let outfit = self.outfit(material, studio.gallery.texture());
+        let outfit = self.outfit(material, studio.atlas.texture());
         let (host, frame) = (self.host.instance_id(), Engine::singleton().get_process_frames());
         draw_list.sitting = Some(PendingSubmit { host, frame, standing, outfit });
         drop(draw_list);
-        draw_list::present(&shared, scene.world, &studio.easels);
+        draw_list::present(&shared, scene.world, &studio.draw_lists);
         self.heap_trimmer.follow(scene.world.len());
     }
 
     fn stock_gallery(&self, scene: &Scene, studio: &mut SharedRenderResources) {
         if self.arranged.is_none_or(|(revision, ..)| revision != scene.world.revision()) {
             let layers = scene.world.kinds().flat_map(|(_, kind)| &kind.spec().layers);
-            layers.filter_map(|layer| scene.shelf.sheet(&layer.clips)).for_each(|sheet| studio.gallery.admit(sheet));
+            layers.filter_map(|layer| scene.shelf.sheet(&layer.clips)).for_each(|sheet| studio.atlas.admit(sheet));
         }
-        studio.gallery.update();
+        studio.atlas.update();
     }
 
     fn read_setup(
@@ -200,13 +193,13 @@ impl Work {
     }
 
     fn arrange(&mut self, world: &World, studio: &SharedRenderResources, margin: f32, draw_list: &mut DrawList) {
-        let state = Some((world.revision(), studio.gallery.revision(), margin));
+        let state = Some((world.revision(), studio.atlas.revision(), margin));
         if std::mem::replace(&mut self.arranged, state) == state && draw_list.packer.holds_for(&self.setup) {
             return;
         }
         draw_list.arrangement += 1;
         draw_list.packer.arrange(world, &self.setup, &|clips| {
-            let art = studio.gallery.art(clips);
+            let art = studio.atlas.art(clips);
             Art { centered: art.centered.grown(margin), cornered: art.cornered.grown(margin), ..art }
         });
         let left_out = draw_list.packer.left_out();

@@ -1,4 +1,4 @@
-//! What all the throngs in the tree share. It exists for as long as one of them does.
+//! What all throngs draw with in common.
 //!
 //! One atlas lets a game's material serve any number of throngs, and keeps each sheet in video memory once.
 
@@ -12,29 +12,41 @@ use super::material::BuiltIn;
 use super::scene_tracker::SceneTracker;
 use crate::atlas::FrameAtlas;
 
+/// It exists for as long as some throng is in the tree.
 pub struct SharedRenderResources {
     pub built_in: BuiltIn,
-    pub gallery: FrameAtlas,
+    pub atlas: FrameAtlas,
     pub scene_tracker: SceneTracker,
-    pub easels: Vec<draw_list::Shared>,
+    pub draw_lists: Vec<draw_list::Shared>,
 }
 
-thread_local! {
-    static SHARED: RefCell<Weak<RefCell<SharedRenderResources>>> = const { RefCell::new(Weak::new()) };
+/// The renderer's part of the extension's context.
+#[derive(Default)]
+pub struct RenderContext {
+    resources: RefCell<Weak<RefCell<SharedRenderResources>>>,
 }
 
-impl SharedRenderResources {
-    pub fn existing() -> Option<Rc<RefCell<Self>>> {
-        SHARED.with_borrow(Weak::upgrade)
+impl RenderContext {
+    pub(super) fn resources(&self, tree: Gd<SceneTree>) -> Rc<RefCell<SharedRenderResources>> {
+        if let Some(existing) = self.resources.borrow().upgrade() {
+            return existing;
+        }
+        let created = Rc::new(RefCell::new(SharedRenderResources {
+            built_in: BuiltIn::default(),
+            atlas: FrameAtlas::default(),
+            scene_tracker: SceneTracker::new(tree),
+            draw_lists: Vec::new(),
+        }));
+        self.resources.replace(Rc::downgrade(&created));
+        created
     }
 
-    pub fn of(tree: Gd<SceneTree>) -> Rc<RefCell<Self>> {
-        Self::existing().unwrap_or_else(|| {
-            let (built_in, gallery, scene_tracker) =
-                (BuiltIn::default(), FrameAtlas::default(), SceneTracker::new(tree));
-            let studio = Rc::new(RefCell::new(Self { built_in, gallery, scene_tracker, easels: Vec::new() }));
-            SHARED.set(Rc::downgrade(&studio));
-            studio
-        })
+    /// Has y-sorted throngs look again at a node that has begun or ceased to draw itself.
+    pub fn recheck_node(&self, node: InstanceId) {
+        if let Some(resources) = self.resources.borrow().upgrade()
+            && let Ok(resources) = resources.try_borrow()
+        {
+            resources.scene_tracker.added.borrow_mut().push(node);
+        }
     }
 }

@@ -4,7 +4,7 @@
 use godot::classes::{TileMapLayer, TileSet, TileSetAtlasSource};
 use godot::prelude::*;
 
-use crate::support::changes::Changes;
+use crate::support::watcher::Watcher;
 
 /// Past this many rows in view, some are skipped: they are then thinner than a pixel.
 const MOST_ROWS: f64 = 4096.0;
@@ -12,7 +12,7 @@ const MOST_ROWS: f64 = 4096.0;
 #[derive(Default)]
 pub struct TileRows {
     tile_set: Option<InstanceId>,
-    changes: Changes,
+    watcher: Watcher,
     /// Each pair of y-sort origin and z index that some tile has.
     sorts: Vec<(i32, i32)>,
 }
@@ -43,8 +43,8 @@ impl TileRows {
     pub fn refresh(&mut self, layer: &Gd<TileMapLayer>) {
         let tile_set = layer.get_tile_set();
         let id = tile_set.as_ref().map(Gd::instance_id);
-        if !self.changes.take().is_empty() || self.tile_set != id {
-            tile_set.iter().for_each(|tile_set| self.changes.watch(tile_set));
+        if !self.watcher.take_changed().is_empty() || self.tile_set != id {
+            tile_set.iter().for_each(|tile_set| self.watcher.watch(tile_set));
             (self.tile_set, self.sorts) = (id, tile_set.as_ref().map(sorts_of).unwrap_or_default());
         }
     }

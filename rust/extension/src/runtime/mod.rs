@@ -58,19 +58,19 @@ pub struct Runtime {
 
 impl Runtime {
     /// The runtime of a throng.
-    pub fn of_throng(throng: Gd<Node2D>) -> Rc<Self> {
-        Self::new(0, Some(SignalEmitter::new(throng)))
+    pub fn of_throng(throng: Gd<Node2D>, frames: FramesRegistry) -> Rc<Self> {
+        Self::new(0, Some(SignalEmitter::new(throng)), frames)
     }
 
     /// The runtime of one node that has no throng.
-    pub fn alone(node: InstanceId) -> Rc<Self> {
-        Self::new(node.to_i64() as u64, None)
+    pub fn alone(node: InstanceId, frames: FramesRegistry) -> Rc<Self> {
+        Self::new(node.to_i64() as u64, None, frames)
     }
 
-    fn new(seed: u64, emitter: Option<SignalEmitter>) -> Rc<Self> {
+    fn new(seed: u64, emitter: Option<SignalEmitter>, frames: FramesRegistry) -> Rc<Self> {
         let stage = RuntimeState {
             world: World::new(seed),
-            frames: FramesRegistry::default(),
+            frames,
             nodes: NodeRegistry::default(),
             prefabs: PrefabCache::default(),
             needs_eviction: false,

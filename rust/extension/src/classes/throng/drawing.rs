@@ -27,6 +27,7 @@ impl Throng2D {
         runtime.state().read_nodes(&this.clone().upcast(), true);
         let Some(stage) = runtime.peek() else { return };
         let scene = Scene {
+            context: &crate::context::get().render,
             world: &stage.world,
             shelf: &stage.frames,
             cull,

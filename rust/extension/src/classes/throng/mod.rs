@@ -64,7 +64,7 @@ pub struct Throng2D {
     #[var(set)]
     separation: f32,
 
-    #[init(val = Runtime::of_throng(base.to_init_gd().upcast()))]
+    #[init(val = Runtime::of_throng(base.to_init_gd().upcast(), crate::context::get().new_frames_registry()))]
     pub runtime: Rc<Runtime>,
     pub renderer: Rc<RefCell<Renderer>>,
     base: Base<MultiMeshInstance2D>,

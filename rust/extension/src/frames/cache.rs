@@ -1,0 +1,127 @@
+//! The current [`Sheet`] of each `SpriteFrames` in use. A thousand nodes that show one resource share one reading of
+//! it, and one poll.
+//!
+//! Reading a resource can log, and releasing one can run its script. Either may call back in, so nothing here is
+//! borrowed meanwhile.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::{Rc, Weak};
+
+use godot::classes::SpriteFrames;
+use godot::prelude::*;
+
+use super::first_clip::FirstClips;
+use super::poll::PolledValues;
+use super::sheet::Sheet;
+use crate::support::watcher::Watcher;
+
+#[derive(Default)]
+pub struct FramesCache {
+    entries: RefCell<HashMap<InstanceId, Weak<CachedFrames>>>,
+    watcher: RefCell<Watcher>,
+    /// The watcher's revision when its edits were last marked on the entries.
+    marked_revision: Cell<u64>,
+    first_clips: FirstClips,
+}
+
+impl FramesCache {
+    /// Looks now for unannounced edits of one resource, if it is in use.
+    pub fn poll(&self, frames: &Gd<SpriteFrames>) {
+        if let Some(entry) = self.find(frames.instance_id()) {
+            entry.poll();
+        }
+    }
+
+    /// The clip that `AnimatedSprite2D` falls back on: the one that was added first.
+    pub fn first_clip(&self, frames: &Gd<SpriteFrames>) -> StringName {
+        self.first_clips.of(frames)
+    }
+
+    /// Rises whenever any `SpriteFrames` in use is found to be edited.
+    #[inline]
+    pub(super) fn revision(&self) -> u64 {
+        self.watcher.borrow().revision()
+    }
+
+    /// Reads the resource unless it is in use already. It stays cached for as long as the entry is held.
+    pub(super) fn entry(self: &Rc<Self>, frames: &Gd<SpriteFrames>) -> Rc<CachedFrames> {
+        if let Some(entry) = self.find(frames.instance_id()) {
+            return entry;
+        }
+        let sheet = Rc::new(Sheet::read(frames));
+        // A logger that the reading set off may have used the same resource.
+        if let Some(entry) = self.find(frames.instance_id()) {
+            return entry;
+        }
+        let entry = Rc::new(CachedFrames {
+            cache: self.clone(),
+            frames: frames.clone(),
+            sheet: RefCell::new(sheet),
+            polled_values: RefCell::new(PolledValues::read(frames)),
+            dirty: Cell::new(false),
+            polled_in_frame: Cell::new(None),
+        });
+        self.watcher.borrow_mut().watch(frames);
+        self.entries.borrow_mut().insert(frames.instance_id(), Rc::downgrade(&entry));
+        entry
+    }
+
+    fn find(&self, frames: InstanceId) -> Option<Rc<CachedFrames>> {
+        self.entries.borrow().get(&frames).and_then(Weak::upgrade)
+    }
+
+    fn mark_edited_entries(&self) {
+        let revision = self.revision();
+        if self.marked_revision.replace(revision) == revision {
+            return;
+        }
+        let changed = self.watcher.borrow().take_changed();
+        for entry in changed.into_iter().filter_map(|id| self.find(id)) {
+            entry.dirty.set(true);
+        }
+    }
+}
+
+pub(super) struct CachedFrames {
+    cache: Rc<FramesCache>,
+    frames: Gd<SpriteFrames>,
+    sheet: RefCell<Rc<Sheet>>,
+    polled_values: RefCell<PolledValues>,
+    /// Whether the resource was edited after `sheet` was read.
+    dirty: Cell<bool>,
+    polled_in_frame: Cell<Option<u64>>,
+}
+
+impl CachedFrames {
+    pub fn poll(&self) {
+        if !self.polled_values.borrow().matches(&self.frames) {
+            self.cache.watcher.borrow().mark_changed(self.frames.instance_id());
+        }
+    }
+
+    /// Polls unless that has been done in this frame of the engine's.
+    pub fn poll_once_in(&self, frame: u64) {
+        if self.polled_in_frame.replace(Some(frame)) != Some(frame) {
+            self.poll();
+        }
+    }
+
+    /// The sheet, with every edit that was announced or that a poll has found.
+    pub fn sheet(&self) -> Rc<Sheet> {
+        self.cache.mark_edited_entries();
+        if self.dirty.take() {
+            self.polled_values.replace(PolledValues::read(&self.frames));
+            self.sheet.replace(Rc::new(Sheet::read(&self.frames)));
+        }
+        self.sheet.borrow().clone()
+    }
+}
+
+impl Drop for CachedFrames {
+    fn drop(&mut self) {
+        let id = self.frames.instance_id();
+        self.cache.watcher.borrow_mut().unwatch(id);
+        self.cache.entries.borrow_mut().remove(&id);
+    }
+}

@@ -1,0 +1,124 @@
+//! Notices which resources have been edited. Every part of the extension that follows a resource does so through this.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use godot::builtin::RustCallable;
+use godot::prelude::*;
+
+use super::convert::connect;
+
+/// The edits that a watcher has been told of. `changed` may be emitted on any thread, so this is shared with a lock.
+#[derive(Default)]
+struct EditLog {
+    revision: AtomicU64,
+    changed: Mutex<HashSet<InstanceId>>,
+}
+
+impl EditLog {
+    fn changed(&self) -> MutexGuard<'_, HashSet<InstanceId>> {
+        self.changed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn add(&self, resource: InstanceId) {
+        self.changed().insert(resource);
+        self.revision.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+/// The handler of one resource's `changed` signal. Unlike a closure, a custom callable may run on any thread.
+struct ChangedHandler {
+    resource: InstanceId,
+    log: Arc<EditLog>,
+}
+
+impl PartialEq for ChangedHandler {
+    fn eq(&self, other: &Self) -> bool {
+        self.resource == other.resource && Arc::ptr_eq(&self.log, &other.log)
+    }
+}
+
+impl Hash for ChangedHandler {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.log).hash(state);
+    }
+}
+
+impl fmt::Display for ChangedHandler {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("Throng: resource changed")
+    }
+}
+
+impl RustCallable for ChangedHandler {
+    fn invoke(&mut self, _: &[&Variant]) -> Variant {
+        self.log.add(self.resource);
+        Variant::nil()
+    }
+}
+
+/// Collects the ids of the watched resources that emit `changed`. It keeps none of them alive.
+#[derive(Default)]
+pub struct Watcher {
+    handlers: HashMap<InstanceId, Callable>,
+    /// How many handlers were left when those of freed resources were last dropped.
+    handlers_after_pruning: usize,
+    log: Arc<EditLog>,
+}
+
+impl Watcher {
+    /// Does nothing if the resource is watched already.
+    pub fn watch(&mut self, resource: &Gd<impl Inherits<Resource>>) {
+        if self.handlers.len() > 2 * self.handlers_after_pruning + 64 {
+            self.handlers.retain(|id, _| id.lookup_validity());
+            self.handlers_after_pruning = self.handlers.len();
+        }
+        let id = resource.instance_id();
+        self.handlers.entry(id).or_insert_with(|| {
+            let handler = Callable::from_custom(ChangedHandler { resource: id, log: self.log.clone() });
+            connect(resource.clone().upcast::<Resource>(), "changed", &handler);
+            handler
+        });
+    }
+
+    pub fn unwatch(&mut self, resource: InstanceId) {
+        if let Some(handler) = self.handlers.remove(&resource) {
+            disconnect(resource, &handler);
+        }
+    }
+
+    /// Records an edit that the resource did not announce.
+    pub fn mark_changed(&self, resource: InstanceId) {
+        self.log.add(resource);
+    }
+
+    /// Rises with every edit. It is cheap enough to compare on each call of a game's.
+    #[inline]
+    pub fn revision(&self) -> u64 {
+        self.log.revision.load(Ordering::Relaxed)
+    }
+
+    /// The resources that have changed since the last call.
+    pub fn take_changed(&self) -> HashSet<InstanceId> {
+        std::mem::take(&mut *self.log.changed())
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        for (&resource, handler) in &self.handlers {
+            disconnect(resource, handler);
+        }
+    }
+}
+
+fn disconnect(resource: InstanceId, handler: &Callable) {
+    if let Ok(mut resource) = Gd::<Resource>::try_from_instance_id(resource)
+        && resource.is_connected("changed", handler)
+    {
+        resource.disconnect("changed", handler);
+    }
+}
