@@ -3,6 +3,7 @@
 //! [`Packer::arrange`] decides what is drawn and in which order, [`Packer::cut`] divides that among canvas items, and
 //! [`Packer::write`] fills one item's buffer. Bands are small, so that a buffer is still in cache when it is uploaded.
 
+pub mod atlas;
 mod batch;
 mod cull;
 mod instance;

@@ -4,14 +4,14 @@ use glam::Vec2;
 use godot::classes::{AtlasTexture, CanvasTexture, Texture2D};
 use godot::prelude::*;
 use throng_core::render::Rect;
+use throng_core::render::atlas::FrameGeometry;
 
 use crate::frames::FrameTexture;
-use crate::render2d::space::rect;
 use crate::support::convert::ToCore;
 use crate::support::watcher::Watcher;
 
-/// How many atlas textures may lie within each other. It ends a loop of them.
-const DEPTH: usize = 32;
+/// How deeply `AtlasTexture`s may nest. The limit ends a loop of them.
+const MAX_NESTING: usize = 32;
 
 /// A part of a texture, which is copied to the atlas once however many frames show it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -28,22 +28,23 @@ impl Cutout {
     }
 }
 
+/// What a frame shows, and where.
 #[derive(Debug, Clone, Copy)]
 pub struct FrameRegion {
     pub cutout: Cutout,
-    /// Where the cutout lies within the untrimmed frame.
-    pub trimmed: Rect,
-    pub size: Vec2,
-    pub pivot: Option<Vec2>,
+    pub geometry: FrameGeometry,
 }
 
 impl FrameRegion {
-    /// `None` if it shows nothing. Every texture on the way is watched.
-    pub fn of(picture: &FrameTexture, watcher: &mut Watcher) -> Option<Self> {
-        let mut texture = picture.texture.clone()?;
+    /// Follows the frame's `AtlasTexture`s down to the image, and watches every texture on the way. `None` if the frame
+    /// shows nothing.
+    pub fn of(frame: &FrameTexture, watcher: &mut Watcher) -> Option<Self> {
+        let mut texture = frame.texture.clone()?;
         let size = texture.get_size().core();
-        let (mut region, mut corner) = (Rect::at(Vec2::ZERO, size), Vec2::ZERO);
-        for _ in 0..DEPTH {
+        // The part of `texture` that is shown, and where that starts in the untrimmed frame.
+        let mut region = Rect::at(Vec2::ZERO, size);
+        let mut corner = Vec2::ZERO;
+        for _ in 0..MAX_NESTING {
             watcher.watch(&texture);
             let part = match texture.try_cast::<AtlasTexture>() {
                 Ok(part) => part,
@@ -51,27 +52,21 @@ impl FrameRegion {
                     maps_of(&whole).iter().flatten().for_each(|map| watcher.watch(map));
                     let corners = [region.min.x, region.min.y, region.max.x, region.max.y].map(f32::to_bits);
                     let cutout = Cutout { texture: whole.instance_id(), corners };
-                    let (trimmed, pivot) = (Rect::at(corner, region.size()), picture.pivot.as_ref().map(ToCore::core));
-                    let shows = region.size().is_finite() && region.size().min_element() > 0.0;
-                    return shows.then_some(Self { cutout, trimmed, size, pivot });
+                    let pivot = frame.pivot.as_ref().map(ToCore::core);
+                    let geometry = FrameGeometry { size, trimmed: Rect::at(corner, region.size()), pivot };
+                    let has_area = region.size().is_finite() && region.size().min_element() > 0.0;
+                    return has_area.then_some(Self { cutout, geometry });
                 }
             };
             texture = part.get_atlas()?;
-            let stated = rect(part.get_region());
-            let own = Vec2::select(stated.size().cmpeq(Vec2::ZERO), texture.get_size().core(), stated.size().floor());
+            let stated = part.get_region().core();
+            // A side of 0 stands for the whole texture's.
+            let sides = Vec2::select(stated.size().cmpeq(Vec2::ZERO), texture.get_size().core(), stated.size().floor());
             let wanted = Rect::at(region.min + stated.min - part.get_margin().position.core(), region.size());
-            region = wanted.intersection(Rect::at(stated.min, own));
+            region = wanted.intersection(Rect::at(stated.min, sides));
             corner += region.min - wanted.min;
         }
         None
-    }
-
-    /// Holds the picture under any flip, as seen from its anchor.
-    pub fn reach(&self, centered: bool) -> Rect {
-        let axis = self.pivot.unwrap_or(self.size / 2.0);
-        let half = (self.trimmed.min - axis).abs().max((self.trimmed.max - axis).abs());
-        let middle = if centered || self.pivot.is_some() { Vec2::ZERO } else { axis };
-        Rect { min: middle - half, max: middle + half }
     }
 }
 

@@ -1,8 +1,8 @@
-//! The pictures of every sheet in use: one atlas, and a table that tells the shader where each frame is in it.
+//! The images of every sheet in use: one atlas, and a table that tells the shader where each frame is in it.
 
 mod frame;
+mod page;
 mod source;
-mod texture;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -13,31 +13,28 @@ use frame::{Cutout, FrameRegion, maps_of};
 use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture, Texture2D};
 use godot::prelude::*;
-use texture::{Atlas, Sources};
+use page::{Page, SourceImages};
 use throng_core::ClipSet;
-use throng_core::render::{Art, Rect};
+use throng_core::render::Art;
+use throng_core::render::atlas::{FrameTable, TABLE_FRAMES};
 
 use crate::frames::Sheet;
 use crate::support::watcher::Watcher;
 
-/// The most frames in all the sheets in use.
-const FRAMES: usize = 1 << 20;
-/// The table has this many frames in a row, of four texels each.
-const FRAMES_PER_ROW: usize = 256;
 /// The atlas shrinks this many updates after a sheet has gone, since one that comes and goes is soon back.
-const PATIENCE: u32 = 240;
+const SHRINK_DELAY: u32 = 240;
 
 struct Entry {
     sheet: Weak<Sheet>,
     /// Keeps the address that the entry is found by from being used again.
     _clips: std::sync::Weak<ClipSet>,
-    /// One per cel.
+    /// One for each frame of its clips.
     frames: Vec<Option<FrameRegion>>,
     /// Its place in the table, which it keeps for life. `None` while there is no room for it.
     rows: Option<Range<usize>>,
     art: Art,
     /// Whether its frames are yet to be read and placed.
-    fresh: bool,
+    dirty: bool,
     /// Whether its lack of room has been reported.
     refused: bool,
 }
@@ -47,8 +44,10 @@ impl Entry {
         self.frames.iter().flatten().map(|frame| frame.cutout)
     }
 
-    fn refuse(&mut self, reason: &str) {
-        self.rows = None;
+    fn refuse(&mut self, table: &mut FrameTable, reason: &str) {
+        if let Some(rows) = self.rows.take() {
+            table.free(rows);
+        }
         if !std::mem::replace(&mut self.refused, true) {
             let name = self.cutouts().next().map(|cutout| name_of(cutout.texture)).unwrap_or_default();
             godot_error!("Throng2D cannot draw the SpriteFrames that shows {name}: {reason}.");
@@ -77,8 +76,9 @@ fn name_of(id: InstanceId) -> String {
 pub struct FrameAtlas {
     /// By the address of their clips.
     entries: HashMap<usize, Entry>,
-    atlas: Atlas,
-    table: Gd<ImageTexture>,
+    page: Page,
+    table: FrameTable,
+    table_texture: Gd<ImageTexture>,
     watcher: Watcher,
     /// The textures whose lack of pixels has been reported.
     unreadable: HashSet<InstanceId>,
@@ -88,17 +88,18 @@ pub struct FrameAtlas {
 
 impl Default for FrameAtlas {
     fn default() -> Self {
-        let mut gallery = Self {
+        let mut atlas = Self {
             entries: HashMap::new(),
-            atlas: Atlas::default(),
-            table: ImageTexture::new_gd(),
+            page: Page::default(),
+            table: FrameTable::default(),
+            table_texture: ImageTexture::new_gd(),
             watcher: Watcher::default(),
             unreadable: HashSet::new(),
             shrink_in: None,
             revision: 0,
         };
-        gallery.write_table();
-        gallery
+        atlas.write_table();
+        atlas
     }
 }
 
@@ -109,18 +110,18 @@ impl FrameAtlas {
     }
 
     pub fn texture(&self) -> Rid {
-        self.atlas.texture.get_rid()
+        self.page.texture.get_rid()
     }
 
     pub fn table(&self) -> Rid {
-        self.table.get_rid()
+        self.table_texture.get_rid()
     }
 
     pub fn has_normals(&self) -> bool {
-        self.atlas.has_normals()
+        self.page.has_normals()
     }
 
-    /// A sheet that is not in the gallery has no pictures.
+    /// A sheet that is not in the atlas shows nothing.
     pub fn art(&self, clips: &Arc<ClipSet>) -> Art {
         self.entries.get(&Arc::as_ptr(clips).addr()).map(|entry| entry.art).unwrap_or_default()
     }
@@ -130,7 +131,7 @@ impl FrameAtlas {
         let key = Arc::as_ptr(&sheet.clips).addr();
         if self.entries.get(&key).is_none_or(|entry| entry.sheet.as_ptr() != Rc::as_ptr(sheet)) {
             let (_clips, sheet, art) = (Arc::downgrade(&sheet.clips), Rc::downgrade(sheet), Art::default());
-            let entry = Entry { sheet, _clips, frames: Vec::new(), rows: None, art, fresh: true, refused: false };
+            let entry = Entry { sheet, _clips, frames: Vec::new(), rows: None, art, dirty: true, refused: false };
             self.entries.insert(key, entry);
         }
     }
@@ -138,21 +139,25 @@ impl FrameAtlas {
     /// Brings the atlas and the table up to date with the sheets and their textures.
     pub fn update(&mut self) {
         let before = self.entries.len();
-        self.entries.retain(|_, entry| entry.sheet.strong_count() > 0);
+        for (_, gone) in self.entries.extract_if(|_, entry| entry.sheet.strong_count() == 0) {
+            if let Some(rows) = gone.rows {
+                self.table.free(rows);
+            }
+        }
         if self.entries.len() < before {
-            self.shrink_in = Some(PATIENCE);
-            self.entries.values_mut().for_each(|entry| entry.fresh |= entry.rows.is_none());
+            self.shrink_in = Some(SHRINK_DELAY);
+            self.entries.values_mut().for_each(|entry| entry.dirty |= entry.rows.is_none());
         }
         let changed = self.watcher.take_changed();
         if !changed.is_empty() {
             let within = |id| texture_of(id).into_iter().flat_map(|texture| maps_of(&texture)).flatten();
-            self.atlas.forget(|id| changed.contains(&id) || within(id).any(|map| changed.contains(&map.instance_id())));
-            self.entries.values_mut().for_each(|entry| entry.fresh = true);
+            self.page.remove(|id| changed.contains(&id) || within(id).any(|map| changed.contains(&map.instance_id())));
+            self.entries.values_mut().for_each(|entry| entry.dirty = true);
         }
         let due = self.shrink_in == Some(0);
         self.shrink_in = self.shrink_in.and_then(|left| left.checked_sub(1));
-        let shrink = due && self.atlas.is_roomy_for(shown(&self.entries));
-        if shrink || self.entries.values().any(|entry| entry.fresh) {
+        let shrink = due && self.page.is_oversized_for(shown(&self.entries));
+        if shrink || self.entries.values().any(|entry| entry.dirty) {
             self.read_frames();
             self.fill_atlas(shrink);
             self.write_table();
@@ -160,36 +165,37 @@ impl FrameAtlas {
     }
 
     fn read_frames(&mut self) {
-        let mut taken: Vec<Range<usize>> = self.entries.values().filter_map(|entry| entry.rows.clone()).collect();
-        taken.sort_by_key(|rows| rows.start);
-        for entry in self.entries.values_mut().filter(|entry| entry.fresh) {
+        for entry in self.entries.values_mut().filter(|entry| entry.dirty) {
             let Some(sheet) = entry.sheet.upgrade() else { continue };
-            entry.frames = sheet.textures.iter().map(|picture| FrameRegion::of(picture, &mut self.watcher)).collect();
+            entry.frames = sheet.textures.iter().map(|frame| FrameRegion::of(frame, &mut self.watcher)).collect();
             entry.frames.resize(sheet.clips.cels().len(), None);
-            entry.rows = entry.rows.take().or_else(|| take_rows(&mut taken, entry.frames.len()));
+            entry.rows = entry.rows.take().or_else(|| self.table.allocate(entry.frames.len()));
             if entry.rows.is_none() {
-                entry.refuse(&format!("all sheets in use may have {FRAMES} frames at most. Use fewer at a time"));
+                entry.refuse(
+                    &mut self.table,
+                    &format!("all sheets in use may have {TABLE_FRAMES} frames at most. Use fewer at a time"),
+                );
             }
         }
     }
 
-    /// When they do not all fit, the largest of the fresh sheets is left out, then the next.
+    /// When they do not all fit, the largest of the dirty sheets is left out, then the next.
     fn fill_atlas(&mut self, shrink: bool) {
-        let mut sources = Sources::new();
-        let side = texture::largest_side();
+        let mut sources = SourceImages::new();
+        let side = page::max_side();
         // Their area alone may say so, before any is decoded.
         let may_fit = |entries: &HashMap<usize, Entry>| pixels(shown(entries)) <= u64::pow(side as u64, 2);
-        if shrink || !may_fit(&self.entries) || !self.atlas.add(shown(&self.entries), &mut sources) {
-            while !may_fit(&self.entries) || !self.atlas.lay_out(shown(&self.entries), &mut sources) {
-                let fresh = self.entries.values_mut().filter(|entry| entry.fresh && entry.rows.is_some());
-                let Some(largest) = fresh.max_by_key(|entry| pixels(entry.cutouts())) else { break };
-                largest.refuse(&format!(
+        if shrink || !may_fit(&self.entries) || !self.page.add(shown(&self.entries), &mut sources) {
+            while !may_fit(&self.entries) || !self.page.repack(shown(&self.entries), &mut sources) {
+                let dirty = self.entries.values_mut().filter(|entry| entry.dirty && entry.rows.is_some());
+                let Some(largest) = dirty.max_by_key(|entry| pixels(entry.cutouts())) else { break };
+                largest.refuse(&mut self.table, &format!(
                     "the frames of all sheets in use must fit in memory, and in one atlas of {side} by {side} pixels. \
                      Make them smaller, trim them, or use fewer at a time"
                 ));
             }
         }
-        self.atlas.upload();
+        self.page.upload();
         for (&id, _) in sources.iter().filter(|(_, source)| source.is_none()) {
             // These have no image yet, or none by design.
             let excused =
@@ -205,37 +211,23 @@ impl FrameAtlas {
     }
 
     fn write_table(&mut self) {
-        let frames = self.entries.values().filter_map(|entry| Some(entry.rows.as_ref()?.end)).max().unwrap_or(1);
-        let height = frames.div_ceil(FRAMES_PER_ROW);
-        let mut table = vec![[[0.0_f32; 4]; 4]; height * FRAMES_PER_ROW];
         for entry in self.entries.values_mut() {
             let rows = entry.rows.clone().unwrap_or_default();
-            (entry.fresh, entry.art) = (false, Art { first_frame: rows.start as u32, ..Art::default() });
-            for (frame, texels) in entry.frames.iter().zip(&mut table[rows]) {
-                let Some((frame, patch)) = frame.and_then(|frame| Some((frame, self.atlas.patch(&frame.cutout)?)))
-                else {
-                    continue;
-                };
-                let texel = |rect: Rect| [rect.min.x, rect.min.y, rect.size().x, rect.size().y];
-                let (size, pivot) = (frame.size, frame.pivot.unwrap_or_default());
-                let traits = [
-                    patch.has_normal.into(),
-                    patch.has_specular.into(),
-                    patch.mipmap_step(),
-                    frame.pivot.is_some().into(),
-                ];
-                let size_and_pivot = [size.x, size.y, pivot.x, pivot.y];
-                *texels =
-                    [texel(patch.region()), texel(frame.trimmed), size_and_pivot, traits.map(|value| value as f32)];
-                entry.art.centered = entry.art.centered.union(frame.reach(true));
-                entry.art.cornered = entry.art.cornered.union(frame.reach(false));
+            entry.dirty = false;
+            entry.art = Art { first_frame: rows.start as u32, ..Art::default() };
+            for (frame, row) in entry.frames.iter().zip(rows) {
+                let record = frame.and_then(|frame| self.page.record(&frame.cutout, frame.geometry));
+                self.table.write(row, record.as_ref());
+                if let Some(record) = record {
+                    entry.art.centered = entry.art.centered.union(record.geometry.bounds(true));
+                    entry.art.cornered = entry.art.cornered.union(record.geometry.bounds(false));
+                }
             }
         }
-        let bytes = PackedByteArray::from(bytemuck::cast_slice::<_, u8>(&table));
-        if let Some(image) =
-            Image::create_from_data(4 * FRAMES_PER_ROW as i32, height as i32, false, Format::RGBAF, &bytes)
+        let (size, bytes) = self.table.image();
+        if let Some(image) = Image::create_from_data(size.x as i32, size.y as i32, false, Format::RGBAF, &bytes.into())
         {
-            self.table.set_image(&image);
+            self.table_texture.set_image(&image);
         }
         self.revision += 1;
     }
@@ -246,14 +238,4 @@ fn shown(entries: &HashMap<usize, Entry>) -> impl Iterator<Item = Cutout> {
     let mut shown: Vec<&Entry> = entries.values().filter(|entry| entry.rows.is_some()).collect();
     shown.sort_by_key(|entry| entry.rows.as_ref().map(|rows| rows.start));
     shown.into_iter().flat_map(Entry::cutouts)
-}
-
-/// The first gap among `taken`, which ascend, that is long enough.
-fn take_rows(taken: &mut Vec<Range<usize>>, count: usize) -> Option<Range<usize>> {
-    let start_of = |gap: usize| gap.checked_sub(1).map_or(0, |before| taken[before].end);
-    let gap =
-        (0..=taken.len()).find(|&gap| start_of(gap) + count <= taken.get(gap).map_or(FRAMES, |next| next.start))?;
-    let rows = start_of(gap)..start_of(gap) + count;
-    taken.insert(gap, rows.clone());
-    Some(rows)
 }

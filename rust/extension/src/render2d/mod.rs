@@ -7,10 +7,11 @@ mod buffers;
 mod draw_list;
 mod heap_trimmer;
 mod items;
+mod lights;
 mod material;
 mod scene_tracker;
 mod shared_resources;
-pub mod space;
+mod space;
 mod tiles;
 mod view;
 mod y_sort;
@@ -174,11 +175,11 @@ impl Work {
         if !self.host.is_visible_in_tree() {
             // Nothing is on show.
         } else if scene.cull && !Engine::singleton().is_editor_hint() {
-            self.lookout.look(lineage, &mut studio.scene_tracker, &mut setup.views);
+            self.lookout.find_views(lineage, &mut studio.scene_tracker, &mut setup.views);
         } else {
             setup.views.push(Rect::ALL);
         }
-        view::find_lights(&self.host, &mut studio.scene_tracker, &setup.views, &mut draw_list.lights);
+        lights::find_lights(&self.host, &mut studio.scene_tracker, &setup.views, &mut draw_list.lights);
         let viewport = self.host.get_viewport()?;
         setup.snap = viewport.is_snap_2d_transforms_to_pixel_enabled();
         // The Compatibility renderer has no rendering device, and never blends in linear light.
@@ -226,7 +227,7 @@ impl Work {
         if !draw_list.packer.is_empty() {
             let (low, high) = draw_list.packer.keys();
             let depths = (standing.depth.of(low), standing.depth.of(high));
-            neighbors.cut(&Crowd { host: &self.host, standing, depths }, &mut draw_list.cuts);
+            neighbors.cut(&Crowd { host: &self.host, context: standing, depths }, &mut draw_list.cuts);
         }
     }
 

@@ -1,4 +1,4 @@
-//! Keeps track of the nodes that drawing depends on, so that no picture has to search the tree.
+//! Keeps track of the nodes that drawing depends on, so that no frame has to search the tree.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -9,19 +9,18 @@ use godot::prelude::*;
 
 use crate::support::convert::connect;
 
-/// The nodes that have entered the tree since their reader last looked.
+/// The nodes that have entered the tree since their subscriber last emptied it.
 pub type Inbox = Rc<RefCell<Vec<InstanceId>>>;
 
-/// Nodes of one class that are in the tree.
-pub struct Roll<T: GodotClass>(HashMap<InstanceId, Gd<T>>);
+/// The nodes of one class that have entered the tree. Those that have left are dropped when it is next read.
+pub struct NodeSet<T: GodotClass>(HashMap<InstanceId, Gd<T>>);
 
-impl<T: Inherits<Node>> Roll<T> {
+impl<T: Inherits<Node>> NodeSet<T> {
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    /// Those still in the tree.
-    pub fn present(&mut self) -> impl Iterator<Item = &Gd<T>> {
+    pub fn in_tree(&mut self) -> impl Iterator<Item = &Gd<T>> {
         self.0.retain(|id, node| id.lookup_validity() && node.upcast_ref::<Node>().is_inside_tree());
         self.0.values()
     }
@@ -29,7 +28,7 @@ impl<T: Inherits<Node>> Roll<T> {
     fn add(&mut self, node: Gd<Node>) -> Result<(), Gd<Node>> {
         let node = node.try_cast::<T>()?;
         if self.0.len() == self.0.capacity() {
-            self.present().count();
+            self.in_tree().count();
         }
         self.0.insert(node.instance_id(), node);
         Ok(())
@@ -40,9 +39,9 @@ pub struct SceneTracker {
     tree: InstanceId,
     on_added: Callable,
     pub added: Inbox,
-    readers: Vec<Weak<RefCell<Vec<InstanceId>>>>,
-    pub viewports: Roll<Viewport>,
-    pub lights: Roll<PointLight2D>,
+    subscribers: Vec<Weak<RefCell<Vec<InstanceId>>>>,
+    pub viewports: NodeSet<Viewport>,
+    pub lights: NodeSet<PointLight2D>,
 }
 
 /// The nodes of a class below `top`, internal ones too.
@@ -63,20 +62,25 @@ impl SceneTracker {
             inbox.borrow_mut().extend(nodes.first().and_then(|node| node.object_id()));
         });
         connect(tree.clone(), "node_added", &on_added);
-        let (viewports, lights) = (Roll(HashMap::new()), Roll(HashMap::new()));
-        Self { tree: tree.instance_id(), on_added, added, readers: Vec::new(), viewports, lights }
+        let viewports = NodeSet(HashMap::new());
+        let lights = NodeSet(HashMap::new());
+        Self { tree: tree.instance_id(), on_added, added, subscribers: Vec::new(), viewports, lights }
     }
 
     /// An inbox that is filled for as long as it exists.
     pub fn subscribe(&mut self) -> Inbox {
         let inbox = Inbox::default();
-        self.readers.push(Rc::downgrade(&inbox));
+        self.subscribers.push(Rc::downgrade(&inbox));
         inbox
     }
 
+    /// Files the nodes that have been added, and passes them on to the subscribers.
     pub fn catch_up(&mut self) {
         let mut added = self.added.borrow_mut();
-        self.readers.retain(|reader| reader.upgrade().inspect(|inbox| inbox.borrow_mut().extend(&*added)).is_some());
+        self.subscribers.retain(|inbox| inbox.strong_count() > 0);
+        for inbox in self.subscribers.iter().filter_map(Weak::upgrade) {
+            inbox.borrow_mut().extend(&*added);
+        }
         for node in added.drain(..).filter_map(|id| Gd::<Node>::try_from_instance_id(id).ok()) {
             _ = self.viewports.add(node).or_else(|node| self.lights.add(node));
         }

@@ -1,18 +1,14 @@
-//! Godot's geometry as the core's, and the chain of canvas items above a node.
+//! The canvas items above a node, and how the renderer places one item under another.
 
 use glam::Affine2;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
-use throng_core::render::{Rect, Z_MAX, snapped};
+use throng_core::render::{Z_MAX, snapped};
 
 use crate::support::convert::ToCore;
 
-pub fn rect(rect: Rect2) -> Rect {
-    Rect::at(rect.position.core(), rect.size.core())
-}
-
 /// An item's transform under its parent, as the renderer takes it.
-pub fn placement(item: &Gd<CanvasItem>, snap: bool) -> Affine2 {
+pub fn snapped_transform(item: &Gd<CanvasItem>, snap: bool) -> Affine2 {
     let mut transform = item.get_transform().core();
     if snap {
         transform.translation = snapped(transform.translation);

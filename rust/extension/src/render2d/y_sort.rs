@@ -11,12 +11,12 @@ use godot::prelude::*;
 use throng_core::render::{Cut, Depth, Z_MAX};
 
 use super::scene_tracker::{Inbox, SceneTracker, descendants};
-use super::space::{Ticked, parent_item, placement, z_under};
+use super::space::{Ticked, parent_item, snapped_transform, z_under};
 use super::tiles::TileRows;
 use crate::classes::ActiveAnimation;
 
 /// Classes that draw nothing in a game, in order. Those that draw their debug shapes may then be sorted roughly.
-const BLANK: [&str; 27] = [
+const DRAW_NOTHING: [&str; 27] = [
     "AnimatableBody2D",
     "AnimatorController",
     "Area2D",
@@ -49,12 +49,12 @@ const BLANK: [&str; 27] = [
 fn may_draw(item: &Gd<CanvasItem>) -> bool {
     let blank = match item.clone().try_cast::<ActiveAnimation>() {
         Ok(picture) => picture.bind().layer().body().is_some_and(|body| body.batched_id().is_some()),
-        Err(other) => BLANK.binary_search(&&*other.get_class().to_string()).is_ok(),
+        Err(other) => DRAW_NOTHING.binary_search(&&*other.get_class().to_string()).is_ok(),
     };
     !blank || item.has_method("_draw") || item.has_connections("draw")
 }
 
-/// Where a sorted throng stands among the things that are sorted with it.
+/// How the y of a sorted throng's units compares with that of the other items that the engine sorts with them.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct SortContext {
     /// The topmost of the y-sorted items above it, or itself.
@@ -67,11 +67,11 @@ pub struct SortContext {
 }
 
 impl SortContext {
-    /// `None` unless the first of `lineage` is y-sorted.
-    pub fn of(lineage: &[Gd<CanvasItem>], snap: bool) -> Option<Self> {
-        let sorted = lineage.iter().take_while(|item| item.is_y_sort_enabled()).count();
-        let (below, above) = lineage.split_at(sorted.checked_sub(1)?);
-        let to_root = below.iter().rev().fold(Affine2::IDENTITY, |above, item| above * placement(item, snap));
+    /// `None` unless the first of `ancestors` is y-sorted.
+    pub fn of(ancestors: &[Gd<CanvasItem>], snap: bool) -> Option<Self> {
+        let sorted = ancestors.iter().take_while(|item| item.is_y_sort_enabled()).count();
+        let (below, above) = ancestors.split_at(sorted.checked_sub(1)?);
+        let to_root = below.iter().rev().fold(Affine2::IDENTITY, |above, item| above * snapped_transform(item, snap));
         let down = to_root.matrix2.row(1);
         let scale = down.abs().max_element();
         let (axis, scale) = if scale.is_normal() { (down / scale, scale) } else { (Vec2::Y, 1.0) };
@@ -99,7 +99,7 @@ pub struct Neighbors {
 /// The crowd that is to be cut.
 pub struct Crowd<'a> {
     pub host: &'a Gd<CanvasItem>,
-    pub standing: SortContext,
+    pub context: SortContext,
     /// The lowest and highest depth of its units.
     pub depths: (f32, f32),
 }
@@ -144,13 +144,13 @@ impl Neighbor {
     }
 
     fn cut(&mut self, crowd: &Crowd, tick: Option<(u64, f32)>, cuts: &mut Vec<Cut>) {
-        let Crowd { host, standing, depths: (low, high) } = *crowd;
+        let Crowd { host, context, depths: (low, high) } = *crowd;
         // The engine sorts the first item on the way down that does not sort its own children, with all below it.
-        let (mut transform, mut opened) = (Affine2::IDENTITY, true);
+        let (mut transform, mut sorts_children) = (Affine2::IDENTITY, true);
         for item in &self.path {
-            transform *= placement(item, standing.snap);
-            opened = item.is_y_sort_enabled();
-            if !opened {
+            transform *= snapped_transform(item, context.snap);
+            sorts_children = item.is_y_sort_enabled();
+            if !sorts_children {
                 break;
             }
         }
@@ -164,10 +164,10 @@ impl Neighbor {
         if !(self.tiles.is_some() || among(now) || among(drawn)) || !self.node.is_visible_in_tree() {
             return;
         }
-        let (own_z, wins_ties) = (self.path.iter().fold(standing.root_z, z_under), self.node.is_greater_than(host));
+        let (own_z, wins_ties) = (self.path.iter().fold(context.root_z, z_under), self.node.is_greater_than(host));
         let mut add = |depth: f32, z: i32| {
             let z = (!self.any_z).then_some((own_z + z).clamp(-Z_MAX, Z_MAX));
-            cuts.extend(among(depth).then(|| Cut { z, key: standing.depth.cut(depth, wins_ties) }));
+            cuts.extend(among(depth).then(|| Cut { z, key: context.depth.cut(depth, wins_ties) }));
         };
         let Some((layer, rows)) = self.tiles.as_deref_mut() else {
             // It is at `now` if it does not interpolate, or has just been told to jump.
@@ -178,9 +178,9 @@ impl Neighbor {
         };
         rows.refresh(layer);
         let per_y = transform.matrix2.y_axis.y;
-        if opened && per_y.is_normal() {
+        if sorts_children && per_y.is_normal() {
             let (a, b) = ((low - now) / per_y, (high - now) / per_y);
-            let snapped = |y: f32| if standing.snap { (y + 0.5).floor() } else { y };
+            let snapped = |y: f32| if context.snap { (y + 0.5).floor() } else { y };
             rows.rows(layer, (a.min(b), a.max(b)), |y, z| add(drawn + snapped(y) * per_y, z));
         } else {
             rows.z_indices().for_each(|z| add(drawn, z));

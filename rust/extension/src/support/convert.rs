@@ -2,6 +2,7 @@
 
 use glam::{Affine2, Vec2, Vec4};
 use godot::prelude::*;
+use throng_core::render::Rect;
 use throng_core::{Name, UnitId};
 
 pub trait ToCore {
@@ -41,6 +42,7 @@ both_ways! {
     Color, Vec4, |c| Vec4::new(c.r, c.g, c.b, c.a), Color::from_rgba(c.x, c.y, c.z, c.w);
     Transform2D, Affine2, |t| Affine2::from_cols(t.a.core(), t.b.core(), t.origin.core()),
         Transform2D::from_cols(t.x_axis.engine(), t.y_axis.engine(), t.translation.engine());
+    Rect2, Rect, |r| Rect::at(r.position.core(), r.size.core()), Rect2::new(r.min.engine(), r.size().engine());
     StringName, Name, |name| name.to_string().into(), StringName::from(&**name);
 }
 
