@@ -17,7 +17,7 @@
 //
 // Define these before the include:
 //     THRONG_MARGIN         pixels of room round each frame, for an outline or a glow
-//     THRONG_VERTEX         statements that end vertex(). VERTEX is in pixels from the picture's anchor
+//     THRONG_VERTEX         statements that end vertex(). VERTEX is in pixels from the sprite's anchor
 //     THRONG_OWN_LIGHT      leaves light() out
 
 #ifndef THRONG_MARGIN
@@ -37,7 +37,7 @@ varying flat vec4 throng_flash;
 varying flat highp vec4 throng_rect;
 // Whether the frame has a normal map and a specular map, and the most texels that its mipmaps may merge.
 varying flat vec3 throng_maps;
-// Turns a normal from the canvas item's axes to the picture's.
+// Turns a normal from the canvas item's axes to the sprite's.
 varying flat vec4 throng_turn;
 
 bool throng_has(int bits, int bit) {
@@ -50,12 +50,12 @@ vec2 throng_unit(vec2 axis) {
 
 // The engine turns a normal by the canvas item alone, whose x axis each instance brings in its third column.
 vec4 throng_normal_turn(mat4 model, mat4 canvas, bool mirrored, vec2 flip) {
-	mat2 picture = mat2(throng_unit(model[0].xy) * flip.x, throng_unit(model[1].xy) * flip.y);
+	mat2 sprite = mat2(throng_unit(model[0].xy) * flip.x, throng_unit(model[1].xy) * flip.y);
 	bool item_mirrored = (model[0].x * model[1].y < model[0].y * model[1].x) != mirrored;
 	vec2 item_x = throng_unit(model[2].xy);
 	mat2 item = mat2(item_x, vec2(-item_x.y, item_x.x) * (item_mirrored ? -1.0 : 1.0));
 	mat2 view = mat2(throng_unit(canvas[0].xy), throng_unit(canvas[1].xy));
-	mat2 turn = view * picture * inverse(view * item);
+	mat2 turn = view * sprite * inverse(view * item);
 	return vec4(turn[0], turn[1]);
 }
 

@@ -1,4 +1,4 @@
-//! Prints the median time, in milliseconds, in which one thread steps and packs 100,000 walking units.
+//! Prints the median time, in milliseconds, in which one thread steps and encodes 100,000 walking units.
 //!
 //! `cargo xtask bench` runs it from a build with the compiler's vectorisers and from one without.
 
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use glam::Vec2;
-use throng_core::render::{Art, BATCH, Packer, Rect, Setup, TINTED};
+use throng_core::render::{BATCH_SPRITES, DrawList, DrawSettings, Encoder, LayerStyle, Rect, SheetLayout, TINTED};
 use throng_core::*;
 
 fn walkers(count: usize) -> Result<World, LimitError> {
@@ -25,17 +25,25 @@ fn walkers(count: usize) -> Result<World, LimitError> {
 fn main() -> Result<(), LimitError> {
     let mut world = walkers(100_000)?;
     let step = Step { listening: Listening::default(), max_threads: 1, ..Step::of(1.0 / 60.0) };
-    let setup = Setup { max_threads: 1, ..Setup::default() };
-    let picture = Rect::at(Vec2::ZERO, Vec2::splat(4.0));
-    let (mut report, mut packer, mut batches) = (Report::default(), Packer::default(), Vec::new());
-    let mut floats = vec![0.0; BATCH * TINTED];
+    let settings = DrawSettings { max_threads: 1, ..DrawSettings::default() };
+    let bounds = Rect::at(Vec2::ZERO, Vec2::splat(4.0));
+    let sheet = SheetLayout { centered: bounds, cornered: bounds, ..SheetLayout::default() };
+    let style = LayerStyle { sheet, ..LayerStyle::default() };
+    let mut report = Report::default();
+    let mut list = DrawList::default();
+    let mut encoder = Encoder::default();
+    let mut batches = Vec::new();
+    let mut floats = vec![0.0; BATCH_SPRITES * TINTED];
     let frame = |_| {
         let start = Instant::now();
         world.step(&step, &mut report);
         world.end_step();
-        packer.arrange(&world, &setup, &|_| Art { first_frame: 0, centered: picture, cornered: picture });
-        packer.cut(&[], &[], &mut batches);
-        batches.iter().for_each(|batch| packer.write(&world, batch, std::hint::black_box(&mut floats)));
+        list.build(world.storage(), &settings, &mut |_, _, _| style.clone());
+        list.batch(&[], &[], &mut batches);
+        encoder.prepare(&list);
+        for batch in &batches {
+            encoder.write(&list, world.storage(), batch, std::hint::black_box(&mut floats));
+        }
         start.elapsed()
     };
     let mut times: Vec<_> = (0..1000).map(frame).collect();

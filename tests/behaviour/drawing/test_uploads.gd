@@ -95,7 +95,7 @@ func test_an_unchanged_crowd_uploads_nothing():
 	eq(stat("uploads"), before, "all of it is still in view")
 
 
-func test_a_passing_sprite_uploads_only_the_bands_beside_it():
+func test_a_passing_sprite_uploads_only_the_batches_beside_it():
 	throng.y_sort_enabled = true
 	throng.process_callback = Throng2D.PROCESS_MANUAL
 	spawn(2000)

@@ -1,5 +1,5 @@
 extends RefCounted
-## Makes pictures for the drawing tests.
+## Makes images for the drawing tests.
 
 
 static func filled(size, color):
@@ -33,8 +33,8 @@ static func part(atlas, region, margin = Rect2()):
 
 static func frames_of(textures):
 	var art = SpriteFrames.new()
-	for picture in textures:
-		art.add_frame(&"default", picture)
+	for frame in textures:
+		art.add_frame(&"default", frame)
 	return art
 
 

@@ -154,15 +154,15 @@ func test_interpolation_blends_places_and_never_frames():
 	throng.set_unit_speed_scale_many(ids, 0.0)
 	await frames(14)
 	var last = find_units(await capture(twins.views[1]))
-	for picture in 24:
-		throng.set_unit_frame_many(ids, 9 * (picture % 2))
-		if picture % 8 == 3:
+	for shot in 24:
+		throng.set_unit_frame_many(ids, 9 * (shot % 2))
+		if shot % 8 == 3:
 			throng.despawn(ids[0])
 			ids.remove_at(0)
 		var found = find_units(await capture(twins.views[1]))
 		eq(found.size(), ids.size())
 		for y in found:
-			eq(found[y], [last[y][0] + 1, colors[9 * (picture % 2)]], "a pixel a picture, in picture %d" % picture)
+			eq(found[y], [last[y][0] + 1, colors[9 * (shot % 2)]], "a pixel a frame, in frame %d" % shot)
 		last = found
 
 
@@ -174,7 +174,7 @@ func test_a_unit_just_spawned_or_placed_does_not_slide():
 		await frames(4)
 		throng.set_unit_position(placed, Vector2(20 + 10 * turn, 5))
 		var spawned = throng.spawn(art, Vector2(100 - 10 * turn, 15))
-		for picture in 3:
+		for shot in 3:
 			eq(
 				find_units(await capture(twins.views[1])),
 				{5: [18 + 10 * turn, Color.RED], 15: [98 - 10 * turn, Color.RED]}
@@ -191,6 +191,6 @@ func test_an_interpolated_player_sorts_where_it_is_drawn():
 	var walk = func(): players.map(func(player): player.position.y += 18.0)
 	get_tree().physics_frame.connect(walk)
 	await frames(7)
-	for picture in 16:
-		await twins.agree("picture %d" % picture)
+	for shot in 16:
+		await twins.agree("frame %d" % shot)
 	get_tree().physics_frame.disconnect(walk)

@@ -1,20 +1,21 @@
-//! Cuts the ordered instances into batches, so that the engine can draw other things between them.
+//! Divides a draw list into batches. A batch ends where z or the material changes, where the engine draws something
+//! else between two units, and where it would touch too many lights.
 
 use std::ops::Range;
 
 use glam::Vec2;
 
 use super::sort_item::SortItem;
-use super::{BATCH, LIGHTS_PER_BATCH, Packer, Rect};
+use super::{DrawList, Rect};
 
-/// Past this many changes from one crowd to the other on one z, two crowds are interleaved in slices instead.
-pub const MOST_ALTERNATIONS: usize = 1024;
-/// How many slices those are, over the depth that both crowds cover.
-const SLICES: usize = 512;
-/// Cutting for lights adds about this many batches at most.
-const LIGHT_BANDS: usize = 512;
+/// The most sprites in a batch. Its buffer is then still in cache when it is uploaded.
+pub const BATCH_SPRITES: usize = 4096;
+/// The most point lights that the engine applies to one canvas item.
+pub const LIGHTS_PER_BATCH: usize = 15;
+/// Roughly the most batches that are added for the sake of lights.
+const MAX_LIGHT_BATCHES: usize = 512;
 
-/// Where something else is drawn. Units whose key is at least `key` are in front of it.
+/// A place where the engine draws something else. Units whose sort key is at least `key` are in front of it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Cut {
     /// `None` cuts every z.
@@ -22,117 +23,105 @@ pub struct Cut {
     pub key: f32,
 }
 
-/// Instances that one canvas item draws.
+/// What sprites must have in common to share a draw call.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct BatchKey {
+    /// As in their [`super::LayerStyle`].
+    pub material: u32,
+}
+
+/// Sprites that one canvas item draws in one call.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Batch {
     pub z: i32,
-    pub instances: Range<usize>,
-    /// Where the item stands: in a sorted crowd, at its first unit.
+    pub key: BatchKey,
+    /// Their places in the drawing order.
+    pub sprites: Range<usize>,
+    /// The canvas item's position. In a sorted throng it is the first unit's, so that the engine sorts the item there.
     pub origin: Vec2,
-    /// Holds its pictures, in the crowd's space.
+    /// The bounds of its sprites, in the throng's space.
     pub bounds: Rect,
 }
 
-/// Turns one crowd's keys into depths in a space that it shares with other things.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Depth {
-    /// Positive.
-    pub scale: f32,
-    pub offset: f32,
-}
-
-impl Depth {
-    pub fn of(self, key: f32) -> f32 {
-        key * self.scale + self.offset
-    }
-
-    /// The key from which units are in front of something at `depth`. The engine takes depths that are nearly equal
-    /// for a tie, which the later in the tree wins.
-    pub fn cut(self, depth: f32, wins_ties: bool) -> f32 {
-        let tolerance = (depth.abs() * 1e-5).max(1e-5);
-        let key = (depth + if wins_ties { tolerance } else { -tolerance } - self.offset) / self.scale;
-        if wins_ties { key.next_up() } else { key }
-    }
-}
-
-impl Packer {
-    fn key(&self, record: &SortItem) -> f32 {
-        self.setup.sort_axis.map_or(0.0, |axis| axis.dot(record.position))
-    }
-
-    fn before(&self, records: &[SortItem], key: f32) -> usize {
-        records.partition_point(|record| self.key(record) < key)
-    }
-
-    /// The lowest and highest key that a drawn unit may have.
-    pub fn keys(&self) -> (f32, f32) {
-        let axis = self.setup.sort_axis.unwrap_or_default();
-        let (a, b) = (axis * self.places.min, axis * self.places.max);
-        (a.min(b).element_sum(), a.max(b).element_sum())
-    }
-
-    /// Lists the batches, back to front. `cuts` ascend by key. With [`super::Setup::many_lights`], batches are also kept
-    /// small enough to touch few of `lights`.
-    pub fn cut(&self, cuts: &[Cut], lights: &[Rect], batches: &mut Vec<Batch>) {
+impl DrawList {
+    /// Lists the batches, back to front. `cuts` ascend by key. `lights` are the bounds of the point lights in view, and
+    /// count only with [`super::DrawSettings::many_lights`].
+    pub fn batch(&self, cuts: &[Cut], lights: &[Rect], batches: &mut Vec<Batch>) {
         batches.clear();
-        let sorted = self.setup.sort_axis.is_some();
+        let is_sorted = self.settings.sort_axis.is_some();
         for level in &self.levels {
-            let Range { mut start, end } = level.instances;
-            let own = cuts.iter().filter(|cut| sorted && cut.z.is_none_or(|z| z == level.z));
-            for cut in own.map(Some).chain([None]) {
-                let stop = cut.map_or(end, |cut| start + self.before(&self.strips.sorted[start..end], cut.key));
-                while start < stop {
-                    let (next, bounds) = self.lit_together(start..stop.min(start + BATCH), lights);
-                    let origin = if sorted { self.strips.sorted[start].position } else { Vec2::ZERO };
-                    batches.push(Batch { z: level.z, instances: start..next, origin, bounds });
-                    start = next;
-                }
+            let Range { mut start, end } = level.sprites;
+            for cut in cuts.iter().filter(|cut| is_sorted && cut.z.is_none_or(|z| z == level.z)) {
+                let behind = self.count_behind(&self.sorted.items[start..end], cut.key);
+                self.add_batches(level.z, start..start + behind, lights, batches);
+                start += behind;
             }
+            self.add_batches(level.z, start..end, lights, batches);
         }
     }
 
-    /// Where a batch that starts with `instances` has to end for the sake of the lights, and its bounds.
-    fn lit_together(&self, instances: Range<usize>, lights: &[Rect]) -> (usize, Rect) {
-        if !self.setup.many_lights {
-            return (instances.end, self.bounds());
+    /// Adds the batches of sprites that have no cut between them.
+    fn add_batches(&self, z: i32, sprites: Range<usize>, lights: &[Rect], batches: &mut Vec<Batch>) {
+        let mut start = sprites.start;
+        while start < sprites.end {
+            let (key, end) = self.first_key(start..sprites.end.min(start + BATCH_SPRITES));
+            let (end, bounds) = self.limit_lights(start..end, lights);
+            let origin = if self.settings.sort_axis.is_some() { self.sorted.items[start].position } else { Vec2::ZERO };
+            batches.push(Batch { z, key, sprites: start..end, origin, bounds });
+            start = end;
+        }
+    }
+
+    /// The key of the first of `sprites`, and the place of the first that has another.
+    fn first_key(&self, sprites: Range<usize>) -> (BatchKey, usize) {
+        if let Some(material) = self.sole_material {
+            return (BatchKey { material }, sprites.end);
+        }
+        if self.in_runs {
+            let (material, end) = self.runs.first_material(&self.chunks, sprites);
+            return (BatchKey { material }, end);
+        }
+        let items = &self.sorted.items[sprites.clone()];
+        let key = self.batch_key(&items[0]);
+        (key, sprites.start + items.iter().take_while(|item| self.batch_key(item) == key).count())
+    }
+
+    #[inline]
+    fn batch_key(&self, item: &SortItem) -> BatchKey {
+        let template = match item.code.own_index() {
+            Some(index) => &self.sorted.own_templates[index],
+            None => &self.shared.layers[self.shared.layer_of(item.code)].variants[0],
+        };
+        BatchKey { material: template.material }
+    }
+
+    /// Where a batch of `sprites` has to end to touch no more than [`LIGHTS_PER_BATCH`] lights, and its bounds.
+    fn limit_lights(&self, sprites: Range<usize>, lights: &[Rect]) -> (usize, Rect) {
+        if !self.settings.many_lights {
+            return (sprites.end, self.bounds());
         }
         let touched = |bounds: Rect| lights.iter().filter(|light| light.touches(bounds)).count();
-        let (mut end, mut bounds) = (instances.start, Rect::EMPTY);
-        for block in self.strips.sorted[instances].chunks(self.len().div_ceil(LIGHT_BANDS)) {
-            let own = Rect::around(block.iter().map(|record| record.position)).swept(self.reach);
-            let joined = touched(bounds.union(own));
-            if joined > LIGHTS_PER_BATCH && !bounds.is_empty() && joined > touched(own).min(touched(bounds)) {
+        let mut end = sprites.start;
+        let mut bounds = Rect::EMPTY;
+        for group in self.sorted.items[sprites].chunks(self.len().div_ceil(MAX_LIGHT_BATCHES)) {
+            let added = Rect::around(group.iter().map(|item| item.position)).swept(self.sprite_bounds);
+            let together = touched(bounds.union(added));
+            // Ending the batch helps only if one of the two parts touches fewer lights by itself.
+            if together > LIGHTS_PER_BATCH && !bounds.is_empty() && together > touched(added).min(touched(bounds)) {
                 break;
             }
-            (end, bounds) = (end + block.len(), bounds.union(own));
+            end += group.len();
+            bounds = bounds.union(added);
         }
         (end, bounds)
     }
 
-    /// Adds the cuts that let another sorted crowd's units come between this one's. `wins_ties` speaks of the other.
-    pub fn cuts_for(&self, depth: Depth, other: &Self, other_depth: Depth, wins_ties: bool, cuts: &mut Vec<Cut>) {
-        for level in &self.levels {
-            let Some(facing) = other.levels.iter().find(|other| other.z == level.z) else { continue };
-            let mut own = &self.strips.sorted[level.instances.clone()];
-            let mut theirs = &other.strips.sorted[facing.instances.clone()];
-            let ends = |packer: &Self, depth: Depth, records: &[SortItem]| {
-                [records.first(), records.last()].map(|end| end.map_or(0.0, |end| depth.of(packer.key(end))))
-            };
-            let (ours, others) = (ends(self, depth, own), ends(other, other_depth, theirs));
-            let key_of = |record: &SortItem| depth.cut(other_depth.of(other.key(record)), wins_ties);
-            let (z, first) = (Some(level.z), cuts.len());
-            while let Some(front) = own.first().filter(|_| cuts.len() - first <= MOST_ALTERNATIONS) {
-                theirs = &theirs[theirs.partition_point(|record| key_of(record) <= self.key(front))..];
-                let Some(key) = theirs.first().map(key_of) else { break };
-                cuts.push(Cut { z, key });
-                own = &own[self.before(own, key).max(1)..];
-            }
-            if cuts.len() - first > MOST_ALTERNATIONS {
-                let (low, high) = (ours[0].max(others[0]), ours[1].min(others[1]));
-                let border = |slice: usize| low + (high - low) * slice as f32 / SLICES as f32;
-                cuts.truncate(first);
-                cuts.extend((0..=SLICES).map(|slice| Cut { z, key: depth.cut(border(slice), wins_ties) }));
-            }
-        }
+    pub(super) fn sort_key(&self, item: &SortItem) -> f32 {
+        self.settings.sort_axis.map_or(0.0, |axis| axis.dot(item.position))
+    }
+
+    /// How many of the sorted `items` have a sort key below `key`.
+    pub(super) fn count_behind(&self, items: &[SortItem], key: f32) -> usize {
+        items.partition_point(|item| self.sort_key(item) < key)
     }
 }

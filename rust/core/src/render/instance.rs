@@ -1,26 +1,27 @@
-//! One instance of a MultiMesh, as `throng.gdshaderinc` reads it.
+//! Encodes sprites as MultiMesh instances. Only this file and `throng.gdshaderinc` know their layout:
 //!
 //! ```text
-//! xx  yx  1  x     the third column hands the shader the canvas item's own x axis, for normal maps
+//! xx  yx  1  x     the transform. Its third column hands the shader the canvas item's x axis, for normal maps
 //! xy  yy  0  y
 //! r   g   b  a     only while something is tinted
-//! frame % 1024, frame / 1024, flags, custom      each exact in half precision, but for `custom`
+//! frame % 1024, frame / 1024, flags, custom      the custom data. All but `custom` are exact as half floats
 //! ```
 
-use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, i32x4, u32x8, u64x2, u64x4};
-use glam::{Affine2, Mat2, Vec2, Vec4};
+use glam::{Vec2, Vec4};
 
-use super::{Art, Setup};
-use crate::storage::flags::{track, unit};
-use crate::storage::{Chunk, Pose};
+use super::draw_list::SpriteSink;
+use super::template::{SharedTemplates, SpriteCode, Template, VARIANTS};
+use super::{Batch, DrawList};
+use crate::base::simd::vectorised;
+use crate::base::threads;
+use crate::storage::Storage;
 
-/// The floats in an instance without a colour.
+/// The floats in an instance without a color.
 pub const PLAIN: usize = 12;
 /// The floats in an instance with one.
 pub const TINTED: usize = 16;
 
-/// The bits of the flags lane.
+/// The bits of the flags in the custom data.
 pub mod flag {
     pub const FLIP_H: u32 = 1;
     pub const FLIP_V: u32 = 2;
@@ -28,210 +29,141 @@ pub mod flag {
     pub const FLASH: u32 = 8;
     /// The instance's transform mirrors.
     pub const MIRRORED: u32 = 16;
-    /// The frame's corner goes on a whole pixel, after half of one is added for each of the next two.
+    /// The frame's corner is snapped to a pixel.
     pub const SNAP: u32 = 32;
+    /// Half a pixel is added on this axis before snapping.
     pub const HALF_X: u32 = 64;
     pub const HALF_Y: u32 = 128;
 }
 
-/// A set's cels, blank ones included, fit in this many bits.
-pub(super) const CEL_BITS: u32 = 17;
-/// The looks of a layer whose rows differ only in flip and flash.
-pub(super) const VARIANTS: usize = 4;
-
-/// Which of a layer's [`VARIANTS`] a row shows.
-#[inline(always)]
-pub(super) fn variant(unit_flags: u16, track_flags: u16) -> u32 {
-    u32::from(track_flags & track::FLIP != 0) | u32::from(unit_flags & unit::FLASHING != 0) << 1
-}
-
-/// An instance without its unit's position and its cel.
-#[derive(Debug, Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(32))]
-pub(super) struct InstanceTemplate {
+/// An instance whose unit is at the origin.
+#[derive(Debug, Clone, Copy)]
+struct Instance {
     x: Vec4,
     y: Vec4,
     color: Vec4,
     data: Vec4,
 }
 
-/// Rounds as the engine does when it snaps transforms to pixels.
-#[inline(always)]
-pub fn snapped(point: Vec2) -> Vec2 {
-    (point + 0.5).floor()
-}
-
-/// From a layer's space to its unit's.
-#[inline]
-pub(super) fn mounted(chunk: &Chunk, pose: &Pose, mirrored: bool, snap: bool) -> Affine2 {
-    let (mut mount, mut at) = (chunk.kind.spec().mount, pose.at);
-    if mirrored {
-        at = Affine2::from_mat2(Mat2::from_diagonal(Vec2::new(-1.0, 1.0))) * at;
-    }
-    if snap {
-        (mount.translation, at.translation) = (snapped(mount.translation), snapped(at.translation));
-    }
-    mount * at
-}
-
-fn linear(color: Vec4) -> Vec4 {
-    let channel = |c: f32| if c < 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
-    color.truncate().map(channel).extend(color.w)
-}
-
-/// What the rows of one layer share when they have one pose, flip and flash.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Posed {
-    /// From the picture's anchor to the unit's space.
-    transform: Affine2,
-    color: Vec4,
-    flags: u32,
-    first_frame: u32,
-}
-
-impl Posed {
-    #[inline]
-    pub fn new(chunk: &Chunk, pose: &Pose, art: &Art, variant: u32, setup: &Setup) -> Self {
-        let (flip, controlled) = (variant & 1 != 0, chunk.kind.states.is_some());
-        let offset = if setup.snap { pose.offset.floor() } else { pose.offset };
-        let half = (pose.offset - offset).cmpge(Vec2::splat(0.5));
+impl Instance {
+    #[inline(always)]
+    fn new(template: &Template, snap: bool) -> Self {
+        let Template { basis, offset, .. } = *template;
         let flags = [
-            (flip && !controlled, flag::FLIP_H),
-            (pose.flip_v, flag::FLIP_V),
-            (pose.centered, flag::CENTERED),
-            (variant & 2 != 0, flag::FLASH),
-            (setup.snap, flag::SNAP),
-            (half.x, flag::HALF_X),
-            (half.y, flag::HALF_Y),
+            (template.flip_h, flag::FLIP_H),
+            (template.flip_v, flag::FLIP_V),
+            (template.centered, flag::CENTERED),
+            (template.flashing, flag::FLASH),
+            (basis.determinant() < 0.0, flag::MIRRORED),
+            (snap, flag::SNAP),
+            (template.dropped_half.x, flag::HALF_X),
+            (template.dropped_half.y, flag::HALF_Y),
         ];
-        let mut transform = mounted(chunk, pose, flip && controlled, setup.snap);
-        transform.translation = transform.transform_point2(offset);
-        let flags = flags.iter().fold(0, |all, &(on, bit)| all | (u32::from(on) * bit));
-        Self { transform, color: pose.color, flags, first_frame: art.first_frame }
-    }
-
-    /// The look of one row.
-    #[inline(always)]
-    pub fn look(&self, chunk: &Chunk, row: usize, setup: &Setup) -> InstanceTemplate {
-        let values = &chunk.rows.values;
-        let unit_basis = values.basis.get(row);
-        let (basis, origin) = (unit_basis * self.transform.matrix2, unit_basis * self.transform.translation);
-        let color = values.tint.get(row) * self.color * Vec4::new(1.0, 1.0, 1.0, chunk.unit(row).opacity());
-        let flags = self.flags | (u32::from(basis.determinant() < 0.0) * flag::MIRRORED);
-        InstanceTemplate {
-            x: Vec4::new(basis.x_axis.x, basis.y_axis.x, 1.0, origin.x),
-            y: Vec4::new(basis.x_axis.y, basis.y_axis.y, 0.0, origin.y),
-            color: if setup.linear { linear(color) } else { color },
-            data: split(self.first_frame).extend(flags as f32).extend(values.custom.get(row)),
+        let flags: u32 = flags.iter().map(|&(on, bit)| u32::from(on) * bit).sum();
+        Self {
+            x: Vec4::new(basis.x_axis.x, basis.y_axis.x, 1.0, offset.x),
+            y: Vec4::new(basis.x_axis.y, basis.y_axis.y, 0.0, offset.y),
+            color: template.color,
+            data: split_frame(template.frame) + Vec4::new(0.0, 0.0, flags as f32, template.custom),
         }
     }
-}
 
-/// A frame number over two lanes. The sum of two such is still exact in half precision.
-#[inline(always)]
-pub(super) fn split(frame: u32) -> Vec2 {
-    Vec2::new((frame % 1024) as i32 as f32, (frame / 1024) as i32 as f32)
-}
-
-impl InstanceTemplate {
-    /// The same, moved on to a cel.
+    /// `N` is [`PLAIN`] or [`TINTED`]. `frames_on` is added to the frame.
     #[inline(always)]
-    pub fn showing(self, cel: u32) -> Self {
-        Self { data: self.data + split(cel).extend(0.0).extend(0.0), ..self }
-    }
-}
-
-/// Writes instances.
-#[derive(Clone, Copy)]
-pub(super) struct InstanceWriter<S: Simd> {
-    simd: S,
-    /// What positions are counted from, in every pair of lanes.
-    origin: f32x8<S>,
-    /// Picks x for the first row of a transform, and y for the second.
-    axes: u32x8<S>,
-}
-
-impl<S: Simd> InstanceWriter<S> {
-    #[inline(always)]
-    pub fn new(simd: S, origin: Vec2) -> Self {
-        let (x, y) = (0x0302_0100, 0x0706_0504);
-        // Hidden from the compiler, which would turn one quick shuffle into two slow ones.
-        let axes = std::hint::black_box(u32x8::load_array(simd, [x, x, x, x, y, y, y, y]));
-        Self { simd, origin: u64x4::splat(simd, bytemuck::cast(origin)).bitcast(), axes }
-    }
-
-    /// Writes a look that is on its cel already. `N` is [`PLAIN`] or [`TINTED`].
-    #[inline(always)]
-    pub fn write<const N: usize>(self, look: &InstanceTemplate, position: &Vec2, out: &mut [f32; N]) {
-        self.write_moved_on(look, position, f32x4::splat(self.simd, -0.0), out);
-    }
-
-    /// Writes a look, moved on to a cel.
-    #[inline(always)]
-    pub fn write_cel<const N: usize>(self, look: &InstanceTemplate, position: &Vec2, cel: u32, out: &mut [f32; N]) {
-        let lanes = i32x4::splat(self.simd, cel as i32) & i32x4::load_array(self.simd, [1023, 0x7fff_fc00, 0, 0]);
-        let scales = f32x4::load_array(self.simd, [1.0, 1.0 / 1024.0, 0.0, 0.0]);
-        self.write_moved_on(look, position, lanes.to_float::<f32x4<S>>() * scales, out);
-    }
-
-    /// As [`Self::write_cel`], for a cel that was [`split`] beforehand.
-    #[inline(always)]
-    pub fn write_split<const N: usize>(self, look: &InstanceTemplate, position: &Vec2, cel: &Vec2, out: &mut [f32; N]) {
-        self.write_moved_on(look, position, u64x2::load_array(self.simd, [bytemuck::cast(*cel), 0]).bitcast(), out);
-    }
-
-    #[inline(always)]
-    fn write_moved_on<const N: usize>(
-        self,
-        look: &InstanceTemplate,
-        position: &Vec2,
-        cel: f32x4<S>,
-        out: &mut [f32; N],
-    ) {
-        let (simd, [rows, rest]) = (self.simd, bytemuck::cast_ref::<_, [[f32; 8]; 2]>(look));
-        let place = u64x4::splat(simd, bytemuck::cast(*position)).bitcast::<f32x8<S>>() - self.origin;
-        let place = place.bitcast::<u32x8<S>>().swizzle_dyn_within_blocks(self.axes.to_bytes());
-        let last_column = place & u32x8::load_array(simd, [0, 0, 0, !0, 0, 0, 0, !0]);
-        (f32x8::load_array_ref(simd, rows) + last_column.bitcast::<f32x8<S>>()).store_slice(&mut out[..8]);
+    fn write<const N: usize>(&self, position: Vec2, frames_on: u32, out: &mut [f32; N]) {
+        (self.x + Vec4::new(0.0, 0.0, 0.0, position.x)).write_to_slice(&mut out[..4]);
+        (self.y + Vec4::new(0.0, 0.0, 0.0, position.y)).write_to_slice(&mut out[4..8]);
         if N == TINTED {
-            out[8..12].copy_from_slice(&rest[..4]);
+            self.color.write_to_slice(&mut out[8..12]);
         }
-        (f32x4::from_slice(simd, &rest[4..]) + cel).store_slice(&mut out[N - 4..]);
+        (self.data + split_frame(frames_on)).write_to_slice(&mut out[N - 4..]);
     }
 }
 
-/// Makes the looks of a layer whose rows differ.
-pub(super) struct TemplateBuilder<'a> {
-    chunk: &'a Chunk,
-    layer: usize,
-    art: &'a Art,
-    setup: &'a Setup,
-    /// For the rows that have the layer's shared pose.
-    shared: [Posed; VARIANTS],
+/// Spreads a frame index over two floats. The sum of two such pairs is still exact as half floats.
+#[inline(always)]
+fn split_frame(frame: u32) -> Vec4 {
+    Vec4::new((frame % 1024) as i32 as f32, (frame / 1024) as i32 as f32, 0.0, 0.0)
 }
 
-impl<'a> TemplateBuilder<'a> {
-    pub fn new(chunk: &'a Chunk, layer: usize, art: &'a Art, setup: &'a Setup) -> Self {
-        let pose = &chunk.rows.tracks[layer].pose.shared();
-        let shared = std::array::from_fn(|variant| Posed::new(chunk, pose, art, variant as u32, setup));
-        Self { chunk, layer, art, setup, shared }
+/// Writes the batches of a draw list.
+#[derive(Debug, Default)]
+pub struct Encoder {
+    /// For each shared layer, the instances of its variants.
+    shared: Vec<[Instance; VARIANTS]>,
+    stride: usize,
+    threads: usize,
+}
+
+impl Encoder {
+    /// Must follow each build of the list.
+    pub fn prepare(&mut self, list: &DrawList) {
+        let layers = &list.shared.layers;
+        self.shared.clear();
+        self.shared.extend(layers.iter().map(|layer| layer.variants.map(|it| Instance::new(&it, list.settings.snap))));
+        let tinted = layers.iter().any(|layer| layer.variants[0].color != Vec4::ONE)
+            || list.chunks.iter().any(|drawn| drawn.tinted);
+        self.stride = if tinted { TINTED } else { PLAIN };
+        // A shared sprite is written about as quickly as it would pass between two cores' caches, so it counts for less.
+        let work = list.own_count + (list.len() - list.own_count) / 5;
+        self.threads = threads::choose(list.settings.max_threads, work);
     }
 
-    /// The looks of a chunk whose rows are all alike.
-    pub fn variants(&self) -> [InstanceTemplate; VARIANTS] {
-        self.shared.map(|posed| posed.look(self.chunk, 0, self.setup))
+    /// The floats in an instance: [`PLAIN`] or [`TINTED`].
+    pub fn stride(&self) -> usize {
+        self.stride
     }
 
-    /// A row's look, on its cel.
-    #[inline(always)]
-    pub fn look(&self, row: usize) -> InstanceTemplate {
-        let Self { chunk, art, setup, .. } = *self;
-        let track = &chunk.rows.tracks[self.layer];
-        let variant = variant(chunk.rows.flags[row], track.flags[row]);
-        let look = match track.pose.own().get(row) {
-            Some(pose) => Posed::new(chunk, pose, art, variant, setup).look(chunk, row, setup),
-            None => self.shared[variant as usize].look(chunk, row, setup),
+    /// How many threads are worth putting on [`Self::write`].
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// Writes a batch to the start of `out`, relative to the batch's origin. `storage` is what the list was built
+    /// from, unchanged. A list with a sort axis does not read it.
+    pub fn write(&self, list: &DrawList, storage: &Storage, batch: &Batch, out: &mut [f32]) {
+        match self.stride {
+            TINTED => write::<TINTED>(self, list, storage, batch, out.as_chunks_mut().0),
+            _ => write::<PLAIN>(self, list, storage, batch, out.as_chunks_mut().0),
+        }
+    }
+}
+
+vectorised! {
+    fn write<const N: usize>(encoder: &Encoder, list: &DrawList, storage: &Storage, batch: &Batch, out: &mut [[f32; N]]) {
+        let mut writer = InstanceWriter::<N> {
+            templates: &list.shared,
+            shared: &encoder.shared,
+            origin: batch.origin,
+            snap: list.settings.snap,
+            out: out.iter_mut(),
         };
-        look.showing(track.frame_index[row])
+        list.visit(storage, batch.sprites.clone(), &mut writer);
+    }
+}
+
+struct InstanceWriter<'a, const N: usize> {
+    templates: &'a SharedTemplates,
+    shared: &'a [[Instance; VARIANTS]],
+    origin: Vec2,
+    snap: bool,
+    out: std::slice::IterMut<'a, [f32; N]>,
+}
+
+impl<const N: usize> SpriteSink for InstanceWriter<'_, N> {
+    #[inline(always)]
+    fn shared(&mut self, sprites: impl Iterator<Item = (Vec2, SpriteCode)>) {
+        for ((position, code), out) in sprites.zip(&mut self.out) {
+            let layer = self.templates.layer_of(code);
+            let frame = code.number() - self.templates.layers[layer].first_number;
+            self.shared[layer][code.variant() as usize].write(position - self.origin, frame, out);
+        }
+    }
+
+    #[inline(always)]
+    fn own(&mut self, position: Vec2, template: &Template) {
+        if let Some(out) = self.out.next() {
+            Instance::new(template, self.snap).write(position - self.origin, 0, out);
+        }
     }
 }

@@ -1,135 +1,161 @@
-//! Sorts one strip of records while it is in cache: a counting sort into more buckets than records, then insertion.
+//! Sorts one bin while it is in cache: a counting sort into more buckets than there are items, then an insertion sort.
 
-use super::sort_item::{Key, SortItem};
+use super::sort_item::{SortItem, SortKey};
 use crate::base::simd::{add_up, prefetch, vectorised};
 
-/// Insertion is quick enough for a bucket of this many.
-const SMALL: usize = 24;
-const MOST_BUCKETS: usize = 1 << 18;
+/// The most items in a bucket that is left to the insertion sort.
+const SMALL_BUCKET: usize = 24;
+const MAX_BUCKETS: usize = 1 << 18;
 
-/// Spreads keys evenly over bins, keeping their order. Keys outside the range go to the end bins.
+/// Divides a range of keys into equal parts. Keys outside the range fall in the first or last part.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Scale {
+pub(super) struct KeyScale {
     low: f32,
-    per_key: f32,
-    last: f32,
+    parts_per_key: f32,
+    last_part: f32,
 }
 
-impl Scale {
-    pub fn new(low: f32, high: f32, bins: usize) -> Self {
-        let per_key = bins as f32 / (high - low);
-        let per_key = if per_key.is_finite() && per_key > 0.0 { per_key } else { 0.0 };
-        Self { low, per_key, last: (bins - 1) as f32 }
+impl KeyScale {
+    pub fn new(low: f32, high: f32, parts: usize) -> Self {
+        let parts_per_key = parts as f32 / (high - low);
+        let parts_per_key = if parts_per_key.is_finite() && parts_per_key > 0.0 { parts_per_key } else { 0.0 };
+        Self { low, parts_per_key, last_part: (parts - 1) as f32 }
     }
 
+    /// The part that a key falls in. A greater key never gives a lesser part.
     #[inline(always)]
-    pub fn bin(self, key: f32) -> usize {
-        /// Adding this leaves a small number, rounded, in the low bits, which is quicker than a saturating cast.
+    pub fn part(self, key: f32) -> usize {
+        /// Adding 2^23 leaves a small float, rounded, in the low bits. That is quicker than a saturating cast.
         const ROUND: f32 = (1 << 23) as f32;
-        let bin = (key - self.low) * self.per_key - 0.5;
-        let bin = if bin > 0.0 { bin } else { 0.0 };
-        let bin = if bin < self.last { bin } else { self.last };
-        ((bin + ROUND).to_bits() - ROUND.to_bits()) as usize
+        let part = (key - self.low) * self.parts_per_key - 0.5;
+        let part = if part > 0.0 { part } else { 0.0 };
+        let part = if part < self.last_part { part } else { self.last_part };
+        ((part + ROUND).to_bits() - ROUND.to_bits()) as usize
     }
 
-    /// About which keys fall in a bin.
-    pub fn keys_of(self, bin: usize) -> (f32, f32) {
-        (self.low + bin as f32 / self.per_key, self.low + (bin + 1) as f32 / self.per_key)
+    /// Roughly the lowest and highest key of a part.
+    pub fn keys_of(self, part: usize) -> (f32, f32) {
+        (self.low + part as f32 / self.parts_per_key, self.low + (part + 1) as f32 / self.parts_per_key)
     }
 }
 
-/// Memory that one thread sorts with.
+/// The memory that one thread sorts with.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
-    starts: Vec<u32>,
-    bins: Vec<u32>,
+    /// For each bucket, first its size, then where its next item goes.
+    offsets: Vec<u32>,
+    /// For each item, its bucket.
+    buckets: Vec<u32>,
 }
 
 vectorised! {
-    /// Sorts the records of `parts` into `out`. `keys` is their likely range, or `None` to have it measured.
-    pub(super) fn sort<'a, K: Key, P: Iterator<Item = &'a [SortItem]> + Clone>(
-        parts: P,
+    /// Sorts the items of all `inputs` into `out`. `keys` is their likely range, or `None` to have it measured.
+    pub(super) fn sort<'a, K: SortKey, I: Iterator<Item = &'a [SortItem]> + Clone>(
+        inputs: I,
         key: K,
         keys: Option<(f32, f32)>,
         scratch: &mut Scratch,
         out: &mut [SortItem],
     ) {
         let (low, high) = keys.unwrap_or_else(|| {
-            let keys = parts.clone().flatten().map(|record| key.of(record));
+            let keys = inputs.clone().flatten().map(|item| key.of(item));
             keys.fold((f32::MAX, f32::MIN), |(low, high), key| (low.min(key), high.max(key)))
         });
-        let buckets = (2 * out.len()).clamp(1, MOST_BUCKETS).next_multiple_of(4);
-        let scale = Scale::new(low, high, buckets);
-        let Scratch { starts, bins } = scratch;
-        bins.clear();
-        for part in parts.clone() {
-            bins.extend(part.iter().map(|record| scale.bin(key.of(record)) as u32));
+        let bucket_count = (2 * out.len()).clamp(1, MAX_BUCKETS).next_multiple_of(4);
+        let scale = KeyScale::new(low, high, bucket_count);
+        let Scratch { offsets, buckets } = scratch;
+        buckets.clear();
+        for input in inputs.clone() {
+            buckets.extend(input.iter().map(|item| scale.part(key.of(item)) as u32));
         }
-        starts.clear();
-        starts.resize(buckets, 0);
-        let starts = &mut starts[..];
-        // In fours, so that no read waits to learn where a write goes.
-        let (fours, rest) = bins.as_chunks::<4>();
-        for (&four, out) in fours.iter().zip(out.chunks(4)) {
-            prefetch(out.as_ptr());
-            four.into_iter().for_each(|bin| starts[bin as usize] += 1);
+        offsets.clear();
+        offsets.resize(bucket_count, 0);
+        count(buckets, offsets, out);
+        let largest = offsets.iter().fold(0, |largest, &size| largest.max(size)) as usize;
+        add_up(offsets);
+
+        let mut buckets = &buckets[..];
+        for input in inputs {
+            scatter(input, buckets.split_off(..input.len()).unwrap_or_default(), offsets, out);
         }
-        rest.iter().for_each(|&bin| starts[bin as usize] += 1);
-        let largest = starts.iter().fold(0, |largest, &count| largest.max(count)) as usize;
-        add_up(starts);
-        let mut bins = &bins[..];
-        for part in parts {
-            let mut place = |bin: u32| {
-                starts[bin as usize] += 1;
-                starts[bin as usize] as usize - 1
-            };
-            let (fours, rest) = bins.split_off(..part.len()).unwrap_or_default().as_chunks::<4>();
-            let (whole, last) = part.as_chunks::<4>();
-            for (&records, &bins) in whole.iter().zip(fours) {
-                bins.map(&mut place).into_iter().zip(records).for_each(|(to, record)| out[to] = record);
-            }
-            last.iter().zip(rest).for_each(|(&record, &bin)| out[place(bin)] = record);
+        if largest > SMALL_BUCKET {
+            sort_large_buckets(offsets, key, out);
         }
-        if largest > SMALL {
-            sort_large_buckets(starts, key, out);
-        }
-        insert(key, out);
+        insertion_sort(key, out);
     }
 }
 
-fn sort_large_buckets(ends: &[u32], key: impl Key, records: &mut [SortItem]) {
+/// Counts the items of each bucket, and meanwhile fetches `out` into the cache.
+///
+/// Here and in [`scatter`], four values are loaded before anything is stored. Otherwise each load would wait until the
+/// processor knew the address of the store before it.
+#[inline(always)]
+fn count(buckets: &[u32], sizes: &mut [u32], out: &[SortItem]) {
+    let (fours, rest) = buckets.as_chunks::<4>();
+    for (&four, line) in fours.iter().zip(out.chunks(4)) {
+        prefetch(line.as_ptr());
+        for bucket in four {
+            sizes[bucket as usize] += 1;
+        }
+    }
+    for &bucket in rest {
+        sizes[bucket as usize] += 1;
+    }
+}
+
+/// Copies each item to the next free place of its bucket.
+#[inline(always)]
+fn scatter(items: &[SortItem], buckets: &[u32], offsets: &mut [u32], out: &mut [SortItem]) {
+    let mut take_place = |bucket: u32| {
+        offsets[bucket as usize] += 1;
+        offsets[bucket as usize] as usize - 1
+    };
+    let (item_fours, last_items) = items.as_chunks::<4>();
+    let (bucket_fours, last_buckets) = buckets.as_chunks::<4>();
+    for (&items, &buckets) in item_fours.iter().zip(bucket_fours) {
+        for (place, item) in buckets.map(&mut take_place).into_iter().zip(items) {
+            out[place] = item;
+        }
+    }
+    for (&item, &bucket) in last_items.iter().zip(last_buckets) {
+        out[take_place(bucket)] = item;
+    }
+}
+
+fn sort_large_buckets(ends: &[u32], key: impl SortKey, items: &mut [SortItem]) {
     let mut start = 0;
     for &end in ends {
-        let bucket = &mut records[std::mem::replace(&mut start, end) as usize..end as usize];
-        if bucket.len() > SMALL {
+        let bucket = &mut items[start as usize..end as usize];
+        if bucket.len() > SMALL_BUCKET {
             bucket.sort_unstable_by(|a, b| key.compare(a, b));
         }
+        start = end;
     }
 }
 
-/// Finishes a sort that has left few records out of place. Finding them first spares a wrong guess at each.
+/// Sorts items of which few are out of place. Those are listed first, with no branches, since a branch on each item
+/// would often be mispredicted.
 #[inline(always)]
-fn insert(key: impl Key, records: &mut [SortItem]) {
-    let precedes = |a: &SortItem, b: &SortItem| {
-        key.of(a) < key.of(b) || key.of(a) == key.of(b) && (a.order, a.code) < (b.order, b.code)
-    };
+fn insertion_sort(key: impl SortKey, items: &mut [SortItem]) {
+    let precedes =
+        |a: &SortItem, b: &SortItem| key.of(a) < key.of(b) || key.of(a) == key.of(b) && a.tie_break() < b.tie_break();
     let mut highest = f32::NEG_INFINITY;
-    let mut suspects = [0u8; 256];
-    for first in (0..records.len()).step_by(255) {
+    let mut misplaced = [0u8; 256];
+    for first in (0..items.len()).step_by(255) {
         let mut count = 0u8;
-        for (at, record) in (0..255).zip(&records[first..]) {
-            suspects[usize::from(count)] = at;
-            count += u8::from(key.of(record) <= highest);
-            highest = if key.of(record) > highest { key.of(record) } else { highest };
+        for (at, item) in (0..255).zip(&items[first..]) {
+            misplaced[usize::from(count)] = at;
+            count += u8::from(key.of(item) <= highest);
+            highest = if key.of(item) > highest { key.of(item) } else { highest };
         }
-        for &at in &suspects[..usize::from(count)] {
+        for &at in &misplaced[..usize::from(count)] {
             let mut at = first + usize::from(at);
-            let record = records[at];
-            while at > 0 && precedes(&record, &records[at - 1]) {
-                records[at] = records[at - 1];
+            let item = items[at];
+            while at > 0 && precedes(&item, &items[at - 1]) {
+                items[at] = items[at - 1];
                 at -= 1;
             }
-            records[at] = record;
+            items[at] = item;
         }
     }
 }

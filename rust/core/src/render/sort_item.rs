@@ -1,81 +1,71 @@
-//! The small stand-in for an instance that is sorted, and what it is sorted by.
+//! The 16 bytes that stand for a sprite while it is sorted, and the keys that it can be sorted by.
 
 use std::cmp::Ordering;
 
-use fearless_simd::Simd;
 use glam::Vec2;
 
-use super::instance::{CEL_BITS, InstanceTemplate, InstanceWriter};
-
-/// Set in the code of a record that has a look of its own. The other bits are that look's index.
-pub(super) const OWN_LOOK: u32 = 1 << 31;
-/// How many shared looks a code can name.
-pub(super) const SHARED_LOOKS: usize = 1 << (31 - CEL_BITS);
+use super::template::SpriteCode;
 
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(C, align(16))]
 pub(super) struct SortItem {
     pub position: Vec2,
-    /// A shared look above [`CEL_BITS`] and a cel below, or see [`OWN_LOOK`]. It rises with a unit's layers.
-    pub code: u32,
-    pub order: u32,
+    /// Leads to its template, and so to its material.
+    pub code: SpriteCode,
+    /// Orders units with equal keys: the unit's spawn index.
+    pub rank: u32,
 }
 
-/// What comes after z in the order of drawing, and before the order of spawning.
-pub(super) trait Key: Copy + Sync {
-    fn of(self, record: &SortItem) -> f32;
+impl SortItem {
+    /// Orders items with equal keys: by unit, then by layer.
+    #[inline(always)]
+    pub fn tie_break(&self) -> (u32, SpriteCode) {
+        (self.rank, self.code)
+    }
+}
+
+/// What the sprites on one z are sorted by.
+pub(super) trait SortKey: Copy + Sync {
+    fn of(self, item: &SortItem) -> f32;
 
     #[inline(always)]
     fn compare(self, a: &SortItem, b: &SortItem) -> Ordering {
-        // Adding zero makes the two zeros one.
-        (self.of(a) + 0.0).total_cmp(&(self.of(b) + 0.0)).then((a.order, a.code).cmp(&(b.order, b.code)))
+        // Adding 0.0 turns -0.0 into 0.0, which `total_cmp` would otherwise tell apart.
+        (self.of(a) + 0.0).total_cmp(&(self.of(b) + 0.0)).then(a.tie_break().cmp(&b.tie_break()))
     }
 }
 
+/// The usual y-sort, which needs no dot product.
 #[derive(Clone, Copy)]
-pub(super) struct Down;
+pub(super) struct ByY;
 
-impl Key for Down {
+impl SortKey for ByY {
     #[inline(always)]
-    fn of(self, record: &SortItem) -> f32 {
-        record.position.y
+    fn of(self, item: &SortItem) -> f32 {
+        item.position.y
     }
 }
 
-/// Distance along an axis.
-impl Key for Vec2 {
-    #[inline(always)]
-    fn of(self, record: &SortItem) -> f32 {
-        self.dot(record.position)
-    }
-}
-
-/// The order of spawning, from the first that is drawn. Rounding only makes ties, which the exact order then breaks.
+/// The y-sort of a throng that is turned within its y-sorted parent.
 #[derive(Clone, Copy)]
-pub(super) struct SpawnedAfter(pub u32);
+pub(super) struct AlongAxis(pub Vec2);
 
-impl Key for SpawnedAfter {
+impl SortKey for AlongAxis {
     #[inline(always)]
-    fn of(self, record: &SortItem) -> f32 {
-        (record.order - self.0) as f32
+    fn of(self, item: &SortItem) -> f32 {
+        self.0.dot(item.position)
     }
 }
 
-#[inline(always)]
-pub(super) fn write<S: Simd, const N: usize>(
-    simd: S,
-    records: &[SortItem],
-    shared: &[InstanceTemplate],
-    own: &[InstanceTemplate],
-    origin: Vec2,
-    out: &mut [[f32; N]],
-) {
-    let pen = InstanceWriter::new(simd, origin);
-    for (SortItem { position, code, .. }, out) in records.iter().zip(out) {
-        // An own look's code names none of the shared ones.
-        match shared.get((code >> CEL_BITS) as usize) {
-            Some(look) => pen.write_cel(look, position, code % (1 << CEL_BITS), out),
-            None => pen.write(&own[(code & !OWN_LOOK) as usize], position, out),
-        }
+/// The order of an unsorted throng. Ranks that round to one float tie, and the tie-break then orders them exactly.
+#[derive(Clone, Copy)]
+pub(super) struct ByRank {
+    pub lowest: u32,
+}
+
+impl SortKey for ByRank {
+    #[inline(always)]
+    fn of(self, item: &SortItem) -> f32 {
+        (item.rank - self.lowest) as f32
     }
 }

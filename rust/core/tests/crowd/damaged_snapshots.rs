@@ -65,8 +65,11 @@ fn whatever_the_reader_accepts_can_be_played_and_saved() {
             continue;
         }
         accepted += 1;
-        let setup = render::Setup { sort_axis: (seed % 2 == 0).then_some(glam::Vec2::Y), ..render::Setup::default() };
-        render::Packer::default().arrange(&world, &setup, &|_| render::Art::default());
+        let settings = render::DrawSettings {
+            sort_axis: (seed % 2 == 0).then_some(glam::Vec2::Y),
+            ..render::DrawSettings::default()
+        };
+        render::DrawList::default().build(world.storage(), &settings, &mut |_, _, _| render::LayerStyle::default());
         for _ in 0..6 {
             game.begin_turn(&mut world, &mut Report::default());
             world.end_step();

@@ -15,7 +15,7 @@ use godot::classes::{Image, ImageTexture, Texture2D};
 use godot::prelude::*;
 use page::{Page, SourceImages};
 use throng_core::ClipSet;
-use throng_core::render::Art;
+use throng_core::render::SheetLayout;
 use throng_core::render::atlas::{FrameTable, TABLE_FRAMES};
 
 use crate::frames::Sheet;
@@ -32,7 +32,7 @@ struct Entry {
     frames: Vec<Option<FrameRegion>>,
     /// Its place in the table, which it keeps for life. `None` while there is no room for it.
     rows: Option<Range<usize>>,
-    art: Art,
+    layout: SheetLayout,
     /// Whether its frames are yet to be read and placed.
     dirty: bool,
     /// Whether its lack of room has been reported.
@@ -104,7 +104,7 @@ impl Default for FrameAtlas {
 }
 
 impl FrameAtlas {
-    /// Rises when the [`Art`] of a sheet may have changed.
+    /// Rises when the [`SheetLayout`] of a sheet may have changed.
     pub fn revision(&self) -> u64 {
         self.revision
     }
@@ -122,16 +122,16 @@ impl FrameAtlas {
     }
 
     /// A sheet that is not in the atlas shows nothing.
-    pub fn art(&self, clips: &Arc<ClipSet>) -> Art {
-        self.entries.get(&Arc::as_ptr(clips).addr()).map(|entry| entry.art).unwrap_or_default()
+    pub fn layout(&self, clips: &Arc<ClipSet>) -> SheetLayout {
+        self.entries.get(&Arc::as_ptr(clips).addr()).map(|entry| entry.layout.clone()).unwrap_or_default()
     }
 
     /// Has the next update take a sheet in. It stays for as long as it exists.
     pub fn admit(&mut self, sheet: &Rc<Sheet>) {
         let key = Arc::as_ptr(&sheet.clips).addr();
         if self.entries.get(&key).is_none_or(|entry| entry.sheet.as_ptr() != Rc::as_ptr(sheet)) {
-            let (_clips, sheet, art) = (Arc::downgrade(&sheet.clips), Rc::downgrade(sheet), Art::default());
-            let entry = Entry { sheet, _clips, frames: Vec::new(), rows: None, art, dirty: true, refused: false };
+            let (_clips, sheet, layout) = (Arc::downgrade(&sheet.clips), Rc::downgrade(sheet), SheetLayout::default());
+            let entry = Entry { sheet, _clips, frames: Vec::new(), rows: None, layout, dirty: true, refused: false };
             self.entries.insert(key, entry);
         }
     }
@@ -214,13 +214,13 @@ impl FrameAtlas {
         for entry in self.entries.values_mut() {
             let rows = entry.rows.clone().unwrap_or_default();
             entry.dirty = false;
-            entry.art = Art { first_frame: rows.start as u32, ..Art::default() };
+            entry.layout = SheetLayout { first_frame: rows.start as u32, ..SheetLayout::default() };
             for (frame, row) in entry.frames.iter().zip(rows) {
                 let record = frame.and_then(|frame| self.page.record(&frame.cutout, frame.geometry));
                 self.table.write(row, record.as_ref());
                 if let Some(record) = record {
-                    entry.art.centered = entry.art.centered.union(record.geometry.bounds(true));
-                    entry.art.cornered = entry.art.cornered.union(record.geometry.bounds(false));
+                    entry.layout.centered = entry.layout.centered.union(record.geometry.bounds(true));
+                    entry.layout.cornered = entry.layout.cornered.union(record.geometry.bounds(false));
                 }
             }
         }

@@ -6,16 +6,12 @@ use godot::classes::rendering_server::MultimeshTransformFormat;
 use godot::classes::{ArrayMesh, RenderingServer};
 use godot::obj::{EngineBitfield, EngineEnum, IndexEnum};
 use godot::prelude::*;
-use throng_core::render::TINTED;
+use throng_core::render::{TINTED, capacity_for, capacity_suits};
 
-/// How many pictures an unused buffer is kept for.
-const PATIENCE: u32 = 30;
+/// How many frames an unused buffer or array is kept for.
+const MAX_IDLE_FRAMES: u32 = 30;
 
-/// Sizes come in steps of at most a quarter. A renderer uploads a buffer's whole capacity.
-fn capacity_for(count: usize) -> usize {
-    count.max(16).next_multiple_of((count.next_power_of_two() / 8).max(16))
-}
-
+/// A MultiMesh on the rendering server.
 pub struct Buffer {
     pub rid: Rid,
     capacity: usize,
@@ -31,16 +27,16 @@ impl Buffer {
             server.multimesh_allocate_data_ex(rid, capacity as i32, MultimeshTransformFormat::TRANSFORM_2D);
         allocation.color_format(stride == TINTED).custom_data_format(true).done();
         server.multimesh_set_mesh(rid, quad);
-        // Any box of our own spares the server a scan of every instance. Culling goes by the item's rectangle.
+        // Without a custom AABB the server scans every instance for one. Culling uses the canvas item's rectangle.
         server.multimesh_set_custom_aabb(rid, Aabb::new(Vector3::splat(-1e9), Vector3::splat(2e9)));
         Self { rid, capacity, stride, visible: capacity }
     }
 
     pub fn suits(&self, count: usize, stride: usize) -> bool {
-        self.stride == stride && (count..=capacity_for(count + count / 8)).contains(&self.capacity)
+        self.stride == stride && capacity_suits(self.capacity, count)
     }
 
-    /// How long an array that fills it is.
+    /// The length of the array that [`Self::upload`] takes.
     pub fn floats(&self) -> usize {
         self.capacity * self.stride
     }
@@ -59,7 +55,7 @@ impl Drop for Buffer {
     }
 }
 
-/// Unused things, each with the number of pictures since its last use.
+/// Unused things, each with the number of frames since its last use.
 pub struct Pool<T>(Vec<(T, u32)>);
 
 impl<T> Default for Pool<T> {
@@ -69,7 +65,7 @@ impl<T> Default for Pool<T> {
 }
 
 impl<T> Pool<T> {
-    /// The last one put back that suits, as it is the likeliest to be in cache.
+    /// Takes the most recently used that suits, as it is the likeliest to be in cache.
     fn take(&mut self, suits: impl Fn(&T) -> bool) -> Option<T> {
         Some(self.0.remove(self.0.iter().rposition(|(thing, _)| suits(thing))?).0)
     }
@@ -78,10 +74,11 @@ impl<T> Pool<T> {
         self.0.push((thing, 0));
     }
 
+    /// Call it once a frame. Drops what has been unused for too long.
     pub fn age(&mut self) {
         self.0.retain_mut(|(_, idle)| {
             *idle += 1;
-            *idle <= PATIENCE
+            *idle <= MAX_IDLE_FRAMES
         });
     }
 }
@@ -103,7 +100,8 @@ impl Pool<PackedFloat32Array> {
     }
 }
 
-/// The mesh of every instance. It carries the flash colour, which leaves a material free to be shared between throngs.
+/// The mesh of every instance. The throng's flash color is a vertex attribute of it and not a uniform, so that one
+/// material can serve many throngs.
 pub struct Quad {
     mesh: Gd<ArrayMesh>,
     flash: Option<Color>,

@@ -1,7 +1,7 @@
-//! The material that a throng is drawn with: the game's if that can draw it, and otherwise the built-in one.
+//! The material that a throng is drawn with: the game's if its shader has the include, and otherwise a built-in one.
 
 use godot::classes::shader::Mode;
-use godot::classes::{CanvasItem, Material, RenderingServer, Shader, ShaderMaterial};
+use godot::classes::{CanvasItem, Engine, Material, RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
 
 use crate::atlas::FrameAtlas;
@@ -11,107 +11,109 @@ const INCLUDE: &str = include_str!("../../../../addons/throng/throng.gdshaderinc
 const FIX: &str = "Give it a ShaderMaterial whose canvas_item shader has the line \
                    #include \"res://addons/throng/throng.gdshaderinc\", or no material.";
 
-/// The built-in materials: without normal maps, which is cheaper, and with them.
+/// The built-in materials: one without normal maps, which is cheaper, and one with them.
 #[derive(Default)]
 pub struct BuiltIn([Option<Gd<ShaderMaterial>>; 2]);
 
 impl BuiltIn {
-    pub fn material(&mut self, gallery: &FrameAtlas) -> Rid {
-        let normals = gallery.has_normals();
+    pub fn material(&mut self, atlas: &FrameAtlas) -> Rid {
+        let normals = atlas.has_normals();
         let material = self.0[usize::from(normals)].get_or_insert_with(|| {
             let options = if normals { "" } else { "#define THRONG_OWN_LIGHT" };
             let code =
                 format!("shader_type canvas_item;\n{options}\n{INCLUDE}\nvoid fragment() {{ COLOR = THRONG_COLOR; }}");
-            let (mut shader, mut material) = (Shader::new_gd(), ShaderMaterial::new_gd());
+            let mut shader = Shader::new_gd();
             shader.set_code(&code);
+            let mut material = ShaderMaterial::new_gd();
             material.set_shader(&shader);
-            give_table(material.get_rid(), gallery);
+            bind_frame_table(material.get_rid(), atlas);
             material
         });
         material.get_rid()
     }
 }
 
-/// Through the server, so that the resource does not change and nothing of the table is saved with it.
-fn give_table(material: Rid, gallery: &FrameAtlas) {
-    RenderingServer::singleton().material_set_param(material, "throng_frames", &gallery.table().to_variant());
+/// Sets the uniform through the server, so that the resource does not change and the table is never saved with it.
+fn bind_frame_table(material: Rid, atlas: &FrameAtlas) {
+    RenderingServer::singleton().material_set_param(material, "throng_frames", &atlas.table().to_variant());
 }
 
-/// The material of the first of `lineage` that does not use its parent's.
-pub fn material_of(lineage: &[Gd<CanvasItem>]) -> Option<Gd<Material>> {
-    lineage.iter().find(|item| !item.get_use_parent_material()).or(lineage.last())?.get_material()
+/// The material that the first of `ancestors` draws with, following `use_parent_material`.
+pub fn inherited_material(ancestors: &[Gd<CanvasItem>]) -> Option<Gd<Material>> {
+    ancestors.iter().find(|item| !item.get_use_parent_material()).or(ancestors.last())?.get_material()
 }
 
 fn shader_of(material: &Gd<Material>) -> Option<Gd<Shader>> {
     material.clone().try_cast::<ShaderMaterial>().ok()?.get_shader()
 }
 
-/// Why a material cannot draw a throng, with the fix.
-pub fn complaint(material: &Gd<Material>) -> Option<String> {
+/// If a material cannot draw a throng, the reason and the fix.
+pub fn problem(material: &Gd<Material>) -> Option<String> {
     let Some(shader) = shader_of(material) else {
-        let class = material.get_class();
-        return Some(match material.is_class("ShaderMaterial") {
-            true => format!("This throng's ShaderMaterial has no shader, so it is not used. {FIX}"),
-            false => format!(
-                "A {class} cannot draw a throng, so it is not used. {FIX} Blend and light modes are that shader's \
-                 render_mode."
-            ),
-        });
+        if material.is_class("ShaderMaterial") {
+            return Some(format!("This throng's ShaderMaterial has no shader, so it is not used. {FIX}"));
+        }
+        return Some(format!(
+            "A {} cannot draw a throng, so it is not used. {FIX} Blend and light modes are that shader's render_mode.",
+            material.get_class()
+        ));
     };
-    let named = |uniform: Variant| uniform.try_to::<VarDictionary>().ok()?.get("name");
-    let has_table = |name: Variant| name.stringify() == "throng_frames";
-    let fits = shader.get_mode() == Mode::CANVAS_ITEM
-        && shader.get_shader_uniform_list().iter_shared().filter_map(named).any(has_table);
-    (!fits)
+    let name_of = |uniform: Variant| uniform.try_to::<VarDictionary>().ok()?.get("name");
+    let is_frame_table = |name: Variant| name.stringify() == "throng_frames";
+    let has_include = shader.get_mode() == Mode::CANVAS_ITEM
+        && shader.get_shader_uniform_list().iter_shared().filter_map(name_of).any(is_frame_table);
+    (!has_include)
         .then(|| format!("This throng's shader does not compile or cannot find its frames, so it is not used. {FIX}"))
 }
 
-/// Follows the game's material.
+/// Checks the game's material, again whenever it or its shader changes.
 #[derive(Default)]
 pub struct MaterialResolver {
-    /// The material and shader that were last judged.
-    judged: Option<(InstanceId, Option<InstanceId>)>,
+    /// The material and shader that were last checked.
+    checked: Option<(InstanceId, Option<InstanceId>)>,
     watcher: Watcher,
-    /// The shader's own `throng_margin`, if it can draw a throng.
+    /// The shader's default for `throng_margin`. `None` if the material cannot draw a throng.
     default_margin: Option<f32>,
     warned: bool,
 }
 
 impl MaterialResolver {
-    /// The game's material and the room that it wants round each frame, if it can draw a throng.
-    pub fn choose(&mut self, lineage: &[Gd<CanvasItem>], gallery: &FrameAtlas) -> Option<(Rid, f32)> {
-        let material = material_of(lineage)?;
+    /// The game's material and its margin round each frame, if it has one that can draw a throng.
+    pub fn resolve(&mut self, ancestors: &[Gd<CanvasItem>], atlas: &FrameAtlas) -> Option<(Rid, f32)> {
+        let material = inherited_material(ancestors)?;
         let shader = shader_of(&material);
-        let pair = Some((material.instance_id(), shader.as_ref().map(Gd::instance_id)));
-        self.warned &= self.judged == pair;
-        if !self.watcher.take_changed().is_empty() || self.judged != pair {
-            self.judged = pair;
-            self.judge(&lineage[0], &material, shader, gallery);
+        let current = Some((material.instance_id(), shader.as_ref().map(Gd::instance_id)));
+        self.warned &= self.checked == current;
+        if !self.watcher.take_changed().is_empty() || self.checked != current {
+            self.checked = current;
+            self.check(&ancestors[0], &material, shader, atlas);
         }
         let default = self.default_margin?;
         let margin = material.clone().try_cast::<ShaderMaterial>().ok()?.get_shader_parameter("throng_margin");
         Some((material.get_rid(), margin.try_to_relaxed().unwrap_or(default)))
     }
 
-    fn judge(
+    fn check(
         &mut self,
         host: &Gd<CanvasItem>,
         material: &Gd<Material>,
         shader: Option<Gd<Shader>>,
-        gallery: &FrameAtlas,
+        atlas: &FrameAtlas,
     ) {
-        shader.iter().for_each(|shader| self.watcher.watch(shader));
-        let complaint = complaint(material);
-        self.default_margin = shader.filter(|_| complaint.is_none()).map(|shader| {
-            give_table(material.get_rid(), gallery);
+        if let Some(shader) = &shader {
+            self.watcher.watch(shader);
+        }
+        let problem = problem(material);
+        self.default_margin = shader.filter(|_| problem.is_none()).map(|shader| {
+            bind_frame_table(material.get_rid(), atlas);
             let margin = RenderingServer::singleton().shader_get_parameter_default(shader.get_rid(), "throng_margin");
             margin.try_to().unwrap_or(0.0)
         });
-        // The editor shows it beside the node.
-        if let Some(complaint) = complaint.filter(|_| !godot::classes::Engine::singleton().is_editor_hint())
+        // The editor shows the problem beside the node instead.
+        if let Some(problem) = problem.filter(|_| !Engine::singleton().is_editor_hint())
             && !std::mem::replace(&mut self.warned, true)
         {
-            godot_warn!("Throng2D \"{}\": {complaint}", host.get_name());
+            godot_warn!("Throng2D \"{}\": {problem}", host.get_name());
         }
     }
 }

@@ -7,9 +7,9 @@ use std::rc::{Rc, Weak};
 
 use godot::prelude::*;
 
-use super::draw_list;
 use super::material::BuiltIn;
 use super::scene_tracker::SceneTracker;
+use super::sort_group::SharedSubmission;
 use crate::atlas::FrameAtlas;
 
 /// It exists for as long as some throng is in the tree.
@@ -17,7 +17,7 @@ pub struct SharedRenderResources {
     pub built_in: BuiltIn,
     pub atlas: FrameAtlas,
     pub scene_tracker: SceneTracker,
-    pub draw_lists: Vec<draw_list::Shared>,
+    pub submissions: Vec<SharedSubmission>,
 }
 
 /// The renderer's part of the extension's context.
@@ -35,7 +35,7 @@ impl RenderContext {
             built_in: BuiltIn::default(),
             atlas: FrameAtlas::default(),
             scene_tracker: SceneTracker::new(tree),
-            draw_lists: Vec::new(),
+            submissions: Vec::new(),
         }));
         self.resources.replace(Rc::downgrade(&created));
         created

@@ -29,7 +29,7 @@ impl Throng2D {
         let scene = Scene {
             context: &crate::context::get().render,
             world: &stage.world,
-            shelf: &stage.frames,
+            frames: &stage.frames,
             cull,
             max_threads,
             flash_color,

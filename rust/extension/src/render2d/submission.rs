@@ -1,0 +1,74 @@
+//! Takes a throng's draw list to the canvas: batches it, and hands the batches to canvas items.
+
+use godot::prelude::*;
+use throng_core::Storage;
+use throng_core::render::{Batch, Cut, DrawList, Encoder, Rect};
+
+use super::items::{BatchItems, BatchSource, ItemSettings};
+use super::y_sort::SortContext;
+
+/// Figures for profiling.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct DrawStats {
+    /// The sprites now in the buffers.
+    pub drawn: usize,
+    pub batches: usize,
+    /// The buffers uploaded so far.
+    pub uploads: usize,
+}
+
+/// What was read from the throng's node when its draw list was last brought up to date.
+#[derive(Clone, Copy)]
+pub struct HostState {
+    pub id: InstanceId,
+    /// The number of that process frame.
+    pub frame: u64,
+    /// `None` unless the throng is y-sorted.
+    pub sort: Option<SortContext>,
+    pub item_settings: ItemSettings,
+}
+
+/// One throng's draw list, and all that is needed to submit it. See [`super::sort_group`] for when that happens.
+#[derive(Default)]
+pub struct Submission {
+    pub list: DrawList,
+    pub encoder: Encoder,
+    /// How many times `list` has been built.
+    pub builds: u64,
+    pub host: Option<HostState>,
+    /// Where other canvas items lie between its units, in no order.
+    pub cuts: Vec<Cut>,
+    /// The bounds of the point lights in view, if they are too many for one batch.
+    pub lights: Vec<Rect>,
+    pub items: BatchItems,
+    pub stats: DrawStats,
+    /// Whether it is up to date but not yet submitted.
+    pub pending: bool,
+    /// `cuts` and those for other throngs, sorted.
+    all_cuts: Vec<Cut>,
+    batches: Vec<Batch>,
+}
+
+impl Submission {
+    /// `add_cuts` adds the cuts for other throngs. `storage` is what the list was built from, unless the throng is
+    /// y-sorted: then it is not read.
+    pub fn submit(&mut self, storage: &Storage, add_cuts: impl FnOnce(&DrawList, &HostState, &mut Vec<Cut>)) {
+        let Some(host) = &self.host else { return };
+        self.all_cuts.clone_from(&self.cuts);
+        add_cuts(&self.list, host, &mut self.all_cuts);
+        self.all_cuts.sort_unstable_by(|a, b| a.key.total_cmp(&b.key));
+        self.list.batch(&self.all_cuts, &self.lights, &mut self.batches);
+
+        let source = BatchSource {
+            storage,
+            list: &self.list,
+            encoder: &self.encoder,
+            build: self.builds,
+            batches: &self.batches,
+        };
+        self.stats.uploads += self.items.update(&source, &host.item_settings);
+        self.stats.drawn = self.list.len();
+        self.stats.batches = self.batches.len();
+        self.pending = false;
+    }
+}
