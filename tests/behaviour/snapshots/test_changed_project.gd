@@ -14,10 +14,9 @@ func save_one(prepare: Callable = func(_id): pass) -> PackedByteArray:
 	return bytes
 
 
-## The snapshot with another kind's path of the same length, and a checksum to match.
-func with_path(bytes: PackedByteArray, path: String) -> PackedByteArray:
-	var hex = bytes.hex_encode().replace(PATH.to_utf8_buffer().hex_encode(), path.to_utf8_buffer().hex_encode())
-	var changed = hex.hex_decode()
+## The snapshot with some bytes replaced by as many others, and a checksum to match.
+func edited(bytes: PackedByteArray, from: PackedByteArray, to: PackedByteArray) -> PackedByteArray:
+	var changed = bytes.hex_encode().replace(from.hex_encode(), to.hex_encode()).hex_decode()
 	# A gzip stream ends with the CRC-32 and the length of its content.
 	var zipped = changed.slice(24).compress(FileAccess.COMPRESSION_GZIP)
 	changed.encode_u32(20, zipped.decode_u32(zipped.size() - 8))
@@ -82,8 +81,18 @@ func test_nothing_outside_the_project_is_loaded():
 	var kept = throng.spawn(make_art(), Vector2.ZERO)
 	for start in ["user://", "res://../", "res://a\\..\\..\\", "uid://", "mods/"]:
 		expect_error("which is outside res://")
-		eq(throng.load_state(with_path(bytes, start.rpad(PATH.length() - 5, "x") + ".tscn")), ERR_FILE_BAD_PATH)
+		var path = start.rpad(PATH.length() - 5, "x") + ".tscn"
+		eq(throng.load_state(edited(bytes, PATH.to_utf8_buffer(), path.to_utf8_buffer())), ERR_FILE_BAD_PATH)
 	eq(throng.get_units(), [kept])
+
+
+func test_a_position_past_the_limit_is_refused_though_the_checksum_matches():
+	var id = spawn(Vector2(3, 4))
+	var near_by = PackedVector2Array([Vector2(3, 4)]).to_byte_array()
+	var far = PackedVector2Array([Vector2(1e27, 4)]).to_byte_array()
+	expect_error("a unit's position is out of range, and must be finite numbers, within 1e15 of 0")
+	eq(throng.load_state(edited(throng.save_state(), near_by, far)), ERR_FILE_CORRUPT)
+	eq(throng.get_unit_position(id), Vector2(3, 4))
 
 
 func test_a_snapshot_of_version_1_still_loads():

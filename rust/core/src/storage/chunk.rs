@@ -136,7 +136,8 @@ impl Rows {
 
     /// Adds the rows of another chunk of the same kind.
     pub(super) fn append(&mut self, other: &Self) {
-        let (first, count) = (self.len(), other.len());
+        let first = self.len();
+        let count = other.len();
         if !other.previous.is_empty() {
             self.previous.extend_from_slice(&self.position[self.previous.len()..]);
             self.previous.extend(&other.previous);
@@ -158,7 +159,8 @@ impl Rows {
 
     /// Grows the columns that start as copies of the last row. The caller adds ids, spawn indexes and positions.
     pub(super) fn repeat_last(&mut self, count: usize) {
-        let (last, rows) = (self.flags.len() - 1, self.flags.len() + count);
+        let last = self.flags.len() - 1;
+        let rows = self.flags.len() + count;
         self.flags.resize(rows, self.flags[last]);
         self.velocity.resize(rows, self.velocity[last]);
         self.state.resize(rows, self.state[last]);

@@ -1,16 +1,16 @@
 //! The bits of the two flag columns.
 
-/// Per row.
+/// One set for each row.
 pub(crate) mod unit {
     /// Despawned. The row keeps its place, so that the others keep their order, until its chunk is compacted.
     pub const DESPAWNED: u16 = 1 << 0;
-    /// Something that facing or state depend on was written since they were last chosen.
+    /// Something that facing or state depends on was written since they were last chosen.
     pub const DIRTY: u16 = 1 << 1;
     /// Its state lets it move.
     pub const MOVES: u16 = 1 << 2;
-    /// Its state is wanted until the clip's pass ends.
+    /// Its state is wanted until the clip's current pass ends. A pass is one play through a clip.
     pub const IN_PASS: u16 = 1 << 3;
-    /// The last pass that anything wanted has ended, and the clips wait on their last frames for the next state.
+    /// Its state's last pass has ended. Its clips stay on their last frames until the next step chooses a state.
     pub const AWAITING_STATE: u16 = 1 << 4;
     /// A node that may not process: its state and timers wait. Each layer has a flag of its own.
     pub const PAUSED: u16 = 1 << 5;
@@ -26,14 +26,14 @@ pub(crate) mod unit {
     pub const HAND_FLIP: u16 = 1 << 11;
 }
 
-/// Per row and layer.
+/// One set for each layer of each row. The derived ones are kept by `Track::update_flags`.
 pub(crate) mod track {
     /// Drawn mirrored.
     pub const FLIP: u16 = 1 << 0;
     pub const PLAYING: u16 = 1 << 1;
-    /// Derived: playing a clip that time moves, in a row that is stepped.
+    /// Derived: the layer is playing, and time advances its clip.
     pub const TICKING: u16 = 1 << 2;
-    /// The flip was set by hand, and stays until the unit next points left or right.
+    /// A script set the flip, and stays until the unit next points left or right.
     pub const HAND_FLIP: u16 = 1 << 3;
     /// The state overrides the clip's loop flag.
     pub const FORCE_LOOP: u16 = 1 << 4;
@@ -44,7 +44,7 @@ pub(crate) mod track {
     pub const ENTERING: u16 = 1 << 7;
     /// Derived: the next step fires those events.
     pub const ANNOUNCES: u16 = 1 << 8;
-    /// The clip follows the heading through its family.
+    /// The clip is swapped for its other directions as the unit turns.
     pub const TURNS: u16 = 1 << 9;
     pub const HIDDEN: u16 = 1 << 10;
     /// Derived: the clip has no frames.

@@ -8,14 +8,14 @@ use crate::kind::Kind;
 
 impl Chunk {
     /// Moves every row to `kind`. Each of its layers carries on from the old layer that `origins` names, or else
-    /// starts from its record in `fresh`. Gone rows keep their places.
+    /// starts from its record in `fresh`. Despawned rows keep their places.
     pub(crate) fn migrate(&mut self, kind: Arc<Kind>, origins: &[Option<usize>], fresh: &[LayerRecord]) {
         let records = |row: usize| {
             let unit = self.unit(row);
             let layer = |(index, origin): (usize, &Option<usize>)| {
                 let carried = origin.and_then(|origin| {
                     let record = unit.layer_record(origin)?;
-                    Some(LayerRecord { started: self.goes_on(row, origin, &kind, index), ..record })
+                    Some(LayerRecord { started: self.keeps_clip(row, origin, &kind, index), ..record })
                 });
                 carried.or_else(|| fresh.get(index).cloned()).unwrap_or_default()
             };
@@ -25,7 +25,7 @@ impl Chunk {
             return;
         }
         let (record, layers) = records(0);
-        let rows = Rows::shaped_like(&kind, &record, &layers, self.rows.seed);
+        let rows = Rows::sharing_values_of(&kind, &record, &layers, self.rows.seed);
         let mut moved = Chunk { kind: kind.clone(), source: self.source, rows };
         for row in 0..self.rows.len() {
             let (record, layers) = records(row);
@@ -44,9 +44,10 @@ impl Chunk {
         *self = moved;
     }
 
-    /// Whether a layer keeps its clip: the clip still exists, and is not a stand-in that the state no longer needs.
-    fn goes_on(&self, row: usize, origin: usize, kind: &Kind, index: usize) -> bool {
-        let (old, new) = (&self.kind.layers[origin], &kind.layers[index]);
+    /// Whether a layer keeps its clip: the clip still exists, and the state has not gained a clip of its own in its place.
+    fn keeps_clip(&self, row: usize, origin: usize, kind: &Kind, index: usize) -> bool {
+        let old = &self.kind.layers[origin];
+        let new = &kind.layers[index];
         let playing = self.rows.tracks[origin].motion(row, &old.clips);
         if new.clips.exact(&old.clips.clip(playing.clip).spec.name).is_none() {
             return false;
@@ -56,7 +57,8 @@ impl Chunk {
             let layer = &kind.layers[layer];
             Some(layer.clips.name(layer.motions[kind.state(state)?.index()]?).clone())
         };
-        let (before, after) = (clip_in(&self.kind, origin), clip_in(kind, index));
+        let before = clip_in(&self.kind, origin);
+        let after = clip_in(kind, index);
         kind.state(state).is_some() && (before == after || before.as_ref() != Some(old.clips.name(playing)))
     }
 }

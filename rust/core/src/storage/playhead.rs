@@ -1,4 +1,4 @@
-//! A layer's playback by name, and the calls that move it by hand.
+//! A layer's playback with its clip by name, and the calls through which scripts change it.
 
 use super::flags::{self, track::*, unit};
 use super::{Unit, UnitMut};
@@ -10,7 +10,7 @@ use crate::kind::Playback;
 pub struct Playhead {
     /// The clip's full name. One that the art lacks draws nothing.
     pub clip: Name,
-    /// Whether the clip gives way to others of its family as the unit turns.
+    /// Whether the clip is swapped for its other directions as the unit turns.
     pub turns: bool,
     pub frame: u32,
     pub progress: f64,
@@ -48,12 +48,15 @@ impl Playhead {
         if (frame, progress) != (self.frame, self.progress) {
             self.entering = (frame == 0 && progress <= 0.0) || (frame == last && progress >= 1.0);
         }
-        (self.frame, self.progress) = (frame, progress);
+        self.frame = frame;
+        self.progress = progress;
     }
 
     /// Changes to another clip, at one of its ends.
     pub fn switch(&mut self, clip: Name, turns: bool, from_end: bool, frames: u32) {
-        (self.clip, self.turns, self.playback) = (clip, turns, Playback::Clip);
+        self.clip = clip;
+        self.turns = turns;
+        self.playback = Playback::Clip;
         self.rewind(from_end, frames);
         self.entering = true;
     }
@@ -64,7 +67,8 @@ impl Playhead {
 
     /// As `AnimatedSprite2D.play`: another clip starts, the same one goes on, and a finished one plays again.
     pub fn play(&mut self, clip: &Name, turns: bool, custom_speed: f32, from_end: bool, frames: u32) {
-        (self.playing, self.custom_speed) = (true, custom_speed);
+        self.playing = true;
+        self.custom_speed = custom_speed;
         if *clip != self.clip {
             return self.switch(clip.clone(), turns, from_end, frames);
         }
@@ -93,6 +97,7 @@ impl Playhead {
     }
 }
 
+/// The layer flags by which a state overrides its clip's loop flag.
 pub(crate) fn forced(playback: Playback) -> u16 {
     match playback {
         Playback::Loop => FORCE_LOOP,
@@ -129,7 +134,8 @@ impl Unit<'_> {
 
 impl UnitMut<'_> {
     pub(crate) fn restore_playhead(&mut self, layer: usize, head: &Playhead) {
-        let (row, clips) = (self.row, &self.kind.layers[layer].clips);
+        let row = self.row;
+        let clips = &self.kind.layers[layer].clips;
         let track = &mut self.rows.tracks[layer];
         let clip = clips.exact(&head.clip).map_or(NO_CLIP, |motion| motion.clip);
         track.seek_frame(row, clips, clip, head.frame, head.progress);
@@ -148,7 +154,7 @@ impl UnitMut<'_> {
         self.update_flags(layer);
     }
 
-    /// Moves a layer's playback by hand.
+    /// Sets a layer's playback as a script asks.
     pub fn set_playhead(&mut self, layer: usize, head: &Playhead) {
         let before = self.rows.tracks[layer].motion(self.row, &self.kind.layers[layer].clips);
         self.restore_playhead(layer, head);
@@ -194,10 +200,12 @@ impl UnitMut<'_> {
 
     /// As [`Playhead::set_frame`], without leaving the columns: a game may call it for every unit in every frame.
     pub fn set_layer_frame(&mut self, layer: usize, frame: i64) {
-        let (row, clips) = (self.row, &self.kind.layers[layer].clips);
+        let row = self.row;
+        let clips = &self.kind.layers[layer].clips;
         let track = &mut self.rows.tracks[layer];
         let backwards = track.has(row, PLAYING) && track.speed(row).is_sign_negative();
-        let (before, clip) = ((track.frame_index[row], track.time_left[row]), track.motion(row, clips).clip);
+        let before = (track.frame_index[row], track.time_left[row]);
+        let clip = track.motion(row, clips).clip;
         track.seek_frame(row, clips, clip, frame.clamp(0, u32::MAX.into()) as u32, if backwards { 1.0 } else { 0.0 });
         if before != (track.frame_index[row], track.time_left[row]) {
             let cels = clips.clip(clip).cels();

@@ -1,4 +1,4 @@
-//! A whole unit by name: what a row starts from, and what a node keeps while it has none.
+//! A unit's whole state, with clips and states by name. A row is filled from it, and a node keeps one while it has no row.
 
 use glam::{Mat2, Vec2};
 
@@ -10,7 +10,7 @@ use crate::base::time::seconds;
 use crate::clip::{Heading, Name};
 use crate::kind::{Kind, StateId};
 
-/// A wanted state.
+/// A state that a script holds.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Hold {
     pub state: Name,
@@ -23,11 +23,12 @@ pub struct UnitRecord {
     pub velocity: Vec2,
     pub hidden: bool,
     pub values: Values,
-    /// Empty, or one that the kind lacks: idle.
+    /// An empty name, or one that the kind lacks, stands for idle.
     pub state: Name,
     pub holds: Vec<Hold>,
     pub triggers: Vec<Name>,
     heading: Heading,
+    /// The unit's [`PASS`] flags.
     pass: u16,
 }
 
@@ -35,6 +36,7 @@ pub struct UnitRecord {
 pub struct LayerRecord {
     pub playhead: Playhead,
     pub flip: bool,
+    /// Whether a script set the flip, which then stays until the unit next points left or right.
     pub hand_flip: bool,
     pub hidden: bool,
     pub paused: bool,
@@ -43,7 +45,7 @@ pub struct LayerRecord {
     pub started: bool,
 }
 
-/// The flags that say how far the state has got.
+/// The flags that say how far the state's clip has played.
 const PASS: u16 = unit::IN_PASS | unit::AWAITING_STATE | unit::CORPSE;
 
 impl UnitRecord {
@@ -71,7 +73,7 @@ impl UnitRecord {
         self.values.corpse_time = countdown(seconds);
     }
 
-    /// The values as a row holds them, with what depends on the kind left out.
+    /// The values for a new row. Held and triggered states are left out, because their bits depend on the kind.
     pub(crate) fn row_values(&self) -> Values {
         let basis = Mat2::from_scale_angle(self.values.scale, self.values.rotation);
         Values { basis, held: 0, triggered: 0, ..self.values }
@@ -131,8 +133,8 @@ impl Unit<'_> {
 }
 
 impl Rows {
-    /// Empty rows whose shared values are those of this unit.
-    pub(crate) fn shaped_like(kind: &Kind, record: &UnitRecord, layers: &[LayerRecord], seed: u64) -> Self {
+    /// An empty chunk's rows, whose columns share this unit's values.
+    pub(crate) fn sharing_values_of(kind: &Kind, record: &UnitRecord, layers: &[LayerRecord], seed: u64) -> Self {
         let tracks = layers.iter().map(|layer| Track::new(layer.playhead.speed_scale, layer.pose)).collect();
         Self::new(kind, &record.row_values(), tracks, seed)
     }
@@ -153,7 +155,8 @@ impl Rows {
 impl UnitMut<'_> {
     /// Fills the chunk's last row, which is blank. `layers` has one record per layer.
     pub(crate) fn restore(&mut self, record: &UnitRecord, layers: &[LayerRecord]) {
-        let (kind, row) = (self.kind, self.row);
+        let kind = self.kind;
+        let row = self.row;
         self.rows.values.fill(row, 1, &record.row_values());
         self.rows.heading[row] = record.heading;
         self.set_velocity(record.velocity);
@@ -184,7 +187,7 @@ impl UnitMut<'_> {
         self.end_pass_unless_running();
     }
 
-    /// A layer is `new` if no controller has faced it yet.
+    /// A layer is `new` if no controller has chosen its flip yet.
     fn restore_layer(&mut self, index: usize, record: &LayerRecord, new: bool) {
         let layer = &self.kind.layers[index];
         self.set_pose(index, &record.pose);

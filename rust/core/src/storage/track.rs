@@ -97,7 +97,8 @@ impl Track {
 
     /// Adds `count` copies of the last row.
     pub(super) fn repeat_last(&mut self, count: usize) {
-        let (last, rows) = (self.frame_index.len() - 1, self.frame_index.len() + count);
+        let last = self.frame_index.len() - 1;
+        let rows = self.frame_index.len() + count;
         self.frame_index.resize(rows, self.frame_index[last]);
         self.time_left.resize(rows, self.time_left[last]);
         self.flags.resize(rows, self.flags[last]);
@@ -116,7 +117,8 @@ impl Track {
     }
 
     pub(super) fn append(&mut self, other: &Self) {
-        let (first, count) = (self.frame_index.len(), other.frame_index.len());
+        let first = self.frame_index.len();
+        let count = other.frame_index.len();
         self.frame_index.extend(&other.frame_index);
         self.time_left.extend(&other.time_left);
         self.flags.extend(&other.flags);

@@ -3,7 +3,9 @@
 use std::fmt::Debug;
 
 use godot::prelude::*;
-use throng_core::limits::MAGNITUDE;
+use throng_core::range::{self, ValidRange};
+
+use super::field_value::FieldValue;
 
 /// Why a call did nothing.
 #[derive(Debug)]
@@ -28,16 +30,18 @@ pub fn attempt<T: Default>(class: &str, call: &str, body: impl FnOnce() -> Check
 
 #[inline]
 pub fn require<T: Debug>(holds: bool, name: &str, value: T, wanted: &str) -> Checked<T> {
-    #[cold]
-    fn refusal(name: &str, value: &dyn Debug, wanted: &str) -> ApiError {
-        ApiError(format!("{name} is {value:?}. Give {wanted}."))
-    }
-    if holds { Ok(value) } else { Err(refusal(name, &value, wanted)) }
+    if holds { Ok(value) } else { Err(out_of_range(name, &value, wanted)) }
 }
 
-#[inline]
-fn sane(value: f32) -> bool {
-    value.abs() <= MAGNITUDE
+#[cold]
+fn out_of_range(name: &str, value: &dyn Debug, wanted: &str) -> ApiError {
+    ApiError(format!("{name} is {value:?}. Give {wanted}."))
+}
+
+/// Refuses a value that lies outside a range of the core's.
+#[inline(always)]
+pub fn within<T: FieldValue<Core>, Core>(range: ValidRange<Core>, name: &str, value: T) -> Checked<T> {
+    if range.contains(value.to_field()) { Ok(value) } else { Err(out_of_range(name, &value.shown(), range.expected)) }
 }
 
 /// The check of a value that cannot be wrong.
@@ -47,41 +51,35 @@ pub fn any<T>(_name: &str, value: T) -> Checked<T> {
 
 /// Any number, infinities included.
 #[inline]
-pub fn number<T: Into<f64> + Copy + Debug>(name: &str, value: T) -> Checked<T> {
-    require(!value.into().is_nan(), name, value, "a number")
+pub fn number<T: FieldValue<f32>>(name: &str, value: T) -> Checked<T> {
+    within(range::NUMBER, name, value)
 }
 
 #[inline]
-pub fn finite<T: Into<f64> + Copy + Debug>(name: &str, value: T) -> Checked<T> {
-    require(sane(value.into() as f32), name, value, "a finite number, within 1e15 of 0")
+pub fn finite<T: FieldValue<f32>>(name: &str, value: T) -> Checked<T> {
+    within(range::FINITE, name, value)
 }
 
 /// From 0 up, infinity included.
 #[inline]
-pub fn not_negative<T: Into<f64> + Copy + Debug>(name: &str, value: T) -> Checked<T> {
-    require(value.into() >= 0.0, name, value, "0 or more")
+pub fn not_negative<T: FieldValue<f32>>(name: &str, value: T) -> Checked<T> {
+    within(range::NOT_NEGATIVE, name, value)
 }
 
 /// From 0 up, and finite.
 #[inline]
-pub fn size<T: Into<f64> + Copy + Debug>(name: &str, value: T) -> Checked<T> {
-    require(value.into() >= 0.0 && sane(value.into() as f32), name, value, "a finite number from 0 to 1e15")
+pub fn size<T: FieldValue<f32>>(name: &str, value: T) -> Checked<T> {
+    within(range::SIZE, name, value)
 }
 
 #[inline]
 pub fn vector(name: &str, value: Vector2) -> Checked<Vector2> {
-    require(sane(value.x) & sane(value.y), name, (value.x, value.y), "finite numbers, within 1e15 of 0").map(|_| value)
+    within(range::VECTOR, name, value)
 }
 
 #[inline]
 pub fn color(name: &str, value: Color) -> Checked<Color> {
-    let parts = (value.r, value.g, value.b, value.a);
-    require([value.r, value.g, value.b, value.a].into_iter().all(sane), name, parts, "a finite colour").map(|_| value)
-}
-
-#[inline]
-pub fn team<T: Into<i64> + Copy + Debug>(name: &str, value: T) -> Checked<T> {
-    require((0..32).contains(&value.into()), name, value, "a team from 0 to 31")
+    within(range::COLOR, name, value)
 }
 
 /// The arguments of `hold`, as a time: none releases the state.

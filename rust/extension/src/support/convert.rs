@@ -43,6 +43,7 @@ both_ways! {
     Transform2D, Affine2, |t| Affine2::from_cols(t.a.core(), t.b.core(), t.origin.core()),
         Transform2D::from_cols(t.x_axis.engine(), t.y_axis.engine(), t.translation.engine());
     Rect2, Rect, |r| Rect::at(r.position.core(), r.size.core()), Rect2::new(r.min.engine(), r.size().engine());
+    bool, bool, |value| *value, *value;
     StringName, Name, |name| name.to_string().into(), StringName::from(&**name);
 }
 

@@ -2,5 +2,6 @@
 
 pub mod checks;
 pub mod convert;
+pub mod field_value;
 pub mod paths;
 pub mod watcher;

@@ -135,7 +135,7 @@ impl Storage {
         if let Some(open) = last.filter(|&(_, rows)| rows < CHUNK_ROWS) {
             return open;
         }
-        let rows = Rows::shaped_like(kind, record, layers, self.seed);
+        let rows = Rows::sharing_values_of(kind, record, layers, self.seed);
         (self.add_chunk(table, Chunk { kind: kind.clone(), source: *source, rows }), 0)
     }
 

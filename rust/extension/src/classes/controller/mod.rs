@@ -153,3 +153,4 @@ impl INode2D for AnimatorController {
 
 // After the class, whose derive defines macros that this module needs.
 mod calls;
+mod properties;

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use throng_core::limits::MAGNITUDE;
 use throng_core::{ChaseTarget, Obstacles, UnitId, World};
 
-use super::fields::Home;
+use super::field_access::Location;
 use super::values::Values;
 use super::{Throng2D, attempt};
 use crate::classes::{ActiveAnimation, AnimatorController};
@@ -223,7 +223,7 @@ impl Throng2D {
         let mut targets = PackedInt64Array::new();
         targets.resize(ids.len());
         let into = targets.as_mut_slice();
-        Home::Row.get_all("get_unit_target_many", &self.runtime, unit_ids(&ids), into, |unit| unit.target().0);
+        Location::Row.get_all("get_unit_target_many", &self.runtime, unit_ids(&ids), into, |unit| unit.target().0);
         targets
     }
 

@@ -3,6 +3,7 @@
 mod clock;
 mod crowds;
 mod drawing;
+mod field_access;
 mod fields;
 mod snapshots;
 mod units;

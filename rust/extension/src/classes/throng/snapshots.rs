@@ -13,7 +13,8 @@ use super::crowds::{quarry_key, quarry_node};
 use crate::bake::PrefabCache;
 use crate::support::paths::is_in_project;
 
-/// Starts the name of an object that has no path. Its instance id follows, which means something only in this run.
+/// An object that has no path is saved under this prefix and its instance id. The prefix differs in each run of the
+/// game, since the id means something only in this one.
 static THIS_RUN: LazyLock<String> = LazyLock::new(|| format!(":{:016x}:", RandomState::new().hash_one(0)));
 
 fn name_by_key(key: u64) -> String {
@@ -60,7 +61,7 @@ impl Namer for Names<'_> {
     }
 }
 
-/// Why a load did nothing.
+/// Why a load did nothing: the code that it returns, and the error that it logs.
 struct Failure(Error, String);
 
 impl From<SnapshotError> for Failure {
@@ -79,7 +80,7 @@ impl From<SnapshotError> for Failure {
 }
 
 impl Throng2D {
-    /// `None` for a path at which nothing is any more.
+    /// The resource that a kind was saved under. `None` if its path no longer exists.
     fn find_kind(&self, name: &str) -> Result<Option<Gd<Resource>>, Failure> {
         if is_in_project(name) {
             return Ok(load_kind(name));
@@ -95,7 +96,7 @@ impl Throng2D {
     }
 
     /// The key of a chased node, or one that names nothing.
-    fn find_quarry(&self, name: &str) -> u64 {
+    fn find_chase_target(&self, name: &str) -> u64 {
         if has_no_path(name) {
             return key_by_name(name).unwrap_or_default();
         }
@@ -109,14 +110,14 @@ impl Throng2D {
     fn load(&self, bytes: &[u8]) -> Result<(), Failure> {
         let snapshot = Snapshot::read(bytes)?;
         let kinds = snapshot.kinds().map(|name| self.find_kind(name)).collect::<Result<Vec<_>, _>>()?;
-        let chase_targets: Vec<u64> = snapshot.chase_targets().map(|name| self.find_quarry(name)).collect();
+        let chase_targets: Vec<u64> = snapshot.chase_targets().map(|name| self.find_chase_target(name)).collect();
         let keys: Vec<Option<u64>> = kinds.iter().map(|kind| self.runtime.state().bake(kind.as_ref()).ok()).collect();
         // Borrowed anew, since baking may have found that art in use was edited.
-        let mut stage = self.runtime.state();
-        let prefabs: Vec<_> = keys.into_iter().map(|key| stage.prefabs.prefab(key?).cloned()).collect();
-        let missing = stage.world.restore(snapshot, &prefabs, &chase_targets);
-        stage.evict_prefabs();
-        drop(stage);
+        let mut state = self.runtime.state();
+        let prefabs: Vec<_> = keys.into_iter().map(|key| state.prefabs.prefab(key?).cloned()).collect();
+        let missing = state.world.restore(snapshot, &prefabs, &chase_targets);
+        state.evict_prefabs();
+        drop(state);
         missing.iter().for_each(|missing| godot_warn!("Throng2D.load_state: {missing}."));
         Ok(())
     }
@@ -137,9 +138,9 @@ impl Throng2D {
                 self.0.as_mut_slice()
             }
         }
-        let stage = &mut *self.runtime.state();
+        let state = &mut *self.runtime.state();
         let Buffer(bytes) =
-            stage.world.save(&mut Names { throng: &self.base(), prefabs: &mut stage.prefabs }, |length| {
+            state.world.save(&mut Names { throng: &self.base(), prefabs: &mut state.prefabs }, |length| {
                 let mut bytes = PackedByteArray::new();
                 bytes.resize(length);
                 Buffer(bytes)
@@ -157,12 +158,12 @@ impl Throng2D {
     /// damaged or from a newer Throng gets an error, and changes nothing.
     #[func]
     fn load_state(&self, bytes: PackedByteArray) -> Error {
-        self.load(bytes.as_slice()).map_or_else(
-            |Failure(code, reason)| {
+        match self.load(bytes.as_slice()) {
+            Ok(()) => Error::OK,
+            Err(Failure(code, reason)) => {
                 godot_error!("Throng2D.load_state: {reason}");
                 code
-            },
-            |()| Error::OK,
-        )
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The `values` of a `_many` call: an array with one value per id, or one bare value for all.
 
+use std::convert::identity;
 use std::fmt::Debug;
 
 use godot::meta::PackedElement;
@@ -13,6 +14,7 @@ where
     PackedArray<Self>: FromGodot,
 {
     type One: Copy;
+    /// Completes the sentence "Give ...".
     const WANTED: &str;
 
     fn pack(one: Self::One) -> Self;
@@ -55,19 +57,18 @@ macro_rules! items {
     )*};
 }
 
-use std::convert::identity as same;
-
 items! {
-    Vector2, Vector2, "a Vector2 or a PackedVector2Array", same, same,
+    Vector2, Vector2, "a Vector2 or a PackedVector2Array", identity, identity,
         |value: &Variant| value.try_to().ok().or_else(|| value.try_to().ok().map(Vector2i::to_vector2));
-    Color, Color, "a Color or a PackedColorArray", same, same, |value: &Variant| value.try_to().ok();
+    Color, Color, "a Color or a PackedColorArray", identity, identity, |value: &Variant| value.try_to().ok();
     f32, f64, "a float or a PackedFloat32Array", |one| one as f32, f64::from, number;
     i32, i64, "an int or a PackedInt32Array", |one: i64| one.clamp(i32::MIN.into(), i32::MAX.into()) as i32, i64::from, whole;
-    i64, i64, "an int or a PackedInt64Array", same, same, whole;
+    i64, i64, "an int or a PackedInt64Array", identity, identity, whole;
     u8, bool, "a bool or a PackedByteArray", u8::from, |byte| byte != 0,
         |value: &Variant| value.try_to().ok().or_else(|| whole(value).map(|whole| whole != 0));
 }
 
+/// One bare value for all ids, or one for each.
 pub enum Values<T: Item>
 where
     PackedArray<T>: FromGodot,
