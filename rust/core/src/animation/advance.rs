@@ -1,4 +1,4 @@
-//! Advances clips: a vector countdown over every row, and a sparse fix-up for those whose frame ran out.
+//! Advances clips: a vectorised countdown over every row, then a sparse pass over the rows whose frame ran out.
 
 use crate::base::simd::{BLOCK, matching, ones, passing, vectorised};
 use crate::base::time::{Ticks, scaled};
@@ -9,11 +9,11 @@ use crate::storage::flags::{track::*, unit};
 use crate::storage::{CHUNK_ROWS, Chunk, Source, Track, UnitMut};
 
 /// One bit per row of a chunk.
-type Marks = [u64; CHUNK_ROWS / BLOCK];
+type RowMask = [u64; CHUNK_ROWS / BLOCK];
 
-/// What is wanted of a layer besides its frames.
+/// Which of a layer's events have a listener.
 #[derive(Clone, Copy)]
-struct Watch {
+struct Reports {
     frames: bool,
     loops: bool,
     finishes: bool,
@@ -22,124 +22,126 @@ struct Watch {
 
 pub(super) fn run(chunk: &mut Chunk, time: Ticks, listening: Listening) {
     let Chunk { kind, source, rows } = chunk;
-    let (nodes, layers) = (*source == Source::Nodes, kind.layers.len());
-    // The lead goes first: the others stop with it when the last pass ends.
-    for index in (kind.lead..layers).chain(0..kind.lead) {
-        let (layer, heard) = (&kind.layers[index], nodes || index == kind.lead);
-        let watch = Watch {
+    let nodes = *source == Source::Nodes;
+    // The lead layer goes first, because the end of its clip can stop the other layers.
+    for index in (kind.lead..kind.layers.len()).chain(0..kind.lead) {
+        let layer = &kind.layers[index];
+        let reports_ends = nodes || index == kind.lead;
+        let reports = Reports {
             frames: nodes,
-            loops: heard && listening.to(Signal::Looped),
-            finishes: heard && listening.to(Signal::Finished),
+            loops: reports_ends && listening.to(Signal::Looped),
+            finishes: reports_ends && listening.to(Signal::Finished),
             events: listening.to(Signal::FrameEvent) && !layer.eventful.is_empty(),
         };
-        let mut marks: Marks = [0; _];
-        let marks = &mut marks[..rows.len().div_ceil(BLOCK)];
+        let mut due: RowMask = [0; _];
+        let due = &mut due[..rows.len().div_ceil(BLOCK)];
         let track = &mut rows.tracks[index];
-        if !count_down(track, time, marks) {
+        if !count_down(track, time, due) {
             continue;
         }
         rows.changed = true;
-        let steady = track.shared_speed().map(|speed| scaled(time, speed));
-        let mut noted: Marks = [0; _];
-        step_one_frame(track, &rows.flags, layer, watch, marks, &mut noted);
-        for (first, (&behind, noted)) in (0..).step_by(BLOCK).zip(marks.iter().zip(noted)) {
-            for at in ones(behind | noted) {
+        let shared_played = track.shared_speed().map(|speed| scaled(time, speed));
+        let mut reported: RowMask = [0; _];
+        step_one_frame(track, &rows.flags, layer, reports, due, &mut reported);
+        for (first, (&behind, reported)) in (0..).step_by(BLOCK).zip(due.iter().zip(reported)) {
+            for at in ones(behind | reported) {
                 let mut unit = UnitMut { kind, source: *source, rows, row: first + at };
                 if behind >> at & 1 == 0 {
-                    unit.report_frame(index, watch);
+                    unit.report_frame(index, reports);
                 } else {
-                    let played = steady.unwrap_or_else(|| scaled(time, unit.rows.tracks[index].speed(unit.row)));
-                    unit.catch_up(index, time, played, watch);
+                    let played = shared_played.unwrap_or_else(|| scaled(time, unit.rows.tracks[index].speed(unit.row)));
+                    unit.catch_up(index, time, played, reports);
                 }
             }
         }
     }
 }
 
-/// Takes one time off the ticking rows of a block, and gives a bit for each row that then has none left.
+/// Subtracts `played` from each ticking row of a block, and gives a bit for each row with no time left.
 #[inline(always)]
-fn take_off(left: &mut [Ticks], flags: &[u16], played: Ticks) -> u64 {
-    let mut spent = 0;
+fn subtract_time(left: &mut [Ticks], flags: &[u16], played: Ticks) -> u64 {
+    let mut ran_out = 0;
     for (at, (left, &flags)) in left.iter_mut().zip(flags).enumerate() {
         *left -= played & -i64::from(flags & TICKING != 0);
-        spent |= u64::from(*left <= 0) << at;
+        ran_out |= u64::from(*left <= 0) << at;
     }
-    spent
+    ran_out
 }
 
 vectorised! {
-    /// Takes the time off every ticking row, and marks those that may have left their frame or have events waiting.
-    /// Says whether it marked any.
-    fn count_down(track: &mut Track, time: Ticks, marks: &mut [u64]) -> bool {
-        let steady = track.shared_speed().map(|speed| scaled(time, speed)).filter(|&played| played > 0);
+    /// Subtracts the time from every ticking row. Sets in `due` the rows that may have left their frame or have frame
+    /// events waiting, and says whether there are any.
+    fn count_down(track: &mut Track, time: Ticks, due: &mut [u64]) -> bool {
+        let shared_played = track.shared_speed().map(|speed| scaled(time, speed)).filter(|&played| played > 0);
         let mut any = 0;
-        for (block, marks) in marks.iter_mut().enumerate() {
+        for (block, due) in due.iter_mut().enumerate() {
             let first = block * BLOCK;
             let full = track.time_left[first..].first_chunk_mut::<BLOCK>().zip(track.flags[first..].first_chunk::<BLOCK>());
-            *marks = match (steady, full) {
+            *due = match (shared_played, full) {
                 (Some(played), Some((left, flags))) => {
                     let unusual = flags.iter().fold(0, |all, flags| all | flags ^ TICKING) & (TICKING | ANNOUNCES);
                     if unusual == 0 {
-                        take_off(left, &[TICKING; BLOCK], played)
+                        subtract_time(left, &[TICKING; BLOCK], played)
                     } else {
-                        take_off(left, flags, played) & passing(flags, |flags| flags & TICKING != 0)
+                        subtract_time(left, flags, played) & passing(flags, |flags| flags & TICKING != 0)
                             | passing(flags, |flags| flags & ANNOUNCES != 0)
                     }
                 }
-                _ => (first..track.time_left.len().min(first + BLOCK)).fold(0, |marks, row| {
+                _ => (first..track.time_left.len().min(first + BLOCK)).fold(0, |bits, row| {
                     let played = if track.has(row, TICKING) { scaled(time, track.speed(row)) } else { 0 };
                     track.time_left[row] -= played;
                     let due = (track.time_left[row] <= 0) & (played > 0) | (played < 0) | track.has(row, ANNOUNCES);
-                    marks | u64::from(due) << (row - first)
+                    bits | u64::from(due) << (row - first)
                 }),
             };
-            any |= *marks;
+            any |= *due;
         }
         any != 0
     }
 }
 
 vectorised! {
-    /// The usual case: forwards into the next frame, with no end of a pass to report. Unmarks those rows, and marks in
-    /// `noted` the ones whose new frame is watched for.
+    /// The fast path: moves rows forwards into their next frame, where no end of a pass has to be handled. Clears those
+    /// rows in `due`, and sets in `reported` the ones whose new frame has a listener.
     fn step_one_frame(
         track: &mut Track,
         unit_flags: &[u16],
         layer: &Layer,
-        watch: Watch,
-        marks: &mut [u64],
-        noted: &mut Marks,
+        reports: Reports,
+        due: &mut [u64],
+        reported: &mut RowMask,
     ) {
-        let cels = layer.clips.cels();
+        let frames = layer.clips.cels();
         let blocks = track.frame_index.chunks_mut(BLOCK).zip(track.time_left.chunks_mut(BLOCK));
         let flags = track.flags.chunks(BLOCK).zip(unit_flags.chunks(BLOCK));
-        for (((shown, left), (flags, unit_flags)), (marks, noted)) in blocks.zip(flags).zip(marks.iter_mut().zip(noted)) {
-            let wraps_quietly = if watch.loops {
+        for (((shown, left), (flags, unit_flags)), (due, reported)) in blocks.zip(flags).zip(due.iter_mut().zip(reported)) {
+            let wraps_quietly = if reports.loops {
                 0
             } else {
                 matching(flags, ANNOUNCES | LOOPS, LOOPS) & matching(unit_flags, unit::IN_PASS | unit::AWAITING_STATE | unit::DEAD, 0)
             };
-            let (left, mut unmarked) = (&mut left[..shown.len()], *marks & wraps_quietly);
-            if unmarked != *marks {
-                for row in ones(*marks & !wraps_quietly & matching(flags, ANNOUNCES, 0)) {
-                    unmarked |= u64::from(cels[shown[row] as usize].next > shown[row]) << row;
+            let left = &mut left[..shown.len()];
+            let mut stepped = *due & wraps_quietly;
+            if stepped != *due {
+                for row in ones(*due & !wraps_quietly & matching(flags, ANNOUNCES, 0)) {
+                    stepped |= u64::from(frames[shown[row] as usize].next > shown[row]) << row;
                 }
             }
-            for row in ones(unmarked) {
-                let Frame { next, next_ticks, .. } = cels[shown[row] as usize];
-                // One test for both: the frame has run out, and the next has not.
+            for row in ones(stepped) {
+                let Frame { next, next_ticks, .. } = frames[shown[row] as usize];
+                // One unsigned comparison tests that this frame has run out and that the next has not.
                 if (left[row].wrapping_neg() as u64) < next_ticks as u64 {
                     (shown[row], left[row]) = (next, left[row] + next_ticks);
                 } else {
                     std::hint::cold_path();
-                    unmarked ^= 1 << row;
+                    stepped ^= 1 << row;
                 }
             }
-            *marks ^= unmarked;
-            if watch.frames {
-                *noted = unmarked;
-            } else if watch.events {
-                *noted = ones(unmarked).fold(0, |bits, row| bits | u64::from(layer.eventful[shown[row] as usize]) << row);
+            *due ^= stepped;
+            if reports.frames {
+                *reported = stepped;
+            } else if reports.events {
+                *reported = ones(stepped).fold(0, |bits, row| bits | u64::from(layer.eventful[shown[row] as usize]) << row);
             }
         }
     }
@@ -148,61 +150,65 @@ vectorised! {
 impl UnitMut<'_> {
     /// Reports the frame that [`step_one_frame`] has brought a layer to.
     #[inline(always)]
-    fn report_frame(&mut self, index: usize, watch: Watch) {
-        if watch.events {
+    fn report_frame(&mut self, index: usize, reports: Reports) {
+        if reports.events {
             self.announce(index, self.rows.tracks[index].frame_index[self.row], self.rows.events.len());
         }
-        if watch.frames {
+        if reports.frames {
             self.rows.report(self.row, index, What::FrameChanged);
         }
     }
 
-    /// The general case: any distance either way, and all that there is to report on the way.
-    /// `played` is the step at the layer's speed, and has already been taken off the frame's time.
-    fn catch_up(&mut self, index: usize, step: Ticks, played: Ticks, watch: Watch) {
-        let (layer, row) = (&self.kind.layers[index], self.row);
+    /// The general path: moves a layer any distance either way, and reports all that it passes.
+    /// `played` is the step at the layer's speed, and has already been subtracted from the frame's time.
+    fn catch_up(&mut self, index: usize, step: Ticks, played: Ticks, reports: Reports) {
+        let layer = &self.kind.layers[index];
+        let row = self.row;
         let clips = &*layer.clips;
         let first_event = self.rows.events.len();
-        let own = &mut self.rows.tracks[index];
+        let track = &mut self.rows.tracks[index];
         let (from, motion, time, flags) =
-            (own.frame_index[row], own.motion(row, clips), own.time(row, clips), own.flags[row]);
+            (track.frame_index[row], track.motion(row, clips), track.time(row, clips), track.flags[row]);
         if flags & ANNOUNCES != 0 {
-            own.flags[row] &= !(ENTERING | ANNOUNCES);
-            if watch.events {
+            track.flags[row] &= !(ENTERING | ANNOUNCES);
+            if reports.events {
                 self.announce(index, from, first_event);
             }
         }
-        let (cel, clip, forwards) = (clips.cels()[from as usize], clips.clip(motion.clip), played > 0);
-        let stays = if forwards { time < cel.end } else { time > cel.end - cel.ticks };
+        let frame = clips.cels()[from as usize];
+        let clip = clips.clip(motion.clip);
+        let forwards = played > 0;
+        let stays = if forwards { time < frame.end } else { time > frame.end - frame.ticks };
         if stays || played == 0 || flags & TICKING == 0 {
             return;
         }
 
-        let (reaches_end, loops) = (if forwards { time >= clip.length } else { time <= 0 }, flags & LOOPS != 0);
+        let reaches_end = if forwards { time >= clip.length } else { time <= 0 };
+        let loops = flags & LOOPS != 0;
         if reaches_end && index == self.kind.lead {
             let beyond = if forwards { time - clip.length } else { time };
             self.end_pass(loops, scaled(step.abs(), (1.0 - beyond as f64 / played as f64).max(0.0)));
         }
         let wraps = reaches_end && loops && !(layer.follows_state && self.has(unit::AWAITING_STATE));
-        let cels = clip.cels();
+        let range = clip.cels();
         let (to, left) = match (reaches_end && !wraps, forwards) {
-            (true, true) => (cels.end as u32 - 1, 0),
-            (true, false) => (clip.first, clips.cels()[cels.start].ticks),
+            (true, true) => (range.end as u32 - 1, 0),
+            (true, false) => (clip.first, clips.cels()[range.start].ticks),
             (false, true) => clips.seek(clip, time.rem_euclid(clip.length)),
-            // Going backwards, a border belongs to the frame before it.
+            // Going backwards, the instant between two frames belongs to the earlier.
             (false, false) => {
                 let (to, left) = clips.seek(clip, (time - 1).rem_euclid(clip.length));
                 (to, left - 1)
             }
         };
-        let own = &mut self.rows.tracks[index];
-        (own.frame_index[row], own.time_left[row]) = (to, left);
+        let track = &mut self.rows.tracks[index];
+        (track.frame_index[row], track.time_left[row]) = (to, left);
         if reaches_end && !wraps {
-            own.flags[row] &= if loops { u16::MAX } else { !PLAYING };
+            track.flags[row] &= if loops { u16::MAX } else { !PLAYING };
             self.update_flags(index);
         }
 
-        if watch.events {
+        if reports.events {
             let frames = i64::from(clip.frames());
             let laps = if wraps { (time - i64::from(!forwards)).div_euclid(clip.length).clamp(-2, 2) } else { 0 };
             let distance = i64::from(to) - i64::from(from) + laps * frames;
@@ -211,23 +217,23 @@ impl UnitMut<'_> {
                 self.announce(index, clip.first + frame as u32, first_event);
             }
         }
-        if reaches_end && loops && watch.loops {
+        if reaches_end && loops && reports.loops {
             self.rows.report(row, index, What::Looped(motion));
         }
-        if watch.frames && (wraps || to != from) {
+        if reports.frames && (wraps || to != from) {
             self.rows.report(row, index, What::FrameChanged);
         }
-        if reaches_end && !loops && watch.finishes {
+        if reaches_end && !loops && reports.finishes {
             self.rows.report(row, index, What::Finished(Some(motion)));
         }
     }
 
-    /// Reports a cel's events, but for those that this layer has reported since `first_event`.
+    /// Reports a frame's events, except those that this layer has reported since `first_event`.
     #[inline(always)]
-    fn announce(&mut self, index: usize, cel: u32, first_event: usize) {
+    fn announce(&mut self, index: usize, frame: u32, first_event: usize) {
         let layer = &self.kind.layers[index];
-        if layer.eventful[cel as usize] {
-            for what in layer.events_at(cel).map(What::FrameEvent) {
+        if layer.eventful[frame as usize] {
+            for what in layer.events_at(frame).map(What::FrameEvent) {
                 if self.rows.events[first_event..].iter().all(|earlier| earlier.what != what) {
                     self.rows.report(self.row, index, what);
                 }

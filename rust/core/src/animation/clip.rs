@@ -1,4 +1,4 @@
-//! Applies a changed state's clip, and ends its pass.
+//! Starts a state's clip, and ends its pass: one playing of the clip from start to end.
 
 use crate::base::time::{Ticks, scaled};
 use crate::events::What;
@@ -8,7 +8,8 @@ use crate::storage::{Source, UnitMut, forced};
 
 impl UnitMut<'_> {
     pub(super) fn enter(&mut self, states: &States, state: StateId) {
-        let (kind, row, spec) = (self.kind, self.row, states.get(state));
+        let Self { kind, row, .. } = *self;
+        let spec = states.get(state);
         self.rows.state[row] = state;
         self.rows.values.corpse_age.set(row, 0);
         self.set_flag(unit::AWAITING_STATE | unit::CORPSE, false);
@@ -32,22 +33,23 @@ impl UnitMut<'_> {
     /// Starts the state's clip on one layer, or stops the layer where it is if the state has none.
     pub(crate) fn start_layer(&mut self, index: usize) {
         let Some(states) = &self.kind.states else { return };
-        let (layer, row) = (&self.kind.layers[index], self.row);
+        let layer = &self.kind.layers[index];
+        let row = self.row;
         let state = self.rows.state[row];
-        let own = &mut self.rows.tracks[index];
+        let track = &mut self.rows.tracks[index];
         let Some(motion) = layer.motions[state.index()] else {
-            own.flags[row] &= !(PLAYING | ENTERING);
+            track.flags[row] &= !(PLAYING | ENTERING);
             return self.update_flags(index);
         };
         let first = layer.clips.clip(layer.clips.facing(motion, self.rows.heading[row]).0).first;
-        (own.frame_index[row], own.time_left[row]) = (first, layer.clips.cels()[first as usize].ticks);
-        own.custom_speed.set(row, 1.0);
-        let bits = &mut own.flags[row];
+        (track.frame_index[row], track.time_left[row]) = (first, layer.clips.cels()[first as usize].ticks);
+        track.custom_speed.set(row, 1.0);
+        let bits = &mut track.flags[row];
         *bits = *bits & !(FORCE_LOOP | FORCE_ONCE) | forced(states.get(state).playback) | PLAYING;
         flags::set(bits, TURNS, motion.turns);
         flags::set(bits, ENTERING, !layer.eventful.is_empty());
-        if own.speed(row) < 0.0 {
-            own.seek_frame(row, &layer.clips, own.motion(row, &layer.clips).clip, u32::MAX, 1.0);
+        if track.speed(row) < 0.0 {
+            track.seek_frame(row, &layer.clips, track.motion(row, &layer.clips).clip, u32::MAX, 1.0);
         }
         self.face_layer(index, true);
         self.update_flags(index);
@@ -56,9 +58,9 @@ impl UnitMut<'_> {
         }
     }
 
-    /// Moves a layer to the unit's own phase: the same time into the clip for every layer, so that they stay in step.
+    /// For `random_start`: moves a layer to a time that comes from the unit's id, and so is the same for all its layers.
     pub(crate) fn scatter(&mut self, index: usize) {
-        let (kind, row) = (self.kind, self.row);
+        let Self { kind, row, .. } = *self;
         let lead = &kind.layers[kind.lead];
         let Some(motion) = lead.motions[self.rows.state[row].index()] else { return };
         let pass = lead.clips.clip(lead.clips.facing(motion, self.rows.heading[row]).0).length;
@@ -68,7 +70,7 @@ impl UnitMut<'_> {
         self.skip_to(index, scaled(pass, phase));
     }
 
-    /// Whether a layer plays what its state gave it, and not a clip chosen by hand.
+    /// Whether a layer plays what its state gave it, and not a clip that a script chose.
     pub(crate) fn plays_state_clip(&self, index: usize) -> bool {
         let layer = &self.kind.layers[index];
         let given = layer.motions.get(self.rows.state[self.row].index()).copied().flatten();
@@ -86,11 +88,13 @@ impl UnitMut<'_> {
     }
 
     fn skip_to(&mut self, index: usize, time: Ticks) {
-        let (own, clips, row) = (&mut self.rows.tracks[index], &self.kind.layers[index].clips, self.row);
-        let clip = clips.clip_at(own.frame_index[row]);
-        let time = if own.has(row, LOOPS) { time % clip.length } else { time.min(clip.length - 1) };
-        (own.frame_index[row], own.time_left[row]) = clips.seek(clip, time);
-        own.flags[row] &= !(ENTERING | ANNOUNCES);
+        let track = &mut self.rows.tracks[index];
+        let clips = &self.kind.layers[index].clips;
+        let row = self.row;
+        let clip = clips.clip_at(track.frame_index[row]);
+        let time = if track.has(row, LOOPS) { time % clip.length } else { time.min(clip.length - 1) };
+        (track.frame_index[row], track.time_left[row]) = clips.seek(clip, time);
+        track.flags[row] &= !(ENTERING | ANNOUNCES);
     }
 
     /// A pass that nothing would ever end is over at once: a freeze, a clip of 0 fps, or no clip at all.
@@ -108,21 +112,21 @@ impl UnitMut<'_> {
     }
 
     /// The lead layer has reached the end of its clip, `after` into the step. If nothing wants another pass, the
-    /// unit is spent.
+    /// layers wait on their last frames for the next state.
     pub(super) fn end_pass(&mut self, loops: bool, after: Ticks) {
         let Some(states) = &self.kind.states else { return };
         let state = self.rows.state[self.row];
         if state == states.death && !self.has(unit::CORPSE) {
             self.set_flag(unit::CORPSE, true);
             if self.source != Source::Nodes && self.rows.values.corpse_time.get(self.row) >= 0 {
-                // The whole step is about to be added.
+                // The timers add the whole step next, but only the part after the clip's end counts.
                 self.rows.values.corpse_age.set(self.row, -after);
             }
         }
         if !self.has(unit::IN_PASS) {
             return;
         }
-        let outranks_the_rest = StateId::highest(self.rows.standing_wants(self.row, states)) == state;
+        let outranks_the_rest = StateId::highest(self.rows.wanted_states(self.row, states)) == state;
         self.set_flag(unit::IN_PASS, loops && outranks_the_rest && states.get(state).play_to_end);
         self.set_flag(unit::AWAITING_STATE, loops && !outranks_the_rest);
         self.rows.mark_dirty(self.row);

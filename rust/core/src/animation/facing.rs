@@ -9,14 +9,16 @@ use crate::storage::UnitMut;
 use crate::storage::flags::{self, track, unit};
 
 impl UnitMut<'_> {
-    /// Chooses the heading. Says whether the layers have to be looked at again.
+    /// Chooses the heading. Says whether the layers' clips and flips must be updated.
     #[inline]
     pub(super) fn turn(&mut self, states: &States) -> bool {
-        let (rows, row) = (&mut *self.rows, self.row);
-        let told = [rows.values.facing.get(row), rows.values.aim.get(row)].into_iter().find(|&way| way != Vec2::ZERO);
-        let way = told.map_or(rows.velocity[row], |way| way / way.abs().max_element());
-        let lies_dead = rows.has(row, unit::DEAD) || rows.values.held.get(row) & states.death.bit() != 0;
-        if lies_dead || way.length_squared() <= STILL * STILL {
+        let rows = &mut *self.rows;
+        let row = self.row;
+        let explicit =
+            [rows.values.facing.get(row), rows.values.aim.get(row)].into_iter().find(|&way| way != Vec2::ZERO);
+        let way = explicit.map_or(rows.velocity[row], |way| way / way.abs().max_element());
+        let is_dead = rows.has(row, unit::DEAD) || rows.values.held.get(row) & states.death.bit() != 0;
+        if is_dead || way.length_squared() <= STILL * STILL {
             return false;
         }
         let heading = rows.heading[row].turned(way);
@@ -29,14 +31,16 @@ impl UnitMut<'_> {
         true
     }
 
-    /// Shows the heading in one layer, keeping its phase. `starting` says that its motion has only just begun.
+    /// Gives one layer the clip and flip for the unit's heading, at the same phase. `starting`: its clip just began.
     pub(crate) fn face_layer(&mut self, index: usize, starting: bool) {
-        let (layer, row) = (&self.kind.layers[index], self.row);
+        let layer = &self.kind.layers[index];
+        let row = self.row;
         let state = self.kind.states.as_ref().map(|states| states.get(self.rows.state[row]));
         if !starting && state.is_none_or(|state| state.playback == Playback::Freeze) {
             return;
         }
-        let (clips, heading) = (&*layer.clips, self.rows.heading[row]);
+        let clips = &*layer.clips;
+        let heading = self.rows.heading[row];
         let own = &mut self.rows.tracks[index];
         let motion = own.motion(row, clips);
         let (clip, mirror) = clips.facing(motion, heading);
@@ -45,7 +49,7 @@ impl UnitMut<'_> {
             Mirror::Fixed(flip) => flip,
         };
         if layer.can_flip && !own.has(row, track::HAND_FLIP) && flip != own.has(row, track::FLIP) {
-            // A directional clip has to start out facing the right way; after that it is held like any other.
+            // `keeps_flip` locks the flip during a clip, but a directional clip must still start facing the right way.
             if layer.keeps_flip(motion.clip) && !(starting && motion.turns) {
                 return;
             }
@@ -54,7 +58,8 @@ impl UnitMut<'_> {
         if clip == motion.clip {
             return;
         }
-        let (from, to) = (clips.clip(motion.clip), clips.clip(clip));
+        let from = clips.clip(motion.clip);
+        let to = clips.clip(clip);
         let time = own.time(row, clips);
         if from.frames() == to.frames() {
             own.seek_frame(row, clips, clip, own.frame(row, clips), own.progress(row, clips));

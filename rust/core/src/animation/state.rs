@@ -1,4 +1,4 @@
-//! Chooses facing and state, for the rows that were written since the last step.
+//! Chooses facing and state, for the dirty rows.
 
 use crate::base::limits;
 use crate::base::simd::{BLOCK, ones, passing, vectorised};
@@ -24,9 +24,9 @@ vectorised! {
 }
 
 impl Rows {
-    /// The states that are wanted for as long as nothing is written: all but triggers and passes.
+    /// A bit for each state that the row's fields ask for. Triggers and unfinished passes are not included.
     #[inline]
-    pub(super) fn standing_wants(&self, row: usize, states: &States) -> u64 {
+    pub(super) fn wanted_states(&self, row: usize, states: &States) -> u64 {
         let when = |wanted: bool, state: StateId| u64::from(wanted) << state.0;
         states.idle.bit()
             | self.values.held.get(row)
@@ -42,9 +42,10 @@ impl UnitMut<'_> {
         let row = self.row;
         self.set_flag(unit::DIRTY, false);
         let turned = self.turn(states);
-        let (current, triggered) = (self.rows.state[row], self.rows.values.triggered.get(row));
+        let current = self.rows.state[row];
+        let triggered = self.rows.values.triggered.get(row);
         let passing = if self.has(unit::IN_PASS) { current.bit() } else { 0 };
-        let winner = StateId::highest(self.rows.standing_wants(row, states) | triggered | passing);
+        let winner = StateId::highest(self.rows.wanted_states(row, states) | triggered | passing);
         if !turned && winner == current && triggered == 0 && !self.has(unit::AWAITING_STATE) {
             return;
         }
@@ -63,7 +64,7 @@ impl UnitMut<'_> {
 
     fn apply(&mut self, states: &States, winner: StateId, turned: bool, triggered: bool) {
         let changes = winner != self.rows.state[self.row];
-        // A unit frozen in this step keeps the picture that it had, whichever way it turned meanwhile.
+        // A unit frozen in this step keeps the frame and flip that it had, whichever way it turned meanwhile.
         if turned && states.get(winner).playback != crate::kind::Playback::Freeze {
             (0..self.kind.layers.len()).for_each(|layer| self.face_layer(layer, false));
         }
@@ -81,7 +82,8 @@ impl UnitMut<'_> {
     /// As [`Self::apply`], and reports what a script watching each layer would see change.
     #[inline(never)]
     fn apply_for_nodes(&mut self, states: &States, winner: StateId, turned: bool, triggered: bool) {
-        let (kind, row) = (self.kind, self.row);
+        let kind = self.kind;
+        let row = self.row;
         let shown = |rows: &Rows, layer: usize| {
             let (track, clips) = (&rows.tracks[layer], &kind.layers[layer].clips);
             (track.motion(row, clips).clip, track.frame(row, clips))

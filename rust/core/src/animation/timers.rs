@@ -27,12 +27,13 @@ pub(super) fn release(chunk: &mut Chunk, time: Ticks) {
 /// Comes after clips advance, so that a corpse fades from the very moment at which its death ended.
 pub(super) fn expire(chunk: &mut Chunk, time: Ticks) {
     if !chunk.is_nodes() {
-        age(&mut chunk.rows, time);
-        decay(&mut chunk.rows, time);
+        run_down_lifetimes(&mut chunk.rows, time);
+        age_corpses(&mut chunk.rows, time);
     }
 }
 
-/// A timer of 0 is not running. Once none is, the column goes back to one shared value and keeps its memory.
+/// Calls `ended` for each row whose timer reaches 0, which means stopped. Once all are stopped,
+/// the column goes back to one shared value and keeps its memory.
 fn run_down(timer: &mut Column<Ticks>, rows: &mut Rows, time: Ticks, mut ended: impl FnMut(&mut Rows, usize)) {
     timer.set_shared(0, rows.len());
     let mut running = 0;
@@ -50,7 +51,7 @@ fn run_down(timer: &mut Column<Ticks>, rows: &mut Rows, time: Ticks, mut ended: 
     }
 }
 
-fn age(rows: &mut Rows, time: Ticks) {
+fn run_down_lifetimes(rows: &mut Rows, time: Ticks) {
     if rows.values.lifetime.shared() >= 0 {
         let count = rows.len();
         rows.values.lifetime.dense(count);
@@ -66,17 +67,17 @@ fn age(rows: &mut Rows, time: Ticks) {
     }
 }
 
-fn decay(rows: &mut Rows, time: Ticks) {
+fn age_corpses(rows: &mut Rows, time: Ticks) {
     if rows.values.corpse_time.uniform().is_some_and(|time| time < 0) {
         return;
     }
     for row in 0..rows.len() {
-        let fading = rows.values.corpse_time.get(row);
-        if rows.flags[row] & (unit::CORPSE | unit::DESPAWNED) == unit::CORPSE && fading >= 0 {
-            let decay = (rows.values.corpse_age.get(row) + time).min(fading);
-            rows.values.corpse_age.set(row, decay);
+        let corpse_time = rows.values.corpse_time.get(row);
+        if rows.flags[row] & (unit::CORPSE | unit::DESPAWNED) == unit::CORPSE && corpse_time >= 0 {
+            let age = (rows.values.corpse_age.get(row) + time).min(corpse_time);
+            rows.values.corpse_age.set(row, age);
             rows.changed = true;
-            if decay == fading {
+            if age == corpse_time {
                 rows.report(row, 0, What::Expired);
             }
         }
