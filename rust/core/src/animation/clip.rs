@@ -1,5 +1,6 @@
 //! Starts a state's clip, and ends its pass: one playing of the clip from start to end.
 
+use crate::base::hash::mix;
 use crate::base::time::{Ticks, scaled};
 use crate::events::What;
 use crate::kind::{Playback, StateId, States};
@@ -64,8 +65,7 @@ impl UnitMut<'_> {
         let lead = &kind.layers[kind.lead];
         let Some(motion) = lead.motions[self.rows.state[row].index()] else { return };
         let pass = lead.clips.clip(lead.clips.facing(motion, self.rows.heading[row]).0).length;
-        let mut mixed = (self.rows.ids[row].0 as u64 ^ self.rows.seed).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        mixed = (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93);
+        let mixed = mix(self.rows.ids[row].0 as u64 ^ self.rows.seed);
         let phase = (mixed >> 40) as f64 / (1 << 24) as f64;
         self.skip_to(index, scaled(pass, phase));
     }

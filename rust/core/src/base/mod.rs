@@ -1,5 +1,6 @@
 //! What every other folder builds on: ids, time, limits, rectangles, SIMD and the thread pool.
 
+pub(crate) mod hash;
 pub(crate) mod id;
 pub mod limits;
 pub(crate) mod rect;

@@ -2,17 +2,18 @@
 
 use glam::Vec2;
 
+use crate::base::hash::any_direction;
 use crate::base::id::UnitId;
+use crate::base::limits::MAGNITUDE;
 use crate::nav::Obstacles;
-use crate::sim::crowd::{any_direction, within_limits};
-use crate::spatial::index::Index;
+use crate::spatial::QueryIndex;
 use crate::storage::flags::unit;
 use crate::storage::{Storage, UnitMut};
 
 /// Takes health from living units, and adds those that it kills to `killed`. A negative amount heals.
 pub(crate) fn apply(
     storage: &mut Storage,
-    index: Option<&mut Index>,
+    index: Option<&mut QueryIndex>,
     hits: impl IntoIterator<Item = (UnitId, f32)>,
     killed: &mut Vec<UnitId>,
 ) {
@@ -36,7 +37,7 @@ pub(crate) fn apply(
     }
     killed.truncate(kept);
     if let Some(index) = index {
-        index.note(&killed[first..]);
+        index.mark_dirty(&killed[first..]);
     }
 }
 
@@ -49,7 +50,8 @@ pub(crate) fn push(storage: &mut Storage, walls: Option<&Obstacles>, id: UnitId,
     let Some(unit) = storage.unit(id).filter(|unit| !id.is_node() && unit.mass().is_finite()) else { return };
     let start = unit.position();
     let away = (start.as_dvec2() - from.as_dvec2()).try_normalize().map(|away| away.as_vec2());
-    let mut end = within_limits(start + away.unwrap_or_else(|| any_direction(id.0 as u64)) * distance);
+    let away = away.unwrap_or_else(|| any_direction(id.0 as u64));
+    let mut end = (start + away * distance).clamp(Vec2::splat(-MAGNITUDE), Vec2::splat(MAGNITUDE));
     if let Some(walls) = walls.filter(|_| unit.blocked_by_obstacles()) {
         end = walls.slide(start, end);
     }

@@ -1,6 +1,6 @@
 //! A world, and the step that advances it.
 
-pub(crate) mod crowd;
+mod crowd;
 mod step;
 mod world;
 

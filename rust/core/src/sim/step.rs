@@ -1,12 +1,27 @@
-//! One step: the systems, in order.
+//! One step, stage by stage.
+//!
+//! Stages that look across chunks come first, and see every unit where the step found it. Each chunk then goes through
+//! all the other stages while it is in cache, on any thread, and writes only its own rows. So no result depends on the
+//! number of threads.
 
-use super::crowd::{self, Crowd};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use glam::Vec2;
+
+use super::crowd::Crowd;
 use crate::animation::animate;
+use crate::base::simd::BLOCK;
 use crate::base::threads;
-use crate::base::time::ticks;
+use crate::base::time::{Ticks, seconds, ticks};
+use crate::combat::{attack, targeting};
 use crate::events::{Listening, Report};
-use crate::steering::movement;
-use crate::storage::Storage;
+use crate::steering::arrival::{self, Surroundings};
+use crate::steering::separation::Forces;
+use crate::steering::{Goals, commands, desired_velocity, integration};
+use crate::storage::{Chunk, Storage};
+
+/// How many rows of a plain step cost as much as one row of a crowd's.
+const CROWD_COST: usize = 3;
 
 /// What to step, and by how much.
 #[derive(Debug, Clone, Copy)]
@@ -27,24 +42,95 @@ impl Step {
     }
 }
 
-pub(super) fn run(storage: &mut Storage, mut crowd: Option<&mut Crowd>, step: &Step, report: &mut Report) {
-    storage.begin_step();
+pub(super) fn run(storage: &mut Storage, crowd: Option<&mut Crowd>, step: &Step, report: &mut Report) {
     let time = ticks(step.seconds);
-    let heavy = step.baked && crowd.as_mut().is_some_and(|crowd| crowd.survey(storage, time, step.max_threads));
-    let threads = threads::choose(step.max_threads, storage.len() * if heavy { crowd::WEIGHT } else { 1 });
-    let chunks = storage.chunks_mut().filter(|(_, chunk)| step.baked || chunk.is_nodes());
-    threads::for_each_from_both_ends(threads, chunks, |(index, chunk)| {
-        let listening = if chunk.is_nodes() { Listening::ALL } else { step.listening };
-        let moved = match &crowd {
-            Some(crowd) => crowd.travel(index, chunk, time),
-            None => movement::run(chunk, time),
-        };
-        chunk.rows.changed |= moved;
-        animate(chunk, time, listening);
-    });
-    if let Some(crowd) = crowd.filter(|_| step.baked) {
-        crowd.finish_step();
+    let mut crowd = crowd.filter(|_| step.baked);
+    storage.begin_step();
+
+    if let Some(crowd) = &mut crowd {
+        look_across_chunks(storage, crowd, time, step.max_threads);
     }
+    let moved = step_chunks(storage, crowd.as_deref(), time, step);
+    if let Some(crowd) = crowd {
+        crowd.chase_targets.drop_unused();
+        if moved {
+            crowd.index.invalidate();
+        }
+    }
+
     report.gather(storage, step.listening);
     storage.clear_events();
+}
+
+fn look_across_chunks(storage: &Storage, crowd: &mut Crowd, time: Ticks, max_threads: usize) {
+    if storage.ordered_chunks().any(|chunk| chunk.rows.steered && targeting::any_engaged(&chunk.rows)) {
+        crowd.index.prepare_for_many_queries(storage);
+    }
+    if separates(crowd, time) && storage.baked_len() > 0 {
+        let threads = threads::choose(max_threads, storage.len() * CROWD_COST);
+        crowd.separation.solve(storage, crowd.separation_strength, seconds(time.abs()) as f32, threads);
+    }
+}
+
+/// Moves and animates every chunk. Says whether any unit moved.
+fn step_chunks(storage: &mut Storage, crowd: Option<&Crowd>, time: Ticks, step: &Step) -> bool {
+    let is_heavy = crowd.is_some_and(|crowd| storage.ordered_chunks().any(|chunk| needs_steering(chunk, crowd, time)));
+    let threads = threads::choose(step.max_threads, storage.len() * if is_heavy { CROWD_COST } else { 1 });
+    let any_moved = AtomicBool::new(false);
+    let chunks = storage.chunks_mut().filter(|(_, chunk)| step.baked || chunk.is_nodes());
+    threads::for_each_from_both_ends(threads, chunks, |(index, chunk)| {
+        if chunk.is_nodes() {
+            // Nodes move themselves, and each has signals of its own.
+            return animate(chunk, time, Listening::ALL);
+        }
+        let moved = match crowd.filter(|crowd| needs_steering(chunk, crowd, time)) {
+            Some(crowd) => steer(index, chunk, crowd, time),
+            None => integration::move_freely(&mut chunk.rows, seconds(time) as f32),
+        };
+        chunk.rows.changed |= moved;
+        any_moved.fetch_or(moved, Ordering::Relaxed);
+        animate(chunk, time, step.listening);
+    });
+    any_moved.into_inner()
+}
+
+/// Takes a chunk through the stages of movement, a block of rows at a time. Says whether any unit moved.
+fn steer(index: usize, chunk: &mut Chunk, crowd: &Crowd, time: Ticks) -> bool {
+    let seconds = seconds(time) as f32;
+    let walls = crowd.obstacles.as_ref();
+    let around = Surroundings { separation: &crowd.separation, walls };
+    // The stages set the flag again if any row still has a command or engages.
+    let steered = std::mem::take(&mut chunk.rows.steered);
+    let mut goals = Goals::EMPTY;
+    let mut forces = Forces::NONE;
+    let mut ends = [Vec2::ZERO; BLOCK];
+    let mut moved = false;
+    for first in (0..chunk.rows.len()).step_by(BLOCK) {
+        goals.reset(first..chunk.rows.len().min(first + BLOCK));
+        if steered {
+            commands::read(&mut chunk.rows, &crowd.chase_targets, &mut goals);
+            targeting::choose(chunk, &crowd.index, time, &mut goals);
+            attack::update(&mut chunk.rows, &mut goals);
+            desired_velocity::set(&mut chunk.rows, &goals, seconds);
+        }
+        if separates(crowd, time) {
+            crowd.separation.gather(index, goals.rows.clone(), &mut forces);
+        }
+        integration::advance(&chunk.rows, &goals, &forces, seconds, &mut ends);
+        if let Some(walls) = walls {
+            integration::collide(&chunk.rows, &goals, walls, &mut ends);
+        }
+        arrival::report(&mut chunk.rows, &goals, &forces, &around, seconds, &ends);
+        moved |= integration::commit(&mut chunk.rows, &goals, &ends);
+    }
+    moved
+}
+
+fn separates(crowd: &Crowd, time: Ticks) -> bool {
+    crowd.separation_strength > 0.0 && time != 0
+}
+
+/// Whether anything but their velocities can move a chunk's units.
+fn needs_steering(chunk: &Chunk, crowd: &Crowd, time: Ticks) -> bool {
+    !chunk.is_nodes() && (chunk.rows.steered || separates(crowd, time) || crowd.obstacles.is_some())
 }

@@ -8,12 +8,13 @@ use super::crowd::Crowd;
 use super::step::{self, Step};
 use crate::base::id::UnitId;
 use crate::base::limits::LimitError;
-use crate::combat::damage;
+use crate::combat::{damage, targeting};
 use crate::events::Report;
 use crate::kind::{Kind, KindSpec};
 use crate::nav::Obstacles;
 use crate::snapshot::{self, Missing, Namer, Sections, Snapshot};
-use crate::steering::{ChaseTarget, commands};
+use crate::steering::ChaseTarget;
+use crate::steering::separation::Separation;
 use crate::storage::{Command, LayerRecord, Prefab, Source, Storage, Unit, UnitMut, UnitRecord};
 
 /// All the units of one throng, and what steps them.
@@ -164,7 +165,7 @@ impl World {
     /// readable.
     pub fn end_step(&mut self) {
         if let Some(crowd) = &mut self.crowd {
-            crowd.index.note(self.storage.expired());
+            crowd.index.mark_dirty(self.storage.expired());
         }
         self.storage.end_step();
     }
@@ -194,7 +195,7 @@ impl World {
         let (missing, _sections) = snapshot.restore(&mut self.storage, prefabs, chase_targets);
         if self.has_crowd() || self.storage.ordered_chunks().any(|chunk| chunk.rows.steered) {
             let crowd = self.crowd_mut();
-            crowd.index.outdate();
+            crowd.index.invalidate();
             chase_targets.iter().for_each(|&key| crowd.chase_targets.add(key));
         }
         missing
@@ -244,7 +245,7 @@ impl World {
     /// Has a baked unit go for the nearest unit of these teams, while there is one this near. No teams ends that.
     pub fn engage(&mut self, id: UnitId, teams: u32, max_distance: f32) {
         if let Some(mut unit) = self.commandable(id) {
-            commands::engage(&mut unit, teams, max_distance);
+            targeting::engage(&mut unit, teams, max_distance);
         }
     }
 
@@ -286,14 +287,15 @@ impl World {
 
     /// How hard overlapping units separate, from 0 to 1.
     pub fn separation(&self) -> f32 {
-        self.crowd.as_ref().map_or(0.0, |crowd| crowd.strength)
+        self.crowd.as_ref().map_or(0.0, |crowd| crowd.separation_strength)
     }
 
     pub fn set_separation(&mut self, strength: f32) {
         if strength > 0.0 {
-            self.crowd_mut().strength = strength.min(1.0);
+            self.crowd_mut().separation_strength = strength.min(1.0);
         } else if let Some(crowd) = &mut self.crowd {
-            (crowd.strength, crowd.separation) = Default::default();
+            crowd.separation_strength = 0.0;
+            crowd.separation = Separation::default();
         }
     }
 
@@ -309,13 +311,15 @@ impl World {
     #[inline]
     fn mark_dirty(&mut self, ids: &[UnitId]) {
         if let Some(crowd) = &mut self.crowd {
-            crowd.index.note(ids);
+            crowd.index.mark_dirty(ids);
         }
     }
 
     fn command(&mut self, id: UnitId, command: Command) {
-        if let Some(mut unit) = self.commandable(id) {
-            commands::give(&mut unit, command);
+        let Some(mut unit) = self.commandable(id) else { return };
+        unit.rows.values.command.set(unit.row, command);
+        if command == Command::None && !targeting::is_fighting(&unit) {
+            targeting::halt(&mut unit);
         }
     }
 
@@ -323,6 +327,7 @@ impl World {
     fn commandable(&mut self, id: UnitId) -> Option<UnitMut<'_>> {
         let unit = self.storage.unit_mut_undrawn(id).filter(|_| !id.is_node())?;
         self.crowd.get_or_insert_default();
+        unit.rows.steered = true;
         Some(unit)
     }
 }

@@ -1,17 +1,31 @@
-//! A tree of boxes over sorted circles, one per team. It is packed once, and searched a vector at a time.
+//! A bounding volume hierarchy over circles, with a root per team. It is built in one pass from sorted circles, and a
+//! search tests all the children of a branch at once.
 
 use glam::Vec2;
 
-use super::hilbert::Circle;
 use super::shape::{Bounds, Shape};
 use crate::base::id::UnitId;
 use crate::base::simd::{ones, vectorised};
-use crate::sim::crowd::at_least;
 
 /// Circles in a leaf.
 pub(crate) const LEAF: usize = 16;
 /// Children of a branch.
 const FAN: usize = 8;
+
+/// A unit as queries see it.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Circle {
+    pub centre: Vec2,
+    pub radius: f32,
+    pub team: u8,
+    pub id: UnitId,
+}
+
+/// Unlike `f32::max`, it is one instruction. NaN gives `least`.
+#[inline(always)]
+fn at_least(least: f32, value: f32) -> f32 {
+    if value > least { value } else { least }
+}
 
 /// An empty place has NaN for `x`, which fails every comparison.
 #[derive(Debug, Clone)]
@@ -55,7 +69,7 @@ impl Leaf {
     }
 
     #[inline(always)]
-    pub fn approach(&self, nearest: &mut Nearest) {
+    pub fn find_nearest(&self, nearest: &mut Nearest) {
         let distance = |at: usize| nearest.point.distance_squared(Vec2::new(self.x[at], self.y[at]));
         for at in ones(bits::<LEAF>(
             #[inline(always)]
@@ -66,6 +80,7 @@ impl Leaf {
     }
 }
 
+/// A bit for each lane that passes.
 #[inline(always)]
 fn bits<const LANES: usize>(test: impl Fn(usize) -> bool) -> u64 {
     let mut bits = 0u32;
@@ -75,6 +90,7 @@ fn bits<const LANES: usize>(test: impl Fn(usize) -> bool) -> u64 {
     bits.into()
 }
 
+/// Whether a team is in a mask of teams.
 #[inline(always)]
 pub(crate) fn among(teams: u32, team: u8) -> bool {
     teams.wrapping_shr(team.into()) & 1 != 0
@@ -127,17 +143,17 @@ struct Summary {
     /// The bounds of the centres.
     min: Vec2,
     max: Vec2,
-    /// The largest.
+    /// The largest radius.
     radius: f32,
-    /// The lowest, which spares a search from looking at all of a heap on one spot.
+    /// The lowest id. With it, a search for the nearest need not visit every circle of a heap on one spot.
     id: UnitId,
 }
 
 impl Summary {
-    const NOTHING: Self = Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY, radius: 0.0, id: UnitId(i64::MAX) };
+    const EMPTY: Self = Self { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY, radius: 0.0, id: UnitId(i64::MAX) };
 
     #[inline(always)]
-    fn and(self, other: Self) -> Self {
+    fn union(self, other: Self) -> Self {
         let radius = at_least(self.radius, other.radius);
         Self { min: self.min.min(other.min), max: self.max.max(other.max), radius, id: self.id.min(other.id) }
     }
@@ -165,53 +181,55 @@ impl Branch {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Tree {
-    /// Leaves that are added after packing hang from no branch.
+pub(crate) struct Bvh {
+    /// Leaves that are added after building belong to no branch.
     pub leaves: Vec<Leaf>,
     branches: Vec<Branch>,
     /// Each team that has units, and its branch.
     roots: Vec<(u8, usize)>,
 }
 
-impl Tree {
+impl Bvh {
     /// `circles` are sorted by team.
-    pub fn pack(&mut self, mut circles: &[Circle]) {
+    pub fn build(&mut self, mut circles: &[Circle]) {
         self.leaves.clear();
         self.branches.clear();
         self.roots.clear();
         while let Some(&Circle { team, .. }) = circles.first() {
             let (own, rest) = circles.split_at(circles.partition_point(|circle| circle.team == team));
-            let mut share = LEAF;
-            while share * FAN < own.len() {
-                share *= FAN;
+            let mut per_child = LEAF;
+            while per_child * FAN < own.len() {
+                per_child *= FAN;
             }
-            self.add_branch(own, share);
+            self.add_branch(own, per_child);
             self.roots.push((team, self.branches.len() - 1));
             circles = rest;
         }
     }
 
-    /// Each child takes `share` circles.
-    fn add_branch(&mut self, circles: &[Circle], share: usize) -> Summary {
-        let (mut branch, mut all) = (Branch { holds_leaves: share == LEAF, ..Branch::default() }, Summary::NOTHING);
-        for (at, part) in circles.chunks(share).enumerate() {
-            let child = if branch.holds_leaves { self.add_leaf(part) } else { self.add_branch(part, share / FAN) };
+    /// Each child takes `per_child` circles.
+    fn add_branch(&mut self, circles: &[Circle], per_child: usize) -> Summary {
+        let mut branch = Branch { holds_leaves: per_child == LEAF, ..Branch::default() };
+        let mut all = Summary::EMPTY;
+        for (at, part) in circles.chunks(per_child).enumerate() {
+            let child = if branch.holds_leaves { self.add_leaf(part) } else { self.add_branch(part, per_child / FAN) };
             branch.children[at] = if branch.holds_leaves { self.leaves.len() } else { self.branches.len() } as u32 - 1;
             (branch.min_x[at], branch.min_y[at]) = child.min.into();
             (branch.max_x[at], branch.max_y[at]) = child.max.into();
             (branch.radius[at], branch.id[at]) = (child.radius, child.id);
             branch.used |= 1 << at;
-            all = all.and(child);
+            all = all.union(child);
         }
         self.branches.push(branch);
         all
     }
 
     fn add_leaf(&mut self, circles: &[Circle]) -> Summary {
-        let (mut leaf, mut all) = (Leaf::EMPTY, Summary::NOTHING);
+        let mut leaf = Leaf::EMPTY;
+        let mut all = Summary::EMPTY;
         for (at, &circle) in (0..LEAF).zip(circles) {
             leaf.set(at, circle);
-            all = all.and(Summary { min: circle.centre, max: circle.centre, radius: circle.radius, id: circle.id });
+            all = all.union(Summary { min: circle.centre, max: circle.centre, radius: circle.radius, id: circle.id });
         }
         self.leaves.push(leaf);
         all
@@ -225,19 +243,20 @@ impl Tree {
         self.roots(search.teams).for_each(|root| find(self, root, search));
     }
 
-    pub fn approach(&self, nearest: &mut Nearest) {
-        self.roots(nearest.teams).for_each(|root| approach(self, root, nearest));
+    pub fn find_nearest(&self, nearest: &mut Nearest) {
+        self.roots(nearest.teams).for_each(|root| find_nearest(self, root, nearest));
     }
 }
 
 vectorised! {
-    fn find<S: Shape>(tree: &Tree, branch: &Branch, search: &mut Search<S>) {
+    fn find<S: Shape>(bvh: &Bvh, branch: &Branch, search: &mut Search<S>) {
         let met = bits::<FAN>(#[inline(always)] |at| search.bounds.meets(branch.corners(at).0, branch.corners(at).1, branch.radius[at]));
         for at in ones(met & u64::from(branch.used)) {
-            let ((min, max), child) = (branch.corners(at), branch.children[at] as usize);
+            let (min, max) = branch.corners(at);
+            let child = branch.children[at] as usize;
             match (search.shape.may_touch(min, max, branch.radius[at]), branch.holds_leaves) {
-                (true, true) => tree.leaves[child].find(search),
-                (true, false) => find(tree, &tree.branches[child], search),
+                (true, true) => bvh.leaves[child].find(search),
+                (true, false) => find(bvh, &bvh.branches[child], search),
                 (false, _) => {}
             }
         }
@@ -245,9 +264,9 @@ vectorised! {
 }
 
 vectorised! {
-    /// Visits the nearest child first, as what that holds rules most of the others out.
-    fn approach(tree: &Tree, branch: &Branch, nearest: &mut Nearest) {
-        // The bits of squared distances sort as the distances do, and leave a value above them all for "not open".
+    /// Visits the nearest child first, as what is found there rules out most of the others.
+    fn find_nearest(bvh: &Bvh, branch: &Branch, nearest: &mut Nearest) {
+        // Squared distances are compared by their bits, which sort alike. u32::MAX marks a child as absent or visited.
         let mut distances = [u32::MAX; FAN];
         for (at, distance) in distances.iter_mut().enumerate() {
             let (min, max) = branch.corners(at);
@@ -272,8 +291,8 @@ vectorised! {
                 *distance |= u32::from(other as u32 == at as u32).wrapping_neg();
             }
             match branch.holds_leaves {
-                true => tree.leaves[branch.children[at] as usize].approach(nearest),
-                false => approach(tree, &tree.branches[branch.children[at] as usize], nearest),
+                true => bvh.leaves[branch.children[at] as usize].find_nearest(nearest),
+                false => find_nearest(bvh, &bvh.branches[branch.children[at] as usize], nearest),
             }
         }
     }

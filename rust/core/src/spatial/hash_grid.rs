@@ -1,23 +1,22 @@
-//! The units that part, sorted into cells so that the neighbors of each lie in three short runs.
+//! A hash grid of moving circles, sorted by cell so that the neighbors of each lie in three short runs.
 //!
-//! Units of like size share a level, whose cells are as wide as its largest. Cells wrap round a ring of buckets, in
-//! which each row of cells starts a golden section after the last. That spreads a crowd of any shape and place
-//! evenly, and keeps the cells of a row side by side.
+//! Circles of similar size share a level, whose cells are as wide as its largest circle. A level's cells wrap round a
+//! ring of buckets, in which each row of cells starts 0.618 of the ring after the last. That spreads a crowd of any
+//! shape evenly over the buckets, and keeps the cells of a row side by side.
 
 use std::ops::Range;
 
 use glam::Vec2;
 
-use crate::base::limits::MAGNITUDE;
 use crate::base::simd::{BLOCK, add_up, vectorised};
-use crate::steering::lanes::LANES;
-use crate::storage::Storage;
-use crate::storage::{Chunk, flags::unit};
 
-/// The last level takes all that are smaller still.
+/// How many blank entries follow the last body, so that a whole vector can be loaded from any body on.
+pub(crate) const PADDING: usize = 8;
+
+/// The most levels. The last one takes every circle that is too small for the others.
 const LEVELS: usize = 6;
 
-/// Sizes are counted in quarters of an octave, and a level spans this many.
+/// A size is a radius's exponent and top two bits, so there are four to each doubling. A level spans this many.
 const SIZES_PER_LEVEL: usize = 5;
 const SIZES: usize = 1024;
 
@@ -37,6 +36,7 @@ pub(crate) struct Level {
     first_bucket: u32,
     /// One less than its number of buckets.
     pub mask: u32,
+    /// How many buckets after one row of cells the next starts.
     pub stride: u32,
 }
 
@@ -59,82 +59,70 @@ impl Level {
     }
 }
 
-/// What a unit's neighbors need to know of it.
+/// What a circle's neighbors need to know of it.
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(16))]
 pub(crate) struct Body {
     pub centre: Vec2,
     pub radius: f32,
-    /// The inverse of mass.
-    pub give: f32,
+    pub inverse_mass: f32,
+}
+
+/// Circles to put in a grid, as slices of one length. One whose radius is 0 is in no level.
+#[derive(Clone, Copy)]
+pub(crate) struct Circles<'a> {
+    pub centres: &'a [Vec2],
+    pub velocities: &'a [Vec2],
+    pub radii: &'a [f32],
+    pub inverse_masses: &'a [f32],
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Grid {
+pub(crate) struct HashGrid {
     /// Largest first.
     pub levels: Vec<Level>,
-    /// Where each bucket's units start. The last bucket holds the rows that take no part.
+    /// Where each bucket's bodies start. The last bucket holds those that are in no level.
     starts: Vec<u32>,
-    /// The units in the order of their buckets, and within one in the order in which the world lists them.
+    /// In the order of their buckets, and within a bucket in the order of the input.
     pub bodies: Vec<Body>,
-    pub velocity: Vec<Vec2>,
-    /// For each row of each chunk, its bucket and then its place among the units.
-    places: Vec<u32>,
-    /// By a chunk's index, where its rows start in `places`.
-    chunks: Vec<usize>,
-    /// For each size, how many units have it and the largest radius among them.
+    pub velocities: Vec<Vec2>,
+    /// For each circle of the input, its index in `bodies`. During [`Self::fill`], its bucket at first.
+    pub indexes: Vec<u32>,
+    /// For each size, how many circles have it and the largest radius among them.
     sizes: Vec<(usize, f32)>,
 }
 
-/// Calls `visit` with each block's first row and its radii, which are 0 for the rows that take no part.
-#[inline(always)]
-fn radii(chunk: &Chunk, mut visit: impl FnMut(usize, &[f32])) {
-    let (rows, mut spare) = (&chunk.rows, [[0.0; BLOCK]; 3]);
-    let [spare_radii, spare_masses, parting] = &mut spare;
-    for (first, flags) in (0..).step_by(BLOCK).zip(rows.flags.chunks(BLOCK)) {
-        let bodies =
-            rows.values.radius.block(first, spare_radii).iter().zip(rows.values.mass.block(first, spare_masses));
-        for ((parting, flags), (&radius, &mass)) in parting.iter_mut().zip(flags).zip(bodies) {
-            let parts = (flags & (unit::DESPAWNED | unit::DEAD) == 0) & (mass > 0.0) & (radius > 0.0);
-            *parting = if parts { radius.min(MAGNITUDE) } else { 0.0 };
-        }
-        visit(first, &parting[..flags.len()]);
-    }
-}
-
-impl Grid {
-    pub fn fill(&mut self, world: &Storage) {
+impl HashGrid {
+    /// Replaces its content, by a counting sort.
+    pub fn fill<'a>(&mut self, input: impl Iterator<Item = Circles<'a>> + Clone) {
         self.sizes.clear();
         self.sizes.resize(SIZES, (0, 0.0));
-        world.ordered_chunks().for_each(|chunk| count_sizes(chunk, &mut self.sizes));
-        let idle = self.choose_levels();
+        input.clone().for_each(|circles| count_sizes(circles.radii, &mut self.sizes));
+        let last_bucket = self.choose_levels();
 
-        self.places.clear();
-        self.chunks.resize(world.chunk_indexes().max().map_or(0, |last| last + 1), 0);
-        for index in world.chunk_indexes() {
-            self.chunks[index] = self.places.len();
-            find_buckets(world.chunk(index), &self.levels, idle, &mut self.places);
-        }
-        // Counts go one place up, so that each start is right once its bucket has been filled from there.
+        self.indexes.clear();
+        input.clone().for_each(|circles| find_buckets(circles, &self.levels, last_bucket, &mut self.indexes));
+        // Bucket b is counted at b + 1. Scattering then raises that entry from the start of b to the start of b + 1.
         self.starts.clear();
-        self.starts.resize((idle as usize + 2).next_multiple_of(4), 0);
+        self.starts.resize((last_bucket as usize + 2).next_multiple_of(4), 0);
         let counts = &mut self.starts[1..];
-        self.places.iter().for_each(|&bucket| counts[bucket as usize] += 1);
+        self.indexes.iter().for_each(|&bucket| counts[bucket as usize] += 1);
         add_up(&mut self.starts);
 
-        // Writing them in order first takes their memory back from the other cores sooner than scattered writes would.
+        // Other cores read these last. Clearing them in order brings them into this core's cache sooner than the
+        // scattered writes would.
         self.bodies.clear();
-        self.velocity.clear();
-        self.bodies.resize(self.places.len() + LANES, Body::default());
-        self.velocity.resize(self.places.len() + LANES, Vec2::ZERO);
-        let mut places = &mut self.places[..];
-        for chunk in world.ordered_chunks() {
-            let own = places.split_off_mut(..chunk.rows.len()).unwrap_or_default();
-            deal(chunk, own, &mut self.starts[1..], &mut self.bodies, &mut self.velocity);
+        self.velocities.clear();
+        self.bodies.resize(self.indexes.len() + PADDING, Body::default());
+        self.velocities.resize(self.indexes.len() + PADDING, Vec2::ZERO);
+        let mut indexes = &mut self.indexes[..];
+        for circles in input {
+            let own = indexes.split_off_mut(..circles.radii.len()).unwrap_or_default();
+            scatter(circles, own, &mut self.starts[1..], &mut self.bodies, &mut self.velocities);
         }
     }
 
-    /// Gives the number of buckets.
+    /// Groups the sizes into levels, and gives the number of their buckets.
     fn choose_levels(&mut self) -> u32 {
         self.levels.clear();
         let mut top = 0;
@@ -143,30 +131,25 @@ impl Grid {
                 self.levels.push(Level { radius, cells_per_pixel: 0.5 / f64::from(radius), ..Level::default() });
                 top = size;
             }
-            self.levels
-                .last_mut()
-                .into_iter()
-                .for_each(|level| (level.size, level.count) = (size, level.count + count));
+            if let Some(level) = self.levels.last_mut() {
+                level.size = size;
+                level.count += count;
+            }
         }
         let mut buckets = 0;
         for level in &mut self.levels {
             let ring = (level.count as u32 * 3 / 2).next_power_of_two().max(256);
-            (level.first_bucket, level.mask, level.stride) =
-                (buckets, ring - 1, (f64::from(ring) * 0.618_034) as u32 | 1);
+            level.first_bucket = buckets;
+            level.mask = ring - 1;
+            level.stride = (f64::from(ring) * 0.618_034) as u32 | 1;
             buckets += ring;
         }
         buckets
     }
 
-    /// Where among the units each row is, from a chunk's first on. One that takes no part comes after every level.
     #[inline(always)]
-    pub fn places(&self, chunk: usize) -> &[u32] {
-        &self.places[self.chunks[chunk]..]
-    }
-
-    #[inline(always)]
-    pub fn ring(&self, rank: usize) -> Ring<'_> {
-        let level = self.levels[rank];
+    pub fn ring(&self, level: usize) -> Ring<'_> {
+        let level = self.levels[level];
         Ring { level, starts: &self.starts[level.first_bucket as usize..][..level.mask as usize + 2] }
     }
 }
@@ -179,25 +162,46 @@ pub(crate) struct Ring<'a> {
 }
 
 impl Ring<'_> {
-    /// The units in `count` buckets from `first` on: those before the ring's end, and those after it.
+    /// The bodies in `count` buckets from `first` on: those before the ring's end, and those after it.
     #[inline(always)]
     pub fn runs(&self, first: u32, count: u32) -> [Range<usize>; 2] {
         let start = |bucket: usize| self.starts[bucket] as usize;
-        let (first, buckets) = ((first & self.level.mask) as usize, self.starts.len() - 1);
+        let first = (first & self.level.mask) as usize;
+        let buckets = self.starts.len() - 1;
         match first + count as usize {
             end if end < self.starts.len() => [start(first)..start(end), 0..0],
             end => [start(first)..start(buckets), start(0)..start(end - buckets)],
         }
     }
+
+    /// Visits each run of bodies that lies within `reach` cells of a point and is not empty, with how many rows of
+    /// cells the run covers.
+    #[inline(always)]
+    pub fn visit_runs(&self, point: Vec2, reach: u32, mut visit: impl FnMut(Range<usize>, usize)) {
+        let level = &self.level;
+        let side = 2 * reach + 1;
+        let buckets = level.mask + 1;
+        // In a larger square, two rows could overlap in the ring and give a body twice. The whole ring is one run then.
+        let whole = 4 * u64::from(side) * u64::from(side) >= u64::from(buckets);
+        let (rows, width) = if whole { (1, buckets) } else { (side, side) };
+        let corner = level.bucket(point).wrapping_sub(level.stride.wrapping_add(1).wrapping_mul(reach));
+        for row in 0..rows {
+            for run in self.runs(corner.wrapping_add(row.wrapping_mul(level.stride)), width) {
+                if !run.is_empty() {
+                    visit(run, (side / rows) as usize);
+                }
+            }
+        }
+    }
 }
 
 vectorised! {
-    fn count_sizes(chunk: &Chunk, sizes: &mut [(usize, f32)]) {
+    fn count_sizes(radii: &[f32], sizes: &mut [(usize, f32)]) {
         let mut add = |radius: f32, count: usize| {
             let size = &mut sizes[size_of(radius)];
             *size = (size.0 + count, size.1.max(radius));
         };
-        radii(chunk, #[inline(always)] |_, radii| {
+        for radii in radii.chunks(4 * BLOCK) {
             let largest = f32::from_bits(radii.iter().fold(0, |largest, radius| radius.to_bits().max(largest)));
             let count = |wanted: f32| radii.iter().map(|&radius| u32::from(radius == wanted)).sum::<u32>() as usize;
             if largest > 0.0 && count(largest) + count(0.0) == radii.len() {
@@ -205,52 +209,42 @@ vectorised! {
             } else {
                 radii.iter().filter(|&&radius| radius > 0.0).for_each(|&radius| add(radius, 1));
             }
-        });
+        }
     }
 }
 
 vectorised! {
-    /// Adds each row's bucket to `buckets`: `idle` for one that takes no part.
-    fn find_buckets(chunk: &Chunk, levels: &[Level], idle: u32, buckets: &mut Vec<u32>) {
-        radii(chunk, #[inline(always)] |first, radii| {
-            let mut found = [idle; BLOCK];
-            for level in levels.iter().rev() {
-                for ((found, &radius), &centre) in found.iter_mut().zip(radii).zip(&chunk.rows.position[first..]) {
-                    let bucket = level.first_bucket + (level.bucket(centre) & level.mask);
-                    let fits = (radius > 0.0) & (radius.to_bits() >> 21 >= level.size as u32);
-                    *found = if fits { bucket } else { *found };
-                }
+    /// Appends each circle's bucket to `buckets`: `last_bucket` for one that is in no level.
+    fn find_buckets(circles: Circles, levels: &[Level], last_bucket: u32, buckets: &mut Vec<u32>) {
+        let first = buckets.len();
+        buckets.resize(first + circles.radii.len(), last_bucket);
+        for level in levels.iter().rev() {
+            for ((found, &radius), &centre) in buckets[first..].iter_mut().zip(circles.radii).zip(circles.centres) {
+                let bucket = level.first_bucket + (level.bucket(centre) & level.mask);
+                let fits = (radius > 0.0) & (radius.to_bits() >> 21 >= level.size as u32);
+                *found = if fits { bucket } else { *found };
             }
-            buckets.extend_from_slice(&found[..radii.len()]);
-        });
+        }
     }
 }
 
 vectorised! {
-    /// Copies each row to the next place in its bucket, and replaces the bucket in `places` by that place.
-    fn deal(chunk: &Chunk, places: &mut [u32], next: &mut [u32], bodies: &mut [Body], velocities: &mut [Vec2]) {
-        let (rows, mut spare, velocities) = (&chunk.rows, [[0.0; BLOCK]; 2], &mut velocities[..bodies.len()]);
-        let ([spare_radii, spare_masses], nodes) = (&mut spare, chunk.is_nodes());
-        for (first, places) in (0..).step_by(BLOCK).zip(places.chunks_mut(BLOCK)) {
-            let (radii, masses) =
-                (rows.values.radius.block(first, spare_radii), rows.values.mass.block(first, spare_masses));
-            let mut builds = [[0.0; 2]; BLOCK];
-            for ((build, radius), mass) in builds.iter_mut().zip(radii).zip(masses) {
-                let fixed = nodes | mass.is_infinite();
-                *build = [radius.min(MAGNITUDE), if fixed { 0.0 } else { mass.clamp(1e-9, 1e9).recip() }];
-            }
-            // The buckets are read before any count is written, so that no read waits to learn where a write goes.
-            let mut take = |bucket: u32| {
-                next[bucket as usize] += 1;
-                next[bucket as usize] - 1
-            };
-            let (fours, rest) = places.as_chunks_mut::<4>();
-            fours.iter_mut().for_each(|four| *four = four.map(&mut take));
-            rest.iter_mut().for_each(|place| *place = take(*place));
-            let motions = rows.position[first..].iter().zip(&rows.velocity[first..]);
-            for ((&place, (&centre, &velocity)), &[radius, give]) in places.iter().zip(motions).zip(&builds) {
-                (bodies[place as usize], velocities[place as usize]) = (Body { centre, radius, give }, velocity);
-            }
+    /// Copies each circle to the next free index of its bucket, and replaces the bucket in `indexes` by that index.
+    fn scatter(circles: Circles, indexes: &mut [u32], next: &mut [u32], bodies: &mut [Body], velocities: &mut [Vec2]) {
+        let velocities = &mut velocities[..bodies.len()];
+        let mut take = |bucket: u32| {
+            next[bucket as usize] += 1;
+            next[bucket as usize] - 1
+        };
+        // Four buckets are loaded before any count is stored, so that no load waits for the address of a store.
+        let (fours, rest) = indexes.as_chunks_mut::<4>();
+        fours.iter_mut().for_each(|four| *four = four.map(&mut take));
+        rest.iter_mut().for_each(|index| *index = take(*index));
+        let motions = circles.centres.iter().zip(circles.velocities);
+        let sizes = circles.radii.iter().zip(circles.inverse_masses);
+        for ((&index, (&centre, &velocity)), (&radius, &inverse_mass)) in indexes.iter().zip(motions).zip(sizes) {
+            bodies[index as usize] = Body { centre, radius, inverse_mass };
+            velocities[index as usize] = velocity;
         }
     }
 }

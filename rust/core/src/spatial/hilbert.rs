@@ -2,23 +2,14 @@
 
 use glam::Vec2;
 
-use crate::base::id::UnitId;
+use super::Circle;
 use crate::base::simd::vectorised;
 
 /// One pass sorts into a square of at most this many bits a side.
 const BITS: u32 = 8;
 
 /// A cell that holds more is sorted again within its own bounds, so a far outlier costs one pass and no precision.
-const CROWDED: usize = 24;
-
-/// A unit as queries see it.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(crate) struct Circle {
-    pub centre: Vec2,
-    pub radius: f32,
-    pub team: u8,
-    pub id: UnitId,
-}
+const MAX_PER_CELL: usize = 24;
 
 /// Memory that sorting reuses.
 #[derive(Debug, Default)]
@@ -49,14 +40,14 @@ impl Sorter {
         }
     }
 
-    /// Finds where each key's circles will end, and lists the crowded keys as runs.
+    /// Finds where each key's circles will end, and queues each cell that holds too many to be sorted again.
     fn count(&mut self, cells: usize, offset: usize) {
         self.ends.clear();
         self.ends.resize(cells, 0);
         self.keys.iter().for_each(|&key| self.ends[key as usize] += 1);
         let mut total = 0;
         for end in &mut self.ends {
-            if *end as usize > CROWDED {
+            if *end as usize > MAX_PER_CELL {
                 self.runs.push((offset + total as usize, offset + (total + *end) as usize));
             }
             total += *end;
@@ -64,6 +55,7 @@ impl Sorter {
         }
     }
 
+    /// A counting sort by `keys`. `offset` is where `circles` starts in the whole list.
     fn distribute(&mut self, circles: &mut [Circle], cells: usize, offset: usize) {
         self.count(cells, offset);
         self.spare.clear();
@@ -84,7 +76,7 @@ vectorised! {
         if !scale.is_normal() {
             return false;
         }
-        // Adding 2^23 leaves a small number's nearest whole in its low bits.
+        // Adding 2^23 rounds a small float to a whole number, which is then in its low bits.
         let whole = |along: f32| (along * scale + 8_388_608.0).to_bits() & ((1 << BITS) - 1);
         keys.clear();
         keys.extend(circles.iter().map(|circle| circle.centre - min).map(|at| whole(at.x) << 16 | whole(at.y)));

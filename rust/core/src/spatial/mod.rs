@@ -1,8 +1,13 @@
 //! Finding circles by where they are: a hash grid for neighbors, and a BVH for queries.
+//!
+//! Both are built from slices. Only [`QueryIndex`], which keeps a BVH in step with the rows, reads the storage.
 
 pub(crate) mod bvh;
 pub(crate) mod hash_grid;
-pub(crate) mod hilbert;
-pub(crate) mod index;
+mod hilbert;
+mod index;
 mod query;
 pub(crate) mod shape;
+
+pub(crate) use bvh::Circle;
+pub(crate) use index::QueryIndex;

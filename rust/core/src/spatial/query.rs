@@ -2,16 +2,16 @@
 
 use glam::Vec2;
 
+use super::Circle;
+use super::bvh::{Nearest, Search};
+use super::index::{QueryIndex, circle};
+use super::shape::{Capsule, Rounded, Shape};
 use crate::base::id::UnitId;
 use crate::base::simd::{BLOCK, mask, ones, vectorised};
-use crate::spatial::bvh::{Nearest, Search};
-use crate::spatial::hilbert::Circle;
-use crate::spatial::index::{Index, circle};
-use crate::spatial::shape::{Capsule, Rounded, Shape};
 use crate::storage::Rows;
 use crate::storage::Storage;
 
-impl Index {
+impl QueryIndex {
     /// Fills `found` with the units that touch a circle, lowest id first.
     pub fn query_circle(&mut self, storage: &Storage, centre: Vec2, radius: f32, teams: u32, found: &mut Vec<UnitId>) {
         self.query(
@@ -49,8 +49,8 @@ impl Index {
     /// The unit whose centre is nearest, and no farther than `max_distance`. Of two as near, the lower id.
     pub fn query_nearest(&mut self, storage: &Storage, point: Vec2, max_distance: f32, teams: u32) -> UnitId {
         let mut nearest = Nearest::new(point, max_distance, teams, UnitId::NONE);
-        match self.consult(storage) {
-            true => self.approach(&mut nearest),
+        match self.prepare_for_one_query(storage) {
+            true => self.find_nearest(&mut nearest),
             false => storage.ordered_chunks().for_each(|chunk| scan(&chunk.rows, &mut nearest)),
         }
         nearest.found.map_or(UnitId::NONE, |circle| circle.id)
@@ -59,7 +59,7 @@ impl Index {
     fn query(&mut self, storage: &Storage, shape: &impl Shape, teams: u32, found: &mut Vec<UnitId>) {
         found.clear();
         let mut search = Search { shape, bounds: shape.bounds(), teams, found };
-        match self.consult(storage) {
+        match self.prepare_for_one_query(storage) {
             true => self.find(&mut search),
             false => storage.ordered_chunks().for_each(|chunk| scan(&chunk.rows, &mut search)),
         }
@@ -68,31 +68,31 @@ impl Index {
 
 /// A search that can do without the index.
 trait Scan {
-    fn may_take(&self, centre: Vec2, radius: f32) -> bool;
-    fn take(&mut self, circle: Circle);
+    fn may_match(&self, centre: Vec2, radius: f32) -> bool;
+    fn offer(&mut self, circle: Circle);
 }
 
 impl<S: Shape> Scan for Search<'_, S> {
     #[inline(always)]
-    fn may_take(&self, centre: Vec2, radius: f32) -> bool {
+    fn may_match(&self, centre: Vec2, radius: f32) -> bool {
         self.bounds.meets(centre, centre, radius)
     }
 
     #[inline(always)]
-    fn take(&mut self, circle: Circle) {
-        self.offer(circle);
+    fn offer(&mut self, circle: Circle) {
+        Self::offer(self, circle);
     }
 }
 
 impl Scan for Nearest {
     #[inline(always)]
-    fn may_take(&self, centre: Vec2, _radius: f32) -> bool {
+    fn may_match(&self, centre: Vec2, _radius: f32) -> bool {
         self.point.distance_squared(centre) <= self.best.0
     }
 
     #[inline(always)]
-    fn take(&mut self, circle: Circle) {
-        self.offer(circle);
+    fn offer(&mut self, circle: Circle) {
+        Self::offer(self, circle);
     }
 }
 
@@ -103,9 +103,9 @@ vectorised! {
             let radii = rows.values.radius.block(first, &mut spare);
             let mut near = [0; BLOCK];
             for ((near, &centre), &radius) in near.iter_mut().zip(centres).zip(radii) {
-                *near = u8::from(search.may_take(centre, radius));
+                *near = u8::from(search.may_match(centre, radius));
             }
-            ones(mask(&near)).filter_map(|row| circle(rows, first + row)).for_each(|circle| search.take(circle));
+            ones(mask(&near)).filter_map(|row| circle(rows, first + row)).for_each(|circle| search.offer(circle));
         }
     }
 }

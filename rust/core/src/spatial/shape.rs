@@ -1,4 +1,4 @@
-//! The areas that can be queried. Boxes rule units out quickly in `f32`, and the last word is said in `f64`.
+//! The areas that can be queried. Boxes rule units out quickly in `f32`, and the exact test is in `f64`.
 
 use glam::{DVec2, Vec2};
 
@@ -86,7 +86,7 @@ impl Shape for Capsule {
     fn may_touch(&self, min: Vec2, max: Vec2, radius: f32) -> bool {
         let (min, max, normal) = (min.as_dvec2() - self.from, max.as_dvec2() - self.from, (self.to - self.from).perp());
         let (low, high) = ((min * normal).min(max * normal), (min * normal).max(max * normal));
-        // The sum of the normal's parts is no less than its length.
+        // |x| + |y| stands for the normal's length: it is never less, and needs no square root.
         let reach = (self.radius + f64::from(radius)) * (normal.abs().element_sum() * 1.001 + f64::MIN_POSITIVE);
         low.element_sum() <= reach && high.element_sum() >= -reach
     }

@@ -1,12 +1,15 @@
 //! Moving units: commands, desired velocity, separation and integration.
+//!
+//! Each stage works on a block of up to 64 rows, and hands the next its [`Goals`]. `sim/step.rs` has their order.
 
+pub(crate) mod arrival;
+mod chase_targets;
 pub(crate) mod commands;
-pub(crate) mod contacts;
-pub(crate) mod lanes;
-pub(crate) mod movement;
-pub(crate) mod neighbors;
-pub(crate) mod pursuit;
+pub(crate) mod desired_velocity;
+mod goals;
+pub(crate) mod integration;
 pub(crate) mod separation;
-pub(crate) mod steer;
 
-pub use commands::ChaseTarget;
+pub use chase_targets::ChaseTarget;
+pub(crate) use chase_targets::ChaseTargets;
+pub(crate) use goals::{Goals, Target};

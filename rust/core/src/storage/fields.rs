@@ -77,7 +77,7 @@ fields! {
     /// How near an enemy's centre must be for it to engage.
     pub(crate) engage_distance: f32 = f32::INFINITY, range NOT_NEGATIVE, tag "engage_distance";
     /// The unit that it went for in the last step.
-    pub(crate) target: UnitId = UnitId::NONE, range any(), tag "target";
+    pub(crate) target: UnitId = UnitId::NONE, range any(), tag "target", get target;
     /// While it attacks, the offset to its target, which it faces unless `facing` is set. Else zero.
     pub(crate) aim: Vec2 = Vec2::ZERO, range OFFSET, tag "aim";
     /// How far into its attack clip it was in the last step.

@@ -1,4 +1,4 @@
-//! Crowds part, come to rest, and arrive.
+//! Crowds separate, come to rest, and arrive.
 
 use fastrand::Rng;
 use glam::Vec2;
@@ -40,7 +40,7 @@ fn arrivals(batches: &[SignalBatch]) -> Vec<UnitId> {
 }
 
 #[test]
-fn a_heap_on_one_spot_parts_and_comes_fully_to_rest() {
+fn a_heap_on_one_spot_separates_and_comes_fully_to_rest() {
     for (count, spot) in [(2, Vec2::ZERO), (3, Vec2::splat(-1e4)), (40, Vec2::new(8.0, 24.0)), (300, Vec2::ZERO)] {
         let (mut world, _) = crowd(&vec![spot; count], 1.0);
         run(&mut world, 1200);
@@ -51,7 +51,7 @@ fn a_heap_on_one_spot_parts_and_comes_fully_to_rest() {
 }
 
 #[test]
-fn units_of_every_size_part() {
+fn units_of_every_size_separate() {
     let (mut world, ids) = crowd(&scatter(&mut Rng::with_seed(2), 400, 500.0), 1.0);
     for (at, &id) in ids.iter().enumerate() {
         let radius = if at < 3 { 150.0 } else { [0.5, 2.0, 4.0, 7.0, 8.0, 11.0, 25.0][at % 7] };
@@ -62,7 +62,7 @@ fn units_of_every_size_part() {
 }
 
 #[test]
-fn a_pair_parts_wherever_it_lies_and_whatever_its_sizes() {
+fn a_pair_separates_wherever_it_lies_and_whatever_its_sizes() {
     let mut rng = Rng::with_seed(3);
     for _ in 0..2000 {
         let (at, radii) = (spot(&mut rng, 5000.0), [(); 2].map(|()| 2f32.powf(rng.f32() * 8.0)));

@@ -19,7 +19,7 @@ func test_units_overlap_until_separation_is_set():
 	throng.separation = 1.0
 	run(1)
 	near(throng.get_unit_position_many(ids), [Vector2(-8, 0), Vector2(8, 0)])
-	eq(throng.get_unit_state(ids[0]), &"idle", "being parted is no walk")
+	eq(throng.get_unit_state(ids[0]), &"idle", "separation is no walk")
 
 
 func test_the_lighter_unit_gives_way():
@@ -33,7 +33,7 @@ func test_the_lighter_unit_gives_way():
 	near(throng.get_unit_position(pebble), Vector2(16, 100), 0.02)
 
 
-func test_the_dead_the_massless_and_those_of_no_radius_do_not_crowd():
+func test_the_dead_the_massless_and_those_of_no_radius_do_not_separate():
 	throng.separation = 1.0
 	var spots = [Vector2.ZERO, Vector2.LEFT, Vector2.UP, Vector2.RIGHT]
 	var ids = throng.spawn_many(kind, spots)
@@ -73,7 +73,7 @@ func test_units_slide_along_a_wall():
 	near(throng.get_unit_position_many(ids), [Vector2(100, 200), Vector2(110, 0)], 0.05)
 
 
-func test_no_long_step_push_or_parting_carries_a_unit_through():
+func test_no_long_step_push_or_separation_carries_a_unit_through():
 	add_wall()
 	throng.separation = 1.0
 	var ids = throng.spawn_many(kind, scatter(150, Rect2(80, -20, 19, 40)))

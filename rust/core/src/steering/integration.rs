@@ -1,0 +1,107 @@
+//! Moves each baked unit by its velocity, if the state that the last step chose lets it, and by its neighbors' push.
+
+use std::hint::select_unpredictable;
+
+use bytemuck::{cast, cast_slice, cast_slice_mut};
+use glam::Vec2;
+
+use super::desired_velocity::speed;
+use super::goals::{Goals, bytes_of_mask};
+use super::separation::Forces;
+use crate::base::simd::{BLOCK, ones, vectorised};
+use crate::nav::Obstacles;
+use crate::storage::Rows;
+use crate::storage::flags::unit;
+
+/// The most of its step that a unit walking to a point loses to those ahead. It pushes on, so that a jam clears.
+const MAX_SLOWDOWN: f32 = 0.4;
+
+/// How much of the lost distance it turns into a step to its right, so that two who meet head on pass each other.
+const SIDESTEP: f32 = 0.4;
+
+/// Rows whose velocities are masked at once.
+const RUN: usize = 512;
+
+/// Where each row of a block will be after this step.
+pub(crate) type Ends = [Vec2; BLOCK];
+
+/// The step that a unit would take with nothing in its way.
+#[inline(always)]
+pub(crate) fn free_step(flags: u16, velocity: Vec2, seconds: f32) -> Vec2 {
+    let moves = flags & unit::MOVES != 0;
+    Vec2::new(select_unpredictable(moves, velocity.x, 0.0), select_unpredictable(moves, velocity.y, 0.0)) * seconds
+}
+
+vectorised! {
+    /// Finds where each row would end up if there were no walls.
+    pub(crate) fn advance(rows: &Rows, goals: &Goals, forces: &Forces, seconds: f32, ends: &mut Ends) {
+        let count = goals.rows.len().min(BLOCK);
+        let flags = &rows.flags[goals.rows.start..][..count];
+        let positions = &rows.position[goals.rows.start..][..count];
+        let velocities = &rows.velocity[goals.rows.start..][..count];
+        if seconds == 0.0 {
+            return ends[..count].copy_from_slice(positions);
+        }
+        let chasing = bytes_of_mask(goals.chasing);
+        for at in 0..count {
+            let lost = select_unpredictable(chasing[at] != 0, forces.blocked[at], 0.0);
+            ends[at] = positions[at] + (free_step(flags[at], velocities[at], seconds) * (1.0 - lost) + forces.push[at]);
+        }
+        for at in ones(goals.walking) {
+            let distance = positions[at].distance(goals.point[at]);
+            let reach = speed(rows.values.move_speed.get(goals.row(at))) * seconds;
+            let step = free_step(flags[at], velocities[at], seconds);
+            let lost = forces.blocked[at] * MAX_SLOWDOWN;
+            ends[at] = match distance == 0.0 || flags[at] & unit::MOVES != 0 && distance <= reach {
+                true => goals.point[at],
+                false => positions[at] + (step * (1.0 - lost) + step.perp() * (lost * SIDESTEP) + forces.push[at]),
+            };
+        }
+    }
+}
+
+vectorised! {
+    /// Shortens the moves that a wall stops.
+    pub(crate) fn collide(rows: &Rows, goals: &Goals, walls: &Obstacles, ends: &mut Ends) {
+        for at in ones(goals.all() & rows.values.blocked_by_obstacles.holding(goals.rows.start, true)) {
+            ends[at] = walls.slide(rows.position[goals.row(at)], ends[at]);
+        }
+    }
+}
+
+/// Writes the new positions. Says whether any changed.
+#[inline(always)]
+pub(crate) fn commit(rows: &mut Rows, goals: &Goals, ends: &Ends) -> bool {
+    let positions = &mut rows.position[goals.rows.clone()];
+    let ends = &ends[..positions.len()];
+    let moved = positions != ends;
+    positions.copy_from_slice(ends);
+    moved
+}
+
+/// All of this stage for rows with no goals, no separation and no walls. Says whether anything moved.
+pub(crate) fn move_freely(rows: &mut Rows, seconds: f32) -> bool {
+    seconds != 0.0 && add_velocities(&mut rows.position, &rows.velocity, &rows.flags, seconds)
+}
+
+vectorised! {
+    /// Velocities are masked as 64-bit words and added as a flat list of floats, which needs no shuffles.
+    fn add_velocities(positions: &mut [Vec2], velocities: &[Vec2], flags: &[u16], seconds: f32) -> bool {
+        let mut any = 0;
+        let mut allowed = [Vec2::ZERO; RUN];
+        for ((positions, velocities), flags) in positions.chunks_mut(RUN).zip(velocities.chunks(RUN)).zip(flags.chunks(RUN)) {
+            let all_move = flags.iter().fold(unit::MOVES, |all, flags| all & flags) != 0;
+            if !all_move {
+                for ((allowed, &velocity), flags) in allowed.iter_mut().zip(velocities).zip(flags) {
+                    *allowed = cast(cast::<Vec2, u64>(velocity) & if flags & unit::MOVES != 0 { u64::MAX } else { 0 });
+                }
+            }
+            let speeds = cast_slice::<Vec2, f32>(if all_move { velocities } else { &allowed });
+            for (lane, speed) in cast_slice_mut::<Vec2, f32>(positions).iter_mut().zip(speeds) {
+                *lane += speed * seconds;
+                any |= speed.to_bits();
+            }
+        }
+        any << 1 != 0
+    }
+}
