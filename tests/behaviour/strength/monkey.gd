@@ -9,6 +9,15 @@ const INTS = [0, -1, 31, 32, 1 << 24, (1 << 31) - 1, -(1 << 31), 1 << 52, (1 << 
 const NAMES = ["", "idle", "move", "attack", "death", "hurt", "ice", "walk", "walk_left", "Body", "Hat", "hit", "ü?"]
 const ARTS = [Kit.FOUR, {"walk_left": 3, "walk_up": 5, "hurt": [[0.5, 2.0], 30.0, false], "idle": 0}, {}]
 const MOST_UNITS = 400
+const NODE_SIGNALS = [
+	"tree_entered",
+	"tree_exiting",
+	"tree_exited",
+	"child_entered_tree",
+	"child_exiting_tree",
+	"child_order_changed",
+	"visibility_changed",
+]
 
 var rng = RandomNumberGenerator.new()
 ## The members that have been called, as "Class.method".
@@ -27,6 +36,28 @@ var quiet = false
 var _methods = {}
 var _depth = 0
 var _freed
+## The nodes whose signals or notifications are being handled. The engine itself crashes if one is freed or moved.
+var _in_use = []
+
+
+## The script of each node, which passes on its notifications.
+class Listener:
+	extends Node2D
+	var monkey
+	var dying = false
+	var leaving = false
+
+	func _enter_tree():
+		leaving = false
+
+	func _exit_tree():
+		leaving = true
+
+	func _notification(what):
+		dying = dying or what == NOTIFICATION_PREDELETE
+		var heard = [NOTIFICATION_ENTER_TREE, NOTIFICATION_EXIT_TREE, NOTIFICATION_READY, NOTIFICATION_DISABLED]
+		if what in heard + [NOTIFICATION_VISIBILITY_CHANGED] and is_instance_valid(monkey):
+			monkey._react(self)
 
 
 static func public_methods(type):
@@ -40,6 +71,8 @@ func _ready():
 	_freed = Throng2D.new()
 	_freed.free()
 	kinds = [arts[0], arts[2], Kit.pack(_new_unit()), Kit.pack(_new_unit()), Kit.pack(Kit.picture(arts[1]))]
+	get_tree().node_added.connect(_react)
+	get_tree().node_removed.connect(_react)
 	restock()
 
 
@@ -52,6 +85,8 @@ func _exit_tree():
 
 ## Replaces what has been freed, and keeps the crowds small.
 func restock():
+	var was_quiet = quiet
+	quiet = true
 	throngs = throngs.filter(is_instance_valid)
 	nodes = nodes.filter(is_instance_valid)
 	while throngs.size() < 2:
@@ -66,6 +101,7 @@ func restock():
 		if throng.get_unit_count() < 20:
 			throng.spawn_many(_pick(kinds), Kit.spots(10))
 		ids = (ids + Array(throng.get_units()).slice(-25)).slice(-80)
+	quiet = was_quiet
 
 
 func act():
@@ -93,18 +129,34 @@ func _new_unit():
 	return unit
 
 
-## Has each of the node's own signals set off more calls.
+## Has each of the node's own signals, and those of its place in the tree, set off more calls.
 func _heard(node):
-	for each in ClassDB.class_get_signal_list(node.get_class(), true):
-		node.connect(each.name, _react.unbind(each.args.size()) if each.args else _react)
+	node.set_script(Listener)
+	node.monkey = self
+	var own = ClassDB.class_get_signal_list(node.get_class(), true)
+	for each in own + node.get_signal_list().filter(func(each): return each.name in NODE_SIGNALS):
+		var react = func(first = null, _second = null, _third = null): _react(node, first)
+		node.connect(each.name, react)
 	return node
 
 
-func _react():
-	if not quiet and _depth < 2 and rng.randf() < 0.3:
-		_depth += 1
+func _react(node, other = null):
+	if quiet or _depth >= 2 or rng.randf() >= 0.3:
+		return
+	var before = _in_use
+	_in_use = _in_use + [node, other].filter(func(each): return is_instance_valid(each) and each is Node)
+	_depth += 1
+	if rng.randf() < 0.4:
+		_edit_node()
+	else:
 		act()
-		_depth -= 1
+	_depth -= 1
+	_in_use = before
+
+
+## Whether the engine is in the middle of something with this node, or with one below it.
+func _is_in_use(node):
+	return _in_use.any(func(used): return is_instance_valid(used) and (used == node or node.is_ancestor_of(used)))
 
 
 func _call_method(object, only = ""):
@@ -215,18 +267,42 @@ func _edit_node():
 	}
 	var edit = _pick(values.keys() + ["leave", "move", "move", "free", "copy"])
 	_note([node, edit, values.get(edit)])
+	var before = _in_use
+	var movable = not node.dying and not _is_in_use(node) and not _is_blocked(node.get_parent())
+	_in_use = _in_use + [node, parent]
+	_apply(edit, values, node, parent, movable)
+	_in_use = before
+
+
+## Whether the engine refuses to take a child from this node. Freeing the child would then crash it.
+func _is_blocked(parent):
+	if parent == null:
+		return false
+	var probe = Node.new()
+	var was_quiet = quiet
+	quiet = true
+	parent.add_child(probe)
+	var blocked = probe.get_parent() == null
+	probe.free()
+	quiet = was_quiet
+	return blocked
+
+
+func _apply(edit, values, node, parent, movable):
 	if edit in values:
 		node.set(edit, values[edit])
-	elif edit == "free" and _depth == 0 and rng.randf() < 0.5:
+	elif edit == "free" and movable and rng.randf() < 0.5:
 		node.free()
 	elif edit == "free":
 		node.queue_free()
 	elif edit == "copy":
 		node.duplicate(0).free()
-	elif node != parent and not node.is_ancestor_of(parent):
+	elif movable and node != parent and not node.is_ancestor_of(parent):
 		if node.get_parent():
 			node.get_parent().remove_child(node)
-		if edit == "move" and node.get_parent() == null:
+		# A child added to a leaving node stays in the tree, and the engine crashes on it if it processes.
+		var is_stranded = parent != self and parent.leaving and parent.is_inside_tree() and not parent.dying
+		if edit == "move" and node.get_parent() == null and not is_stranded:
 			parent.add_child(node)
 
 

@@ -143,6 +143,12 @@ impl World {
         self.storage.detach(id);
     }
 
+    /// Frees the rows and kinds of the nodes that have left, as the end of a step does. Baked units are not touched, so
+    /// calling it changes no later result.
+    pub fn compact_nodes(&mut self) {
+        self.storage.compact_nodes();
+    }
+
     /// Moves units to changed versions of their kinds. `change` gives the new version, which has the same layers.
     pub fn change_kinds(&mut self, change: impl FnMut(Source, &Arc<Kind>) -> Option<Arc<Kind>>) {
         self.storage.change_kinds(change);

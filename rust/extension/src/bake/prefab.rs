@@ -5,13 +5,14 @@ use std::sync::Arc;
 use glam::{Affine2, Mat2};
 use godot::classes::{Sprite2D, SpriteFrames};
 use godot::prelude::*;
-use throng_core::{ControllerSpec, Kind, KindSpec, LayerRecord, LayerSpec, Prefab};
+use throng_core::{ControllerSpec, Inherited, Kind, KindSpec, LayerRecord, LayerSpec, Prefab};
 
-use super::{key_of, scene, still};
-use crate::classes::{ActiveAnimation, AnimatorController};
+use super::{scene, still};
+use crate::binding::{controller_of, layer_of};
 use crate::context;
 use crate::frames::FramesRegistry;
-use crate::runtime::Inherited;
+use crate::node_sync::own_inherited;
+use crate::runtime::key_of;
 use crate::support::checks::{self, ApiError, Checked};
 use crate::support::convert::ToCore;
 
@@ -61,7 +62,7 @@ fn class_of(node: &Gd<Node>) -> String {
 }
 
 fn is_picture(node: &Gd<Node>) -> bool {
-    node.is_dynamic_class_of::<ActiveAnimation>() || node.is_dynamic_class_of::<Sprite2D>()
+    layer_of(node).is_some() || node.is_dynamic_class_of::<Sprite2D>()
 }
 
 /// What baking would lose of a node, given whether it becomes a layer.
@@ -92,9 +93,9 @@ fn transform(chain: &[Gd<Node2D>]) -> Affine2 {
 
 fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut FramesRegistry, warn: &mut dyn FnMut(String)) -> Checked<Prefab> {
     let all = tree(root);
-    let controller = all.iter().find_map(|node| node.clone().try_cast::<AnimatorController>().ok());
-    let lone = || all.iter().find(|node| node.is_dynamic_class_of::<ActiveAnimation>()).cloned();
-    let Some(unit) = controller.clone().map(Gd::upcast).or_else(lone) else {
+    let controller = all.iter().find(|node| controller_of(node).is_some()).cloned();
+    let lone = || all.iter().find(|node| layer_of(node).is_some()).cloned();
+    let Some(unit) = controller.clone().or_else(lone) else {
         return Err(ApiError("it holds no AnimatorController and no ActiveAnimation. Add one.".into()));
     };
     let pictures =
@@ -111,7 +112,7 @@ fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut FramesRegistry, warn: &mut 
         ));
     }
 
-    let body = controller.map(|controller| controller.bind().body.clone());
+    let body = controller.as_ref().and_then(controller_of);
     let mut record = body.as_ref().map(|body| body.starting_record()).unwrap_or_default();
     let mut mount = transform(&chain(root, &unit));
     let mut top = Inherited::NOTHING;
@@ -121,7 +122,7 @@ fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut FramesRegistry, warn: &mut 
         values.rotation = checks::finite("its rotation", root.get_rotation())?;
         values.tint = checks::color("its modulate", root.get_modulate())?.core();
         record.hidden = !root.is_visible();
-        top = Inherited::of(&root).colorless();
+        top = own_inherited(&root).colorless();
         let skew =
             Mat2::from_scale_angle(values.scale, values.rotation).inverse() * root.get_transform().core().matrix2;
         if root.get_skew() != 0.0 && skew.is_finite() {
@@ -132,7 +133,7 @@ fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut FramesRegistry, warn: &mut 
     let layer = |picture: &Gd<Node>| {
         let (spec, mut record, flip) = own_part(picture, &unit, shelf);
         let from_root = chain(root, picture);
-        let above = from_root.iter().fold(top, |above, node| above.through(Inherited::of(node)));
+        let above = from_root.iter().fold(top, |above, node| above.through(own_inherited(node)));
         let at = transform(&chain(&unit, picture)) * flip;
         record.pose = above.pose(picture.clone().cast::<Node2D>().get_self_modulate().core(), at, record.pose);
         record.hidden = from_root.iter().any(|node| !node.is_visible());
@@ -147,17 +148,15 @@ fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut FramesRegistry, warn: &mut 
 /// A picture's layer, without what it inherits. Only the controller's own `ActiveAnimation` children follow it, as
 /// they do as nodes.
 fn own_part(picture: &Gd<Node>, unit: &Gd<Node>, shelf: &mut FramesRegistry) -> (LayerSpec, LayerRecord, Affine2) {
-    let (spec, record, flip) = match picture.clone().try_cast::<ActiveAnimation>() {
-        Ok(animation) => {
-            let layer = animation.bind().layer().clone();
+    let (spec, record, flip) = match layer_of(picture) {
+        Some(layer) => {
             if let Some(frames) = layer.frames() {
                 context::get().frames.poll(&frames);
             }
             (layer.spec(&picture.get_name().to_string(), shelf), layer.starting_record(), Affine2::IDENTITY)
         }
-        Err(sprite) => still::layer(&sprite.cast(), shelf),
+        None => still::layer(&picture.clone().cast(), shelf),
     };
-    let driven = picture.is_dynamic_class_of::<ActiveAnimation>()
-        && (picture == unit || picture.get_parent().as_ref() == Some(unit));
+    let driven = layer_of(picture).is_some() && (picture == unit || picture.get_parent().as_ref() == Some(unit));
     (if driven { spec } else { LayerSpec { follows_state: false, can_flip: false, ..spec } }, record, flip)
 }

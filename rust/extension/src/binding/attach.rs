@@ -1,251 +1,314 @@
 //! Gives a node's unit a row when it enters the tree, moves it when its kind or throng changes, and takes the values
 //! back when it leaves.
+//!
+//! Handlers of the tree's signals can make Godot repeat or skip a notification. So each step here may be taken twice,
+//! and a unit that was never told of leaving the tree still gives up its row when its node is freed.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use godot::classes::notify::CanvasItemNotification as Notification;
 use godot::prelude::*;
-use throng_core::{KindSpec, LayerRecord, UnitId, UnitRecord};
+use throng_core::{KindSpec, LayerRecord, LimitError, NodeSignal, UnitId};
 
-use super::node_unit::{Place, Role};
-use super::{Layer, NodeUnit, in_editor};
-use crate::classes::ActiveAnimation;
-use crate::classes::throng::Throng2D;
+use super::node_unit::Attachment;
+use super::{Layer, NodeUnit, controller_of, find_throng, in_editor, layer_of, runtime_of};
 use crate::context;
-use crate::runtime::Runtime;
+use crate::runtime::{NodeEvents, NodeOwner, Runtime};
+use crate::support::node_handle::NodeHandle;
 
 impl NodeUnit {
     /// The layers that it has now, back to front.
     pub fn layers(&self) -> Vec<Rc<Layer>> {
-        match &self.role {
-            Role::Picture(layer) => vec![layer.clone()],
-            Role::Controller(_) => {
-                let children = self.node.get_children();
-                let pictures = children.iter_shared().filter_map(|child| child.try_cast::<ActiveAnimation>().ok());
-                pictures.map(|picture| picture.bind().layer().clone()).collect()
+        if let Some(layer) = self.own_layer() {
+            return vec![layer.clone()];
+        }
+        let children = self.node.get().map(|node| node.get_children()).unwrap_or_default();
+        children.iter_shared().filter_map(|child| layer_of(&child)).collect()
+    }
+
+    /// Handles the notifications that sprites and controllers have in common.
+    pub fn on_notification(self: &Rc<Self>, what: Notification) {
+        match what {
+            Notification::ENTER_TREE => self.enter_tree(),
+            Notification::EXIT_TREE | Notification::UNPARENTED => self.detach(),
+            Notification::VISIBILITY_CHANGED
+            | Notification::PAUSED
+            | Notification::UNPAUSED
+            | Notification::DISABLED
+            | Notification::ENABLED => self.in_use().read_visibility_and_pause(),
+            Notification::RESET_PHYSICS_INTERPOLATION => self.in_use().reset_interpolation(),
+            _ => {}
+        }
+    }
+
+    /// The unit whose row the node is in: its controller's if it is a layer of one, and else its own.
+    fn in_use(self: &Rc<Self>) -> Rc<Self> {
+        self.own_layer().and_then(|layer| layer.unit()).unwrap_or_else(|| self.clone())
+    }
+
+    fn enter_tree(self: &Rc<Self>) {
+        if let Some(controller) = self.own_layer().and_then(|layer| layer.controller()) {
+            controller.follow_children();
+            controller.read_visibility_and_pause();
+        } else {
+            self.active.set(true);
+            self.reattach();
+        }
+    }
+
+    /// Gives up the row, after reading its values back. It calls none of its nodes, which may have been freed.
+    pub fn detach(&self) {
+        self.active.set(false);
+        if let Some(attachment) = self.read_back() {
+            attachment.release();
+        }
+    }
+
+    /// Gives an active unit a new row for what its nodes now say. It keeps its id while it stays in one runtime.
+    pub fn reattach(self: &Rc<Self>) {
+        self.reattach_with(|_, _| {});
+    }
+
+    /// As [`Self::reattach`]. `adjust` sees each layer's values on their way to the new row.
+    pub(super) fn reattach_with(self: &Rc<Self>, adjust: impl Fn(&Layer, &mut LayerRecord)) {
+        if !self.active.get() {
+            return;
+        }
+        let Some(node) = self.node.in_tree() else { return self.detach() };
+        let before = self.read_back();
+        let runtime = self.choose_runtime(node, before.as_ref());
+        let id = match before {
+            Some(before) if Rc::ptr_eq(&before.runtime, &runtime) => before.id,
+            Some(before) => {
+                before.release();
+                UnitId::NONE
+            }
+            None => UnitId::NONE,
+        };
+        let layers = self.layers();
+        let mut records = Vec::with_capacity(layers.len());
+        for layer in &layers {
+            layer.leave_other_unit();
+            let mut record = self.record_for(layer);
+            adjust(layer, &mut record);
+            records.push(record);
+        }
+        let attachment = Attachment { fingerprint: self.fingerprint(&layers), runtime, id, layers };
+        match self.take_row(node, &attachment, &records) {
+            Ok(id) => self.finish_attach(Attachment { id, ..attachment }),
+            Err(limit) => {
+                attachment.release();
+                godot_error!("Throng cannot animate {}: {limit}.", node.get_path());
             }
         }
     }
 
+    fn choose_runtime(&self, node: &Gd<Node2D>, before: Option<&Attachment>) -> Rc<Runtime> {
+        let own = || before.map(|before| before.runtime.clone()).filter(|runtime| !runtime.has_throng());
+        let of_throng = find_throng(node, self.throng.get()).and_then(|throng| runtime_of(&throng));
+        of_throng
+            .or_else(own)
+            .unwrap_or_else(|| Runtime::alone(node.instance_id(), context::get().new_frames_registry()))
+    }
+
+    fn take_row(
+        self: &Rc<Self>,
+        node: &Gd<Node2D>,
+        attachment: &Attachment,
+        records: &[LayerRecord],
+    ) -> Result<UnitId, LimitError> {
+        let Attachment { runtime, layers, .. } = attachment;
+        // A `SpriteFrames` that was edited since the last step would otherwise start with its old clips.
+        for (layer, record) in layers.iter().zip(records) {
+            if self.is_controller() && !record.started || record.playhead.playing {
+                layer.poll_frames();
+            }
+        }
+        let sprites: Option<Vec<Gd<Node2D>>> =
+            self.is_controller().then(|| layers.iter().filter_map(|layer| layer.node.get().cloned()).collect());
+        let state = &mut *runtime.state();
+        // Names are left out of the kind, or nodes with generated names would never share a table.
+        let spec = KindSpec {
+            layers: layers.iter().map(|layer| layer.spec("", &mut state.frames)).collect(),
+            controller: self.control().map(|control| control.borrow().spec()),
+            ..KindSpec::default()
+        };
+        let record = self.preview_record().unwrap_or_else(|| self.starting_record());
+        let id = state.world.seat(attachment.id, spec, &record, records)?;
+        state.needs_eviction |= id == attachment.id;
+        // Reading the resources above may have run their scripts.
+        if node.is_instance_valid() && sprites.iter().flatten().all(Gd::is_instance_valid) {
+            state.nodes.insert(id, self.clone(), node, sprites.as_deref(), runtime.throng());
+        }
+        if let Some(throng) = runtime.throng() {
+            state.place_node(throng, id);
+        }
+        Ok(id)
+    }
+
+    fn finish_attach(self: &Rc<Self>, attachment: Attachment) {
+        let alone = !attachment.runtime.has_throng();
+        for resource in self.rule_resources(&attachment.layers) {
+            attachment.runtime.rules.borrow_mut().watch(&resource);
+        }
+        for (index, layer) in attachment.layers.iter().enumerate() {
+            layer.attachment.replace(Some((self.clone(), index)));
+            context::get().render.recheck_node(layer.node.id());
+            layer.node.change(|node| {
+                if alone && self.is_controller() {
+                    node.set_notify_local_transform(true);
+                }
+                node.queue_redraw();
+            });
+        }
+        self.attachment.replace(Some(attachment));
+        if !self.previews {
+            self.record.take();
+        }
+        self.node.change(|node| node.set_process_internal(alone));
+        self.read_visibility_and_pause();
+    }
+
+    /// Copies the row's values into the nodes' records, and hands over the row, which is still in its world.
+    fn read_back(&self) -> Option<Attachment> {
+        self.attachment.borrow().as_ref()?;
+        self.dirty.set(false);
+        for layer in self.attached_layers().iter().filter(|layer| layer.is_in(self)) {
+            layer.read_back();
+        }
+        if let Some(record) = self.row(|unit| unit.record()).filter(|_| !self.previews) {
+            self.record.replace(Some(Box::new(record)));
+        }
+        self.attachment.take()
+    }
+
+    /// Copies visibility and pausing into the row. Godot says when they change, so they are never polled.
+    fn read_visibility_and_pause(&self) {
+        let attachment = self.attachment.borrow();
+        let Some(attachment) = attachment.as_ref() else { return };
+        let is_paused = |node: &NodeHandle| node.in_tree().is_some_and(|node| !node.can_process()) && !in_editor();
+        self.row_mut(|unit| {
+            unit.set_visible(self.node.get().is_some_and(|node| node.is_visible_in_tree()));
+            unit.set_paused(is_paused(&self.node));
+            for (index, layer) in attachment.layers.iter().enumerate() {
+                unit.set_layer_visible(index, layer.node.get().is_some_and(|node| node.is_visible()));
+                unit.set_layer_paused(index, is_paused(&layer.node));
+            }
+        });
+    }
+
+    fn reset_interpolation(&self) {
+        if let Some((runtime, id)) = self.runtime().zip(self.batched_id())
+            && let Some(throng) = runtime.throng()
+        {
+            runtime.state().place_node(throng, id);
+        }
+    }
+
+    /// Reattaches a controller whose children are no longer its row's layers.
+    pub fn follow_children(self: &Rc<Self>) {
+        if self.active.get() && !self.attached_layers().iter().map(Rc::as_ptr).eq(self.layers().iter().map(Rc::as_ptr))
+        {
+            self.reattach();
+        }
+    }
+
+    /// Changes when an element of an array property is added, removed or replaced.
     fn fingerprint(&self, layers: &[Rc<Layer>]) -> u32 {
         let states = self.control().map_or(0, |control| control.borrow().states.fingerprint());
         layers.iter().fold(states, |sum, layer| sum.rotate_left(3) ^ layer.fingerprint())
     }
 
-    /// The chosen throng's runtime, or else that of the nearest one above on the same canvas.
-    fn throng_runtime(&self) -> Option<Rc<Runtime>> {
-        self.chosen_throng().or_else(|| Throng2D::above(&self.node)).map(|throng| throng.bind().runtime.clone())
+    /// The resources that its kind is made from, apart from the `SpriteFrames`.
+    fn rule_resources(&self, layers: &[Rc<Layer>]) -> Vec<Gd<Resource>> {
+        let mut resources = Vec::new();
+        if let Some(control) = self.control() {
+            resources.extend(control.borrow().states.resources());
+        }
+        for layer in layers {
+            resources.extend(layer.rules.borrow().events.resources());
+        }
+        resources
     }
 
-    /// Gives the unit a row, or a new one for what its nodes now say.
-    pub fn seat(self: &Rc<Self>) {
-        self.seat_with(|_, _| {});
-    }
-
-    /// As [`Self::seat`], if it has a row.
-    pub fn reseat(self: &Rc<Self>) {
-        if self.place.borrow().is_some() {
-            self.seat();
+    /// Notes that an array was handed to a script, which may change it in place.
+    pub fn mark_dirty(self: &Rc<Self>) {
+        if let Some(runtime) = self.runtime()
+            && !self.dirty.replace(true)
+        {
+            runtime.mark_dirty(Rc::<Self>::downgrade(self));
         }
     }
 
-    /// As [`Self::seat`]. `adjust` sees each layer's values on their way to the new row.
-    pub fn seat_with(self: &Rc<Self>, adjust: impl Fn(&Layer, &mut LayerRecord)) {
-        let before = self.read_back();
-        let own = || before.as_ref().map(|place| place.runtime.clone()).filter(|runtime| runtime.emitter.is_none());
-        let runtime = self
-            .throng_runtime()
-            .or_else(own)
-            .unwrap_or_else(|| Runtime::alone(self.node.instance_id(), context::get().new_frames_registry()));
-        let (kept, left) = match before {
-            Some(place) if Rc::ptr_eq(&place.runtime, &runtime) => (place.id, None),
-            place => (UnitId::NONE, place),
-        };
-        left.inspect(Place::give_up);
-
-        let layers = self.layers();
-        let mut records: Vec<LayerRecord> = layers.iter().map(|layer| self.record_for(layer)).collect();
-        layers.iter().zip(&mut records).for_each(|(layer, record)| adjust(layer, record));
-        let place = Place { fingerprint: self.fingerprint(&layers), runtime, id: kept, layers };
-        match self.take_row(&place, &records) {
-            Ok(id) => self.finish_attach(Place { id, ..place }),
-            Err(limit) => {
-                godot_error!("Throng cannot animate {}: {limit}.", self.node.get_path());
-                place.give_up();
-            }
+    /// Reattaches the unit if one of its arrays was changed in place.
+    pub(super) fn follow_array_edits(self: &Rc<Self>) {
+        self.dirty.set(false);
+        let is_stale = |attachment: &Attachment| attachment.fingerprint != self.fingerprint(&attachment.layers);
+        if self.attachment.borrow().as_ref().is_some_and(is_stale) {
+            self.reattach();
         }
-    }
-
-    fn record_for(&self, layer: &Layer) -> LayerRecord {
-        let authored = layer.record.borrow().clone();
-        let driven = self.is_controller() && layer.rules.borrow().follows_state;
-        layer.previewing.set(in_editor() && !authored.playhead.playing && (driven || layer.autoplay().is_some()));
-        match (layer.previewing.get(), driven) {
-            (false, _) => authored,
-            (true, true) => LayerRecord { started: false, ..authored },
-            (true, false) => layer.starting_record(),
-        }
-    }
-
-    /// In the editor, a controller shows the state and facing that were picked for the preview.
-    fn preview(&self) -> Option<UnitRecord> {
-        let control = self.control().filter(|_| self.previews)?.borrow();
-        let mut record = self.starting_record();
-        if !control.preview_state.is_empty() {
-            (record.velocity, record.values.health, record.holds) = (glam::Vec2::ZERO, 1.0, Vec::new());
-            record.hold(&control.preview_state, f64::INFINITY);
-        }
-        if let Some(eighths) = control.preview_facing.checked_sub(1) {
-            record.values.facing = glam::Vec2::from_angle(f32::from(eighths) * std::f32::consts::FRAC_PI_4);
-        }
-        Some(record)
-    }
-
-    fn take_row(self: &Rc<Self>, place: &Place, records: &[LayerRecord]) -> Result<UnitId, throng_core::LimitError> {
-        // Art that no step has looked at since it was edited would otherwise start with its old clips.
-        for (layer, record) in place.layers.iter().zip(records) {
-            let unsure = self.is_controller() && !record.started || record.playhead.playing;
-            if let Some(frames) = layer.frames().filter(|_| unsure) {
-                context::get().frames.poll(&frames);
-            }
-        }
-        let stage = &mut *place.runtime.state();
-        // Names are left out of the kind, or nodes with generated names would never share a table.
-        let spec = KindSpec {
-            layers: place.layers.iter().map(|layer| layer.spec("", &mut stage.frames)).collect(),
-            controller: self.control().map(|control| control.borrow().spec()),
-            ..KindSpec::default()
-        };
-        let record = self.preview().unwrap_or_else(|| self.starting_record());
-        let id = stage.world.seat(place.id, spec, &record, records)?;
-        let nodes = self.is_controller().then(|| place.layers.iter().map(|layer| layer.node.clone()).collect());
-        stage.nodes.insert(id, self.clone(), nodes, place.runtime.throng());
-        stage.needs_eviction |= id == place.id;
-        if let Some(throng) = place.runtime.throng() {
-            stage.place_node(throng, id);
-        }
-        Ok(id)
-    }
-
-    fn finish_attach(self: &Rc<Self>, place: Place) {
-        let alone = place.runtime.emitter.is_none();
-        self.control().inspect(|control| control.borrow().states.watch(&self.node));
-        for (index, layer) in place.layers.iter().enumerate() {
-            layer.seat.replace(Some((self.clone(), index)));
-            layer.rules.borrow().events.watch(&layer.node);
-            context::get().render.recheck_node(layer.node.instance_id());
-            let mut node = layer.node.clone();
-            if alone && self.is_controller() {
-                node.set_notify_local_transform(true);
-            }
-            node.queue_redraw();
-        }
-        self.place.replace(Some(place));
-        if !self.previews {
-            self.record.take();
-        }
-        self.node.clone().set_process_internal(alone);
-        self.read_switches();
-    }
-
-    /// Copies the row's values into the nodes. The row itself is still there, and is given back.
-    fn read_back(&self) -> Option<Place> {
-        self.suspected.set(false);
-        self.seated_layers().iter().for_each(|layer| layer.read_back());
-        if let Some(record) = self.row(|unit| unit.record()).filter(|_| !self.previews) {
-            self.record.replace(Some(Box::new(record)));
-        }
-        self.place.take()
-    }
-
-    pub fn leave(&self) {
-        self.read_back().inspect(Place::give_up);
-    }
-
-    /// Copies visibility and pausing into the row. Godot says when they change, so they are never polled.
-    pub fn read_switches(&self) {
-        let place = self.place.borrow();
-        let Some(place) = place.as_ref() else { return };
-        let paused = |node: &Gd<Node2D>| node.is_inside_tree() && !node.can_process() && !in_editor();
-        self.row_mut(|unit| {
-            unit.set_visible(self.node.is_visible_in_tree());
-            unit.set_paused(paused(&self.node));
-            for (index, layer) in place.layers.iter().enumerate() {
-                unit.set_layer_visible(index, layer.node.is_visible());
-                unit.set_layer_paused(index, paused(&layer.node));
-            }
-        });
-    }
-
-    /// Reseats a controller whose children are no longer its row's layers.
-    pub fn follow_children(self: &Rc<Self>) {
-        let (seated, now) = (self.seated_layers(), self.layers());
-        if self.node.is_inside_tree() && !seated.iter().map(Rc::as_ptr).eq(now.iter().map(Rc::as_ptr)) {
-            self.seat();
-        }
-    }
-
-    /// Notes that an array was handed to a script, or that a resource in one was edited.
-    pub fn suspect(self: &Rc<Self>, edited: bool) {
-        let mut place = self.place.borrow_mut();
-        let Some(place) = place.as_mut() else { return };
-        if edited {
-            place.fingerprint = !self.fingerprint(&place.layers);
-        }
-        if !self.suspected.replace(true) {
-            place.runtime.suspect(self);
-        }
-    }
-
-    /// Follows up on [`Self::suspect`].
-    #[inline]
-    pub fn settle(self: &Rc<Self>) {
-        if self.suspected.take() {
-            self.audit();
-        }
-    }
-
-    /// Reseats the unit if its arrays were changed in place.
-    pub fn audit(self: &Rc<Self>) {
-        let stale =
-            self.place.borrow().as_ref().is_some_and(|place| place.fingerprint != self.fingerprint(&place.layers));
-        if stale {
-            self.seat();
-        }
-        self.replay_preview();
-    }
-
-    /// The notifications that a unit's root and its layers have in common.
-    pub fn notice(self: &Rc<Self>, what: Notification) {
-        match what {
-            Notification::VISIBILITY_CHANGED
-            | Notification::PAUSED
-            | Notification::UNPAUSED
-            | Notification::DISABLED
-            | Notification::ENABLED => self.read_switches(),
-            Notification::RESET_PHYSICS_INTERPOLATION => {
-                if let Some((runtime, id)) = self.runtime().zip(self.batched_id())
-                    && let Some(throng) = runtime.throng()
-                {
-                    runtime.state().place_node(throng, id);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// The throng is about to be freed, and this node is not below it.
-    pub fn lose_throng(self: &Rc<Self>) {
-        self.throng.set(None);
-        self.reseat();
     }
 }
 
-impl Place {
-    fn give_up(&self) {
-        let mut stage = self.runtime.state();
-        stage.world.unseat(self.id);
-        stage.nodes.remove(self.id);
-        stage.needs_eviction = true;
+impl NodeOwner for NodeUnit {
+    fn check_for_edits(self: Rc<Self>) {
+        self.follow_array_edits();
+        self.replay_preview();
+    }
+
+    fn follow_resource_edits(self: Rc<Self>, edited: &HashSet<InstanceId>) {
+        let layers = self.attached_layers();
+        if self.rule_resources(&layers).iter().any(|resource| edited.contains(&resource.instance_id())) {
+            self.reattach();
+            for node in layers.iter().map(|layer| &layer.node).chain([&self.node]) {
+                node.change(|node| node.update_configuration_warnings());
+            }
+        }
+    }
+
+    fn emit_changes(&self, change: Box<dyn FnOnce() + '_>) {
+        let layers = self.attached_layers();
+        let before: Vec<_> = layers.iter().map(|layer| layer.playhead()).collect();
+        change();
+        let mut events = NodeEvents::default();
+        for (layer, before) in layers.iter().zip(before) {
+            let now = layer.playhead();
+            if now.frame != before.frame {
+                events.push(&layer.node, NodeSignal::FrameChanged);
+            }
+            if now.clip != before.clip {
+                events.push(&layer.node, NodeSignal::AnimationChanged);
+            }
+        }
+        events.emit();
+    }
+
+    fn leave_throng(self: Rc<Self>) {
+        self.throng.set(None);
+        self.reattach();
+    }
+}
+
+impl Layer {
+    /// The unit of its parent, if that is a controller.
+    pub fn controller(&self) -> Option<Rc<NodeUnit>> {
+        controller_of(&self.node.get()?.get_parent()?)
+    }
+
+    /// Takes its values out of a row that it is still in, because the notification of its move there has not come yet.
+    fn leave_other_unit(&self) {
+        if self.unit().is_some() {
+            self.read_back();
+        }
+    }
+}
+
+impl Attachment {
+    fn release(&self) {
+        let mut state = self.runtime.state();
+        state.world.unseat(self.id);
+        state.nodes.remove(self.id);
+        state.needs_eviction = true;
     }
 }

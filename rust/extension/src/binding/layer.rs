@@ -5,12 +5,14 @@ use std::rc::Rc;
 
 use godot::classes::SpriteFrames;
 use godot::prelude::*;
-use throng_core::{LayerRecord, LayerSpec, Playhead, Pose, Unit, UnitMut};
+use throng_core::{LayerRecord, LayerSpec, Playhead, Pose, Unit, UnitId, UnitMut};
 
 use super::NodeUnit;
 use super::lists::Items;
 use crate::context;
 use crate::frames::FramesRegistry;
+use crate::runtime::Runtime;
+use crate::support::node_handle::NodeHandle;
 
 /// What goes into the layer's kind.
 pub struct Rules {
@@ -24,15 +26,15 @@ pub struct Rules {
 }
 
 pub struct Layer {
-    pub node: Gd<Node2D>,
+    pub node: NodeHandle,
     pub rules: RefCell<Rules>,
-    /// The layer's values while it has no row. While it has one, only the clip's name is kept, in case the art loses it.
-    pub record: RefCell<LayerRecord>,
+    /// The layer's values while it has no row. While it has one, only the clip's name is kept, in case that clip is removed.
+    pub(super) record: RefCell<LayerRecord>,
     /// The unit whose row it is in, and its place among that unit's layers.
-    pub seat: RefCell<Option<(Rc<NodeUnit>, usize)>>,
-    /// In the editor: the row plays for the picture only, and the properties stay as they were authored.
-    pub previewing: Cell<bool>,
-    /// The cel and flip that it last drew by itself.
+    pub(super) attachment: RefCell<Option<(Rc<NodeUnit>, usize)>>,
+    /// In the editor: the row plays for show only, and the properties stay as they were authored.
+    pub(super) previewing: Cell<bool>,
+    /// The index of the frame in its sheet, and the flip, that it last drew by itself.
     pub drawn: Cell<Option<(u32, bool)>>,
 }
 
@@ -48,10 +50,10 @@ impl Layer {
             events: Items::default(),
         };
         Rc::new(Self {
-            node,
+            node: NodeHandle::new(node),
             rules: RefCell::new(rules),
             record: RefCell::default(),
-            seat: RefCell::default(),
+            attachment: RefCell::default(),
             previewing: Cell::new(false),
             drawn: Cell::new(None),
         })
@@ -61,22 +63,42 @@ impl Layer {
         self.rules.borrow().frames.clone()
     }
 
-    pub fn body(&self) -> Option<Rc<NodeUnit>> {
-        self.seat.borrow().as_ref().map(|(body, _)| body.clone())
+    /// Looks for edits that its `SpriteFrames` has not announced.
+    pub fn poll_frames(&self) {
+        if let Some(frames) = self.frames() {
+            context::get().frames.poll(&frames);
+        }
     }
 
-    pub fn spec(&self, name: &str, shelf: &mut FramesRegistry) -> LayerSpec {
+    /// The unit whose row it is in.
+    pub fn unit(&self) -> Option<Rc<NodeUnit>> {
+        self.attachment.borrow().as_ref().map(|(unit, _)| unit.clone())
+    }
+
+    /// Its unit's id and its index among that unit's layers, if its row is in this runtime.
+    pub fn place_in(&self, runtime: &Runtime) -> Option<(UnitId, usize)> {
+        let (unit, index) = self.attachment.borrow().clone()?;
+        unit.runtime().filter(|own| std::ptr::eq(&**own, runtime))?;
+        Some((unit.batched_id()?, index))
+    }
+
+    pub(super) fn is_in(&self, unit: &NodeUnit) -> bool {
+        self.attachment.borrow().as_ref().is_some_and(|(own, _)| std::ptr::eq(&**own, unit))
+    }
+
+    pub fn spec(&self, name: &str, registry: &mut FramesRegistry) -> LayerSpec {
         let rules = self.rules.borrow();
         LayerSpec {
             can_flip: rules.can_flip,
             faces_left: rules.faces_left,
             follows_state: rules.follows_state,
             unflipped: rules.unflipped.names(),
-            ..shelf.layer(name, rules.frames.as_ref(), rules.events.events())
+            ..registry.layer(name, rules.frames.as_ref(), rules.events.events())
         }
     }
 
-    pub fn fingerprint(&self) -> u32 {
+    /// Changes when an element of one of its array properties is added, removed or replaced.
+    pub(super) fn fingerprint(&self) -> u32 {
         let rules = self.rules.borrow();
         rules.unflipped.fingerprint().rotate_left(1) ^ rules.events.fingerprint()
     }
@@ -94,15 +116,17 @@ impl Layer {
     /// Changes the rules, and moves the unit to the kind that they now make.
     pub fn change_rules(&self, change: impl FnOnce(&mut Rules)) {
         change(&mut self.rules.borrow_mut());
-        self.body().inspect(|body| body.seat());
-        self.node.clone().update_configuration_warnings();
+        if let Some(unit) = self.unit() {
+            unit.reattach();
+        }
+        self.node.change(|node| node.update_configuration_warnings());
     }
 
     /// Reads the layer's row, previewing or not.
     pub fn row<T>(&self, read: impl FnOnce(Unit, usize) -> Option<T>) -> Option<T> {
-        let seat = self.seat.borrow();
-        let (body, index) = seat.as_ref()?;
-        body.row(|unit| read(unit, *index)).flatten()
+        let attachment = self.attachment.borrow();
+        let (unit, index) = attachment.as_ref()?;
+        unit.row(|row| read(row, *index)).flatten()
     }
 
     fn read<T>(&self, row: impl FnOnce(Unit, usize) -> Option<T>, record: impl FnOnce(&LayerRecord) -> T) -> T {
@@ -112,8 +136,8 @@ impl Layer {
 
     /// Writes the row if there is one. A layer that draws itself is redrawn.
     pub fn write_row(&self, write: impl FnOnce(&mut UnitMut, usize)) {
-        let Some((body, index)) = self.seat.borrow().clone() else { return };
-        body.row_mut(|unit| write(unit, index));
+        let Some((unit, index)) = self.attachment.borrow().clone() else { return };
+        unit.row_mut(|row| write(row, index));
         self.redraw_if_changed();
     }
 
@@ -121,7 +145,8 @@ impl Layer {
         let mut head = self.read(|unit, index| unit.playhead(index), |record| record.playhead.clone());
         if head.clip.is_empty() {
             let kept = &self.record.borrow().playhead;
-            (head.clip, head.frame) = (kept.clip.clone(), kept.frame);
+            head.clip = kept.clip.clone();
+            head.frame = kept.frame;
         }
         head
     }
@@ -130,8 +155,8 @@ impl Layer {
         let before = std::mem::replace(&mut self.record.borrow_mut().playhead, head.clone());
         self.record.borrow_mut().started |= head.playing;
         let known = self.row(|unit, index| Some(unit.kind().spec().layers[index].clips.has(&head.clip)));
-        if let Some(frames) = self.frames().filter(|_| known == Some(false)) {
-            context::get().frames.poll(&frames);
+        if known == Some(false) {
+            self.poll_frames();
         }
         self.previewing.set(self.previewing.get() && !head.playing);
         let mut shown = head.clone();
@@ -141,7 +166,8 @@ impl Layer {
             if before.clip == head.clip && !scrubbed {
                 shown = self.row(|unit, index| unit.playhead(index)).unwrap_or(shown);
             }
-            (shown.playing, shown.speed_scale) = (!scrubbed, head.speed_scale);
+            shown.playing = !scrubbed;
+            shown.speed_scale = head.speed_scale;
         }
         self.write_row(|unit, index| unit.set_playhead(index, &shown));
     }
@@ -152,7 +178,8 @@ impl Layer {
 
     pub fn set_flip_h(&self, flip: bool) {
         let mut record = self.record.borrow_mut();
-        (record.flip, record.hand_flip) = (flip, true);
+        record.flip = flip;
+        record.hand_flip = true;
         drop(record);
         self.write_row(|unit, index| unit.flip_by_hand(index, flip));
     }
@@ -173,13 +200,13 @@ impl Layer {
     }
 
     /// Takes the row's values back, and leaves it.
-    pub fn read_back(&self) {
+    pub(super) fn read_back(&self) {
         if !self.previewing.replace(false) {
             let playhead = self.playhead();
             if let Some(live) = self.row(|unit, index| unit.layer_record(index)) {
                 self.record.replace(LayerRecord { playhead, pose: self.pose(), ..live });
             }
         }
-        self.seat.take();
+        self.attachment.take();
     }
 }

@@ -37,6 +37,7 @@ impl FromGodot for List {
 
 impl SimpleVar for List {}
 
+/// The type of an array's elements.
 #[derive(Clone, Copy)]
 pub enum Of {
     Names,
@@ -53,6 +54,7 @@ impl Of {
         }
     }
 
+    /// An empty array of this type. Only a script can make one that is typed by a script class.
     fn empty(self) -> AnyArray {
         let path = match self {
             Self::Names => return Array::<StringName>::new().upcast_any_array(),
@@ -69,8 +71,8 @@ impl Of {
             return matches!(item.get_type(), VariantType::STRING | VariantType::STRING_NAME);
         }
         let script = item.try_to::<Gd<Resource>>().ok().and_then(|resource| resource.get_script());
-        let mut lineage = std::iter::successors(script, |script| script.get_base_script());
-        item.is_nil() || lineage.any(|script| script.get_global_name() == self.class())
+        let mut scripts = std::iter::successors(script, |script| script.get_base_script());
+        item.is_nil() || scripts.any(|script| script.get_global_name() == self.class())
     }
 }
 
@@ -129,16 +131,6 @@ impl Items {
             event: field::<StringName>(&event, "event").core(),
         };
         self.resources().map(event).collect()
-    }
-
-    /// Has the resources tell `node` when they are edited. Godot drops the connection when either end is freed.
-    pub fn watch(&self, node: &Gd<Node2D>) {
-        for mut resource in self.resources() {
-            let notice = node.callable("_on_rules_changed");
-            if !resource.is_connected("changed", &notice) {
-                resource.connect("changed", &notice);
-            }
-        }
     }
 }
 

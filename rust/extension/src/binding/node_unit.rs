@@ -1,16 +1,16 @@
-//! The state behind a unit made of nodes: a controller with its layers, or a picture by itself.
+//! The state behind a unit made of nodes: a controller with its layers, or a sprite by itself.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use godot::prelude::*;
-use throng_core::{ControllerSpec, Kind, KindSpec, Name, Step, Unit, UnitId, UnitMut, UnitRecord};
+use throng_core::{ControllerSpec, Kind, KindSpec, LimitError, Name, StateId, Step, Unit, UnitId, UnitMut, UnitRecord};
 
 use super::lists::Items;
 use super::{Layer, in_editor};
-use crate::classes::throng::Throng2D;
 use crate::runtime::Runtime;
 use crate::support::checks::{self, Checked};
+use crate::support::node_handle::NodeHandle;
 
 /// What a controller adds to its layers' kind.
 #[derive(Default)]
@@ -18,9 +18,9 @@ pub struct Control {
     pub animations: [Name; 4],
     pub states: Items,
     pub random_start: bool,
-    /// What the editor shows. Never stored.
+    /// The state that the editor shows. Never stored.
     pub preview_state: Name,
-    /// 0: as set. Else 1 for right, and clockwise from there in eighths.
+    /// The direction that the editor shows. 0: as set. Else 1 for right, and clockwise from there in eighths.
     pub preview_facing: u8,
 }
 
@@ -34,50 +34,73 @@ impl Control {
     }
 }
 
-pub enum Role {
+enum Role {
     Controller(Box<RefCell<Control>>),
-    Picture(Rc<Layer>),
+    Sprite(Rc<Layer>),
 }
 
-/// A row, held only while the node is in the tree.
-pub struct Place {
+/// A unit's row in a world.
+pub(super) struct Attachment {
     pub runtime: Rc<Runtime>,
     pub id: UnitId,
     pub layers: Vec<Rc<Layer>>,
-    /// Of the arrays, when the kind was made from them.
+    /// Of the array properties, when the kind was made from them.
     pub fingerprint: u32,
 }
 
 pub struct NodeUnit {
-    pub node: Gd<Node2D>,
-    pub role: Role,
+    pub node: NodeHandle,
+    role: Role,
     /// The `throng` property.
-    pub throng: Cell<Option<InstanceId>>,
+    pub(super) throng: Cell<Option<InstanceId>>,
     /// The unit's values while it has no row, unless they are the defaults. In the editor they are the authored ones,
     /// and the row is a preview.
-    pub record: RefCell<Option<Box<UnitRecord>>>,
-    pub place: RefCell<Option<Place>>,
-    pub suspected: Cell<bool>,
-    pub previews: bool,
+    pub(super) record: RefCell<Option<Box<UnitRecord>>>,
+    /// Whether it is to have a row: its node has entered the tree and not begun to leave, and is no controller's layer.
+    /// `is_inside_tree` cannot tell, as it still holds while the tree's signals report a node's leaving.
+    pub(super) active: Cell<bool>,
+    pub(super) attachment: RefCell<Option<Attachment>>,
+    /// Whether it is in its runtime's list of nodes to check for edits.
+    pub(super) dirty: Cell<bool>,
+    /// Whether it is a controller in the editor.
+    pub(super) previews: bool,
 }
 
 impl NodeUnit {
-    pub fn new(node: Gd<Node2D>, role: Role) -> Rc<Self> {
+    pub fn of_controller(node: Gd<Node2D>) -> Rc<Self> {
+        Self::new(node, Role::Controller(Box::default()))
+    }
+
+    pub fn of_sprite(node: Gd<Node2D>) -> Rc<Self> {
+        Self::new(node.clone(), Role::Sprite(Layer::new(node)))
+    }
+
+    fn new(node: Gd<Node2D>, role: Role) -> Rc<Self> {
         Rc::new(Self {
-            previews: in_editor() && matches!(role, Role::Controller(_)),
-            node,
+            previews: matches!(role, Role::Controller(_)) && in_editor(),
+            node: NodeHandle::new(node),
             role,
             throng: Cell::new(None),
             record: RefCell::default(),
-            place: RefCell::default(),
-            suspected: Cell::new(false),
+            active: Cell::new(false),
+            attachment: RefCell::default(),
+            dirty: Cell::new(false),
         })
     }
 
+    /// `None` for a sprite.
     pub fn control(&self) -> Option<&RefCell<Control>> {
         match &self.role {
             Role::Controller(control) => Some(control),
-            Role::Picture(_) => None,
+            Role::Sprite(_) => None,
+        }
+    }
+
+    /// `None` for a controller.
+    pub fn own_layer(&self) -> Option<&Rc<Layer>> {
+        match &self.role {
+            Role::Controller(_) => None,
+            Role::Sprite(layer) => Some(layer),
         }
     }
 
@@ -86,80 +109,96 @@ impl NodeUnit {
     }
 
     pub fn runtime(&self) -> Option<Rc<Runtime>> {
-        self.place.borrow().as_ref().map(|place| place.runtime.clone())
+        self.attachment.borrow().as_ref().map(|attachment| attachment.runtime.clone())
     }
 
-    /// Its id in its throng. None if it is not batched.
+    /// Its id in its throng. `None` if it has no throng.
     pub fn batched_id(&self) -> Option<UnitId> {
-        self.place.borrow().as_ref().filter(|place| place.runtime.emitter.is_some()).map(|place| place.id)
+        let attachment = self.attachment.borrow();
+        attachment.as_ref().filter(|attachment| attachment.runtime.has_throng()).map(|attachment| attachment.id)
     }
 
-    pub fn seated_layers(&self) -> Vec<Rc<Layer>> {
-        self.place.borrow().as_ref().map(|place| place.layers.clone()).unwrap_or_default()
+    /// The layers of its row, which lag behind [`Self::layers`] until it is attached again.
+    pub fn attached_layers(&self) -> Vec<Rc<Layer>> {
+        self.attachment.borrow().as_ref().map(|attachment| attachment.layers.clone()).unwrap_or_default()
     }
 
+    /// The values that it would start from, were it to enter the tree now.
     pub fn starting_record(&self) -> UnitRecord {
         self.record.borrow().as_deref().cloned().unwrap_or_default()
     }
 
-    pub fn chosen_throng(&self) -> Option<Gd<Throng2D>> {
+    /// What the `throng` property names, unless that has been freed.
+    pub fn chosen_throng<T: GodotClass>(&self) -> Option<Gd<T>> {
         Gd::try_from_instance_id(self.throng.get()?).ok()
     }
 
-    pub fn choose_throng(self: &Rc<Self>, throng: Option<Gd<Throng2D>>) {
+    pub fn choose_throng<T: GodotClass>(self: &Rc<Self>, throng: Option<Gd<T>>) {
         self.throng.set(throng.map(|throng| throng.instance_id()));
-        self.reseat();
+        self.reattach();
     }
 
+    /// Reads its row, if it has one.
     #[inline]
     pub fn row<T>(&self, read: impl FnOnce(Unit) -> T) -> Option<T> {
-        let place = self.place.borrow();
-        let place = place.as_ref()?;
-        place.runtime.state().world.unit(place.id).map(read)
+        let attachment = self.attachment.borrow();
+        let attachment = attachment.as_ref()?;
+        attachment.runtime.state().world.unit(attachment.id).map(read)
     }
 
+    /// Writes its row, if it has one.
     #[inline]
     pub fn row_mut<T>(&self, write: impl FnOnce(&mut UnitMut) -> T) -> Option<T> {
-        let place = self.place.borrow();
-        let place = place.as_ref()?;
-        place.runtime.state().world.unit_mut(place.id).as_mut().map(write)
+        let attachment = self.attachment.borrow();
+        let attachment = attachment.as_ref()?;
+        attachment.runtime.state().world.unit_mut(attachment.id).as_mut().map(write)
     }
 
+    /// Reads a property from the row or the record, whichever holds it now.
     #[inline]
     pub fn read<T>(&self, row: impl FnOnce(Unit) -> T, record: impl FnOnce(&UnitRecord) -> T) -> T {
         let live = if self.previews { None } else { self.row(row) };
         live.unwrap_or_else(|| record(self.record.borrow().as_deref().unwrap_or(&UnitRecord::default())))
     }
 
+    /// Writes a property to the row or the record, whichever holds it now.
     #[inline]
     pub fn write(self: &Rc<Self>, row: impl FnOnce(&mut UnitMut), record: impl FnOnce(&mut UnitRecord)) {
         if self.previews || self.row_mut(row).is_none() {
             record(self.record.borrow_mut().get_or_insert_default());
-            self.reseat();
+            if self.previews {
+                self.reattach();
+            }
         }
     }
 
+    /// Changes a controller's rules, and moves the unit to the kind that they now make.
     pub fn change_control(self: &Rc<Self>, change: impl FnOnce(&mut Control)) {
-        self.control().inspect(|control| change(&mut control.borrow_mut()));
-        self.reseat();
-        self.node.clone().update_configuration_warnings();
+        if let Some(control) = self.control() {
+            change(&mut control.borrow_mut());
+        }
+        self.reattach();
+        self.node.change(|node| node.update_configuration_warnings());
     }
 
     /// The kind that it would be with no layers.
-    pub fn bare_kind(&self) -> Result<Kind, throng_core::LimitError> {
+    pub fn bare_kind(&self) -> Result<Kind, LimitError> {
         Kind::new(KindSpec { controller: self.control().map(|control| control.borrow().spec()), ..KindSpec::default() })
     }
 
-    /// Looks at the kind, or at as much of one as there is without layers.
-    pub fn with_states<T>(self: &Rc<Self>, look: impl Fn(&Kind) -> Checked<T>) -> Checked<T> {
-        self.settle();
-        self.row(|unit| look(unit.kind())).unwrap_or_else(|| look(&self.bare_kind()?))
+    /// Reads the states of its kind, whether or not it has a row.
+    pub fn with_states<T>(self: &Rc<Self>, read: impl Fn(&Kind) -> Checked<T>) -> Checked<T> {
+        if let Some(runtime) = self.runtime() {
+            runtime.flush_dirty();
+        }
+        self.row(|unit| read(unit.kind())).unwrap_or_else(|| read(&self.bare_kind()?))
     }
 
-    fn state(self: &Rc<Self>, name: &str) -> Checked<throng_core::StateId> {
+    fn state(self: &Rc<Self>, name: &str) -> Checked<StateId> {
         let find = |kind: &Kind| kind.state(name).ok_or_else(|| checks::unknown("state", name, kind.state_names()));
+        // The state may have been appended to an array that a script kept.
         self.with_states(find).or_else(|_| {
-            self.audit();
+            self.follow_array_edits();
             self.with_states(find)
         })
     }
@@ -178,10 +217,12 @@ impl NodeUnit {
 
     /// Steps a unit that has no throng.
     pub fn step_alone(self: &Rc<Self>, seconds: f64) {
-        let Some(runtime) = self.runtime().filter(|runtime| runtime.emitter.is_none()) else { return };
-        let audible = !self.seated_layers().iter().any(|layer| layer.previewing.get());
+        let Some(runtime) = self.runtime().filter(|runtime| !runtime.has_throng()) else { return };
+        let emits = !self.attached_layers().iter().any(|layer| layer.previewing.get());
         // Its runtime is its own, so no other step can be under way.
-        let _ = runtime.step(Step::of(seconds), audible);
-        self.seated_layers().iter().for_each(|layer| layer.redraw_if_changed());
+        let _ = runtime.step(Step::of(seconds), emits);
+        for layer in self.attached_layers() {
+            layer.redraw_if_changed();
+        }
     }
 }

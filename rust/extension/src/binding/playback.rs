@@ -11,12 +11,10 @@ use crate::support::convert::{ToCore, ToEngine};
 
 impl Layer {
     fn emit(&self, signal: &str) {
-        if self.node.is_instance_valid() {
-            self.node.clone().emit_signal(signal, &[]);
-        }
+        self.node.change(|node| _ = node.emit_signal(signal, &[]));
     }
 
-    /// `None` if the art has no such clip.
+    /// `None` if its `SpriteFrames` has no such clip.
     pub fn frame_count(&self, clip: &StringName) -> Option<u32> {
         let rules = self.rules.borrow();
         rules
@@ -35,25 +33,25 @@ impl Layer {
     /// The clip that a name stands for, its frame count, and whether it follows the heading.
     fn find(&self, name: &StringName) -> Checked<(Name, u32, bool)> {
         let directional = || {
-            context::get().frames.poll(&self.frames()?);
+            self.poll_frames();
             let clip = self.row(|unit, index| Some(unit.resolve(index, &name.to_string())?.0.clone()));
-            let clip = clip.or_else(|| self.directional_before_seating(name))?;
+            let clip = clip.or_else(|| self.directional_outside_tree(name))?;
             Some((clip.clone(), self.frame_count(&clip.engine())?, true))
         };
         self.frame_count(name)
             .map(|frames| (name.core(), frames, false))
             .or_else(directional)
-            .ok_or_else(|| self.lacks(name))
+            .ok_or_else(|| self.unknown_clip(name))
     }
 
-    /// Under a controller that is not in the tree yet, any clip of the family will do: seating turns it.
-    fn directional_before_seating(&self, name: &StringName) -> Option<Name> {
-        self.node.get_parent()?.try_cast::<crate::classes::AnimatorController>().ok()?;
+    /// Under a controller that is not in the tree yet, any direction will do: the first step picks the right one.
+    fn directional_outside_tree(&self, name: &StringName) -> Option<Name> {
+        self.controller()?;
         let spec = self.spec("", &mut context::get().new_frames_registry());
         spec.clips.first_of_family(&name.to_string()).cloned()
     }
 
-    fn lacks(&self, name: &StringName) -> ApiError {
+    fn unknown_clip(&self, name: &StringName) -> ApiError {
         let known = self.frames().map(|frames| frames.get_animation_names()).unwrap_or_default();
         checks::unknown("animation", &name.to_string(), known.as_slice().iter().map(GString::to_string))
     }
@@ -90,10 +88,11 @@ impl Layer {
     }
 
     pub fn stop(&self) {
-        let has_art = self.rules.borrow().frames.is_some();
+        let has_frames = self.rules.borrow().frames.is_some();
         self.edit(|head| {
-            (head.playing, head.custom_speed) = (false, 1.0);
-            if has_art {
+            head.playing = false;
+            head.custom_speed = 1.0;
+            if has_frames {
                 head.seek(0, 0.0, 1);
             }
         });
@@ -108,7 +107,8 @@ impl Layer {
         let mut head = before.clone();
         head.switch(clip, turns, head.plays_backwards() && frames > 0, frames);
         if frames == 0 {
-            (head.playing, head.custom_speed) = (false, 1.0);
+            head.playing = false;
+            head.custom_speed = 1.0;
         }
         self.set_playhead(&head);
         self.emit("animation_changed");
@@ -149,15 +149,15 @@ impl Layer {
         if frames == self.frames() {
             return;
         }
-        // Under a controller, new art plays the state's clip: stopping would leave the unit still until its next state.
-        let follows = self.body().is_some_and(|body| body.is_controller()) && self.rules.borrow().follows_state;
+        // Under a controller, a new `SpriteFrames` plays the state's clip: stopping would leave the unit still until its next state.
+        let follows = self.unit().is_some_and(|unit| unit.is_controller()) && self.rules.borrow().follows_state;
         if !follows {
             self.stop();
         }
         let before = self.playhead();
         self.rules.borrow_mut().frames = frames.clone();
-        if let Some(body) = self.body() {
-            body.seat_with(|layer, record| record.started &= !std::ptr::eq(layer, self));
+        if let Some(unit) = self.unit() {
+            unit.reattach_with(|layer, record| record.started &= !std::ptr::eq(layer, self));
         }
         if let Some(frames) = frames {
             if follows && self.playhead().clip != before.clip {

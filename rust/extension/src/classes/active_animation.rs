@@ -8,14 +8,13 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
 use crate::binding::lists::{Items, List, Of};
-use crate::binding::node_unit::Role;
-use crate::binding::{Layer, NodeUnit, in_editor, is_whole};
-use crate::classes::AnimatorController;
+use crate::binding::{HasUnit, Layer, NodeUnit, in_editor, is_whole};
 use crate::classes::throng::Throng2D;
+use crate::runtime::BatchedSprite;
 use crate::support::checks::{self, Checked};
 use crate::support::convert::{ToCore, ToEngine};
 
-/// One animated picture: a drop-in for [AnimatedSprite2D] that a [Throng2D] can batch.
+/// One animated sprite: a drop-in for [AnimatedSprite2D] that a [Throng2D] can batch.
 ///
 /// It works alone, or as a layer under an [AnimatorController], which then picks its clips and mirrors it. Below a
 /// [Throng2D] it is stepped and drawn by the throng, with the throng's material, filter and light mask. With no throng
@@ -48,21 +47,21 @@ pub struct ActiveAnimation {
     #[var(get, set)]
     speed_scale: PhantomVar<f32>,
 
-    /// Whether the picture is centred on the origin. A pivot in the art takes its place.
+    /// Whether the sprite is centred on the origin. A pivot in the art takes its place.
     #[export_group(name = "Offset")]
     #[export]
     #[var(get = is_centered, set)]
     centered: PhantomVar<bool>,
-    /// Moves the picture, in pixels.
+    /// Moves the sprite, in pixels.
     #[export]
     #[var(get, set)]
     offset: PhantomVar<Vector2>,
-    /// Flips the picture sideways. Under a controller it mirrors the layer about the controller's origin, and lasts
+    /// Flips the sprite sideways. Under a controller it mirrors the layer about the controller's origin, and lasts
     /// until the unit next points left or right.
     #[export]
     #[var(get = is_flipped_h, set)]
     flip_h: PhantomVar<bool>,
-    /// Flips the picture upside down.
+    /// Flips the sprite upside down.
     #[export]
     #[var(get = is_flipped_v, set)]
     flip_v: PhantomVar<bool>,
@@ -93,43 +92,65 @@ pub struct ActiveAnimation {
     #[var(get, set)]
     throng: PhantomVar<Option<Gd<Throng2D>>>,
 
-    /// The unit that it is while it has no controller. That holds its layer.
-    #[init(val = NodeUnit::new(base.to_init_gd(), Role::Picture(Layer::new(base.to_init_gd()))))]
-    pub body: Rc<NodeUnit>,
+    /// With no controller the sprite is a unit by itself, which has that one layer.
+    #[init(val = NodeUnit::of_sprite(base.to_init_gd()))]
+    unit: Rc<NodeUnit>,
     base: Base<Node2D>,
 }
 
 impl ActiveAnimation {
-    pub fn layer(&self) -> &Rc<Layer> {
-        match &self.body.role {
-            Role::Picture(layer) => layer,
-            Role::Controller(_) => unreachable!("a picture's body is made with its layer"),
-        }
+    fn layer(&self) -> &Rc<Layer> {
+        self.unit.own_layer().expect("a sprite's unit is made with its layer")
     }
 
-    /// Runs a call that may emit signals or cause notifications, whose handlers may call this node again.
-    fn call(&mut self, name: &str, body: impl FnOnce(&Rc<Layer>) -> Checked) {
+    /// Runs a call that may emit signals or cause notifications, whose handlers may call this node again or free it.
+    fn change(&mut self, change: impl FnOnce(&Rc<Layer>)) {
         let layer = self.layer().clone();
         let _reentrant = self.base_mut();
-        checks::attempt("ActiveAnimation", name, || body(&layer));
+        change(&layer);
     }
 
-    fn change(&mut self, body: impl FnOnce(&Rc<Layer>)) {
-        let layer = self.layer().clone();
-        let _reentrant = self.base_mut();
-        body(&layer);
+    /// As [`Self::change`], for a call that may be refused.
+    fn call(&mut self, name: &str, call: impl FnOnce(&Rc<Layer>) -> Checked) {
+        self.change(|layer| checks::attempt("ActiveAnimation", name, || call(layer)));
     }
 
-    fn refresh_inspector(&mut self) {
-        if in_editor() {
-            self.base_mut().notify_property_list_changed();
+    /// Gives out an array, which the script may go on to change in place.
+    fn share(&self, array: AnyArray) -> List {
+        if let Some(unit) = self.layer().unit() {
+            unit.mark_dirty();
         }
-    }
-
-    /// An array that a script may go on to change in place.
-    fn hand_out(&self, array: AnyArray) -> List {
-        self.layer().body().inspect(|body| body.suspect(false));
         List(array)
+    }
+}
+
+fn refresh_inspector(layer: &Layer) {
+    if in_editor() {
+        layer.node.change(|node| node.notify_property_list_changed());
+    }
+}
+
+fn emit_rect_changed(layer: &Layer) {
+    layer.node.change(|node| _ = node.emit_signal("item_rect_changed", &[]));
+}
+
+#[godot_dyn]
+impl HasUnit for ActiveAnimation {
+    fn unit(&self) -> Rc<NodeUnit> {
+        self.unit.clone()
+    }
+}
+
+#[godot_dyn]
+impl BatchedSprite for ActiveAnimation {
+    fn is_batched(&self) -> bool {
+        self.layer().unit().is_some_and(|unit| unit.batched_id().is_some())
+    }
+}
+
+impl Drop for ActiveAnimation {
+    fn drop(&mut self) {
+        self.unit.detach();
     }
 }
 
@@ -215,10 +236,10 @@ impl ActiveAnimation {
     /// The id of its unit in its throng, which is its controller's if it has one. 0 if it is not batched.
     #[func]
     fn get_unit(&self) -> i64 {
-        self.layer().body().and_then(|body| body.batched_id()).unwrap_or_default().0
+        self.layer().unit().and_then(|unit| unit.batched_id()).unwrap_or_default().0
     }
 
-    /// The bounds of the picture that it shows now, in its own space. Empty outside the tree.
+    /// The bounds of the sprite that it shows now, in its own space. Empty outside the tree.
     #[func]
     fn _get_picture_rect(&self) -> Rect2 {
         self.layer().bounds()
@@ -230,21 +251,17 @@ impl ActiveAnimation {
     }
 
     #[func]
-    fn _on_rules_changed(&mut self) {
-        self.layer().body().inspect(|body| body.suspect(true));
-        self.base_mut().update_configuration_warnings();
-    }
-
-    #[func]
     fn get_sprite_frames(&self) -> Option<Gd<SpriteFrames>> {
         self.layer().frames()
     }
 
     #[func]
     fn set_sprite_frames(&mut self, sprite_frames: Option<Gd<SpriteFrames>>) {
-        self.change(|layer| layer.set_sprite_frames(sprite_frames));
-        self.refresh_inspector();
-        self.base_mut().update_configuration_warnings();
+        self.change(|layer| {
+            layer.set_sprite_frames(sprite_frames);
+            refresh_inspector(layer);
+            layer.node.change(|node| node.update_configuration_warnings());
+        });
     }
 
     #[func]
@@ -254,10 +271,8 @@ impl ActiveAnimation {
 
     #[func]
     fn set_animation(&mut self, name: StringName) {
-        let before = self.get_animation();
-        if name != before {
-            self.call("set_animation", |layer| layer.set_animation(&name));
-            self.refresh_inspector();
+        if name != self.get_animation() {
+            self.call("set_animation", |layer| layer.set_animation(&name).map(|()| refresh_inspector(layer)));
         }
     }
 
@@ -316,8 +331,10 @@ impl ActiveAnimation {
     #[func]
     fn set_centered(&mut self, centered: bool) {
         if centered != self.is_centered() {
-            self.layer().change_pose(|pose| pose.centered = centered);
-            self.base_mut().emit_signal("item_rect_changed", &[]);
+            self.change(|layer| {
+                layer.change_pose(|pose| pose.centered = centered);
+                emit_rect_changed(layer);
+            });
         }
     }
 
@@ -332,7 +349,7 @@ impl ActiveAnimation {
             self.call("set_offset", |layer| {
                 let offset = checks::vector("offset", offset)?.core();
                 layer.change_pose(|pose| pose.offset = offset);
-                layer.node.clone().emit_signal("item_rect_changed", &[]);
+                emit_rect_changed(layer);
                 Ok(())
             });
         }
@@ -391,7 +408,7 @@ impl ActiveAnimation {
     #[func]
     fn get_unflipped_animations(&self) -> List {
         let names = self.layer().rules.borrow_mut().unflipped.get(Of::Names);
-        self.hand_out(names)
+        self.share(names)
     }
 
     #[func]
@@ -404,7 +421,7 @@ impl ActiveAnimation {
     #[func]
     fn get_frame_events(&self) -> List {
         let events = self.layer().rules.borrow_mut().events.get(Of::Events);
-        self.hand_out(events)
+        self.share(events)
     }
 
     #[func]
@@ -416,13 +433,13 @@ impl ActiveAnimation {
 
     #[func]
     fn get_throng(&self) -> Option<Gd<Throng2D>> {
-        self.body.chosen_throng()
+        self.unit.chosen_throng()
     }
 
     #[func]
     fn set_throng(&mut self, throng: Option<Gd<Throng2D>>) {
-        let body = self.body.clone();
-        self.change(|_| body.choose_throng(throng));
+        let unit = self.unit.clone();
+        self.change(|_| unit.choose_throng(throng));
     }
 }
 
@@ -432,30 +449,22 @@ impl INode2D for ActiveAnimation {
         if !is_whole(what) {
             return;
         }
-        let (layer, own) = (self.layer().clone(), self.body.clone());
+        let layer = self.layer().clone();
+        let unit = self.unit.clone();
         let node = self.base_mut();
         match what {
-            Notification::ENTER_TREE => match node.get_parent().map(Gd::try_cast::<AnimatorController>) {
-                Some(Ok(controller)) => {
-                    let body = controller.bind().body.clone();
-                    body.follow_children();
-                    body.read_switches();
-                }
-                _ => own.seat(),
-            },
-            Notification::EXIT_TREE => own.leave(),
             Notification::READY if !in_editor() => {
                 if let Some((clip, _)) = layer.autoplay() {
                     checks::attempt("ActiveAnimation", "autoplay", || layer.play(&clip.engine(), 1.0, false));
                 }
             }
-            Notification::INTERNAL_PROCESS => own.step_alone(node.get_process_delta_time()),
+            Notification::INTERNAL_PROCESS => unit.step_alone(node.get_process_delta_time()),
             Notification::DRAW => layer.draw(),
-            // A mirrored layer's picture depends on where it stands under its controller.
+            // A layer is mirrored about its controller's origin, so its drawing depends on its own transform.
             Notification::LOCAL_TRANSFORM_CHANGED if layer.drawn.get().is_some_and(|(_, flipped)| flipped) => {
-                layer.node.clone().queue_redraw();
+                layer.node.change(|node| node.queue_redraw());
             }
-            _ => layer.body().map_or((), |body| body.notice(what)),
+            _ => unit.on_notification(what),
         }
     }
 

@@ -1,15 +1,13 @@
-//! What the editor shows of the nodes: drop-downs, hidden properties, warnings that name the fix, and replays.
+//! What the editor shows of the nodes: drop-downs, hidden properties and warnings that name the fix.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyHintInfo, PropertyInfo, PropertyUsageFlags};
-use throng_core::{ClipSet, Name, Playhead};
+use throng_core::{ClipSet, Name};
 
-use crate::binding::node_unit::Role;
 use crate::binding::{Layer, NodeUnit, in_editor};
-use crate::classes::AnimatorController;
 use crate::context;
 use crate::support::checks::{ApiError, unknown};
 
@@ -41,52 +39,12 @@ fn missing_clip(what: &str, name: &str, sets: &[Arc<ClipSet>]) -> Option<String>
 
 impl Layer {
     fn clips(&self) -> Arc<ClipSet> {
-        if let Some(frames) = self.frames() {
-            context::get().frames.poll(&frames);
-        }
+        self.poll_frames();
         self.spec("", &mut context::get().new_frames_registry()).clips
     }
 
     pub fn clip_names(&self) -> Vec<Name> {
         clip_names(&[self.clips()])
-    }
-
-    /// The playhead of a preview. One that is held on a picked frame is neither playing nor at an end.
-    fn previewed(&self) -> Option<Playhead> {
-        self.previewing.get().then(|| self.row(|unit, index| unit.playhead(index))).flatten()
-    }
-
-    /// Plays the current clip as a preview, or goes back to what the properties say.
-    pub fn preview_clip(&self, on: bool) {
-        let Some(body) = self.body().filter(|_| in_editor()) else { return };
-        let head = self.playhead();
-        if !on {
-            body.seat();
-        } else if !head.playing {
-            self.previewing.set(true);
-            self.write_row(|unit, index| unit.set_playhead(index, &Playhead { playing: true, ..head }));
-        }
-    }
-
-    fn replay_if_ended(&self) {
-        let Some(mut head) = self.previewed().filter(|head| !head.playing) else { return };
-        let Some(frames) = self.frame_count(&StringName::from(&*head.clip)).filter(|&frames| frames > 1) else {
-            return;
-        };
-        let (first, last) = ((0, 0.0), (frames - 1, 1.0));
-        let (start, end) = if head.speed_scale < 0.0 { (last, first) } else { (first, last) };
-        if (head.frame, head.progress) == end {
-            ((head.frame, head.progress), head.playing) = (start, true);
-            self.write_row(|unit, index| unit.set_playhead(index, &head));
-        }
-    }
-
-    fn is_driven(&self) -> bool {
-        self.has_controller() && self.rules.borrow().follows_state
-    }
-
-    fn has_controller(&self) -> bool {
-        self.node.get_parent().is_some_and(|parent| parent.is_dynamic_class_of::<AnimatorController>())
     }
 
     pub fn describe(&self, property: &mut PropertyInfo) {
@@ -110,14 +68,14 @@ impl Layer {
                 hint(property, PropertyHint::RANGE, &format!("0,{},1", frames.saturating_sub(1)));
                 property.usage |= PropertyUsageFlags::KEYING_INCREMENTS;
             }
-            "follows_state" | "can_flip" | "faces_left" | "unflipped_animations" if !self.has_controller() => {
+            "follows_state" | "can_flip" | "faces_left" | "unflipped_animations" if self.controller().is_none() => {
                 hide(property)
             }
             "unflipped_animations" => {
                 let each = format!("{}/{}", VariantType::STRING_NAME.ord(), PropertyHint::ENUM_SUGGESTION.ord());
                 hint(property, PropertyHint::TYPE_STRING, &format!("{each}:{}", self.clip_names().join(",")));
             }
-            "throng" if self.has_controller() => hide(property),
+            "throng" if self.controller().is_some() => hide(property),
             "frame_progress" => hide(property),
             _ => {}
         }
@@ -140,7 +98,8 @@ impl Layer {
                 warnings.push(format!("{what}: {}", unknown("animation", &clip, names).0));
             }
         }
-        if self.node.get_material().is_some() && self.body().is_some_and(|body| body.batched_id().is_some()) {
+        let has_material = self.node.get().is_some_and(|node| node.get_material().is_some());
+        if has_material && self.unit().is_some_and(|unit| unit.batched_id().is_some()) {
             warnings.push(
                 "Its throng draws it, so its own material has no effect. Put the material on the Throng2D, or move this \
                  node out of the throng."
@@ -174,20 +133,6 @@ impl NodeUnit {
 
     pub fn clip_names(&self) -> Vec<Name> {
         clip_names(&self.following_clips())
-    }
-
-    /// Plays a previewed clip again once it has ended. The layers that follow the state wait for each other.
-    pub fn replay_preview(&self) {
-        if !self.previews && !self.is_previewing_picture() {
-            return;
-        }
-        let layers = self.seated_layers();
-        let busy = layers.iter().any(|layer| layer.is_driven() && layer.previewed().is_some_and(|head| head.playing));
-        layers.iter().filter(|layer| !(busy && layer.is_driven())).for_each(|layer| layer.replay_if_ended());
-    }
-
-    fn is_previewing_picture(&self) -> bool {
-        matches!(&self.role, Role::Picture(layer) if layer.previewing.get())
     }
 
     pub fn describe(&self, property: &mut PropertyInfo) {
@@ -225,7 +170,7 @@ impl NodeUnit {
                 warnings.push(format!("Two states are named '{}', and only the first counts. Rename one.", state.name));
             }
         }
-        let left_out = crate::bake::left_out(&self.node.clone().upcast());
+        let left_out = self.node.get().map(|node| crate::bake::left_out(&node.clone().upcast())).unwrap_or_default();
         if !left_out.is_empty() {
             warnings.push(format!(
                 "Throng2D.spawn would leave out {}. If you spawn this scene, keep only ActiveAnimation and Sprite2D nodes \

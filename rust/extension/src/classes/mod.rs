@@ -7,6 +7,4 @@ pub mod monitors;
 pub mod spawner;
 pub mod throng;
 
-pub use active_animation::ActiveAnimation;
-pub use controller::AnimatorController;
 pub use inspector::BUILT_IN_STATES;

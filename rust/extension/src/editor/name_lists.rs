@@ -5,7 +5,8 @@ use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
 use throng_core::Name;
 
-use crate::classes::{ActiveAnimation, AnimatorController, BUILT_IN_STATES};
+use crate::binding::unit_of;
+use crate::classes::BUILT_IN_STATES;
 
 #[derive(GodotClass)]
 #[class(tool, init, internal, base = EditorInspectorPlugin)]
@@ -20,11 +21,8 @@ fn is_a(object: &Gd<Object>, class: &str) -> bool {
 
 fn selected_clips() -> Vec<Name> {
     let selection = EditorInterface::singleton().get_selection().map(|selection| selection.get_selected_nodes());
-    let Some(node) = selection.and_then(|nodes| nodes.front()) else { return Vec::new() };
-    match node.try_cast::<AnimatorController>() {
-        Ok(controller) => controller.bind().body.clip_names(),
-        Err(node) => node.try_cast::<ActiveAnimation>().map(|it| it.bind().layer().clip_names()).unwrap_or_default(),
-    }
+    let Some(unit) = selection.and_then(|nodes| unit_of(&nodes.front()?)) else { return Vec::new() };
+    unit.own_layer().map_or_else(|| unit.clip_names(), |layer| layer.clip_names())
 }
 
 fn choices(property: &GString) -> Vec<Name> {
@@ -62,8 +60,12 @@ impl IEditorInspectorPlugin for ThrongNameLists {
         let names = if hint == PropertyHint::NONE { choices(&name) } else { Vec::new() };
         let Some(object) = object.filter(|_| !names.is_empty()) else { return false };
         let mut plugin = self.base_mut();
-        let (hint, usage) = (PropertyHint::ENUM_SUGGESTION, usage.ord() as u32);
+        let hint = PropertyHint::ENUM_SUGGESTION;
+        let usage = usage.ord() as u32;
         let editor = EditorInspector::instantiate_property_editor(&object, kind, &name, hint, &names.join(","), usage);
-        editor.inspect(|editor| plugin.add_property_editor(&name, editor)).is_some()
+        if let Some(editor) = &editor {
+            plugin.add_property_editor(&name, editor);
+        }
+        editor.is_some()
     }
 }

@@ -1,5 +1,12 @@
-//! Reads canvas items.
+//! The boundary with the engine: polling canvas items, and guarding the engine's calls into our classes.
+//!
+//! All of the extension's raw engine calls are here. What this folder exports is safe whatever a game does.
 
-pub mod getters;
-pub mod lookahead;
-pub mod watch;
+pub mod call_guard;
+mod poller;
+mod raw;
+mod signal_probe;
+
+pub use poller::{ItemIndex, ItemPoller, own_inherited};
+pub use raw::ObjectRef;
+pub use signal_probe::SignalProbe;

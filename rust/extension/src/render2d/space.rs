@@ -5,6 +5,7 @@ use godot::classes::CanvasItem;
 use godot::prelude::*;
 use throng_core::render::{Z_MAX, snapped};
 
+use crate::support::ancestors::inherited_chain;
 use crate::support::convert::ToCore;
 
 /// An item's transform under its parent, as the renderer takes it.
@@ -21,30 +22,19 @@ pub fn z_under(parent_z: i32, item: &Gd<CanvasItem>) -> i32 {
     (item.get_z_index() + if item.is_z_relative() { parent_z } else { 0 }).clamp(-Z_MAX, Z_MAX)
 }
 
-/// A node in the tree and the canvas items above it, nearest first. They stay the same until it leaves the tree.
+/// A node in the tree and the canvas items that it inherits from, nearest first.
 #[derive(Default)]
-pub struct Ancestors {
-    items: Vec<Gd<CanvasItem>>,
-    /// How many of them it inherits from: a top-level item ends the chain.
-    linked: usize,
-}
+pub struct Ancestors(Vec<Gd<CanvasItem>>);
 
 impl Ancestors {
     pub fn refresh(&mut self, item: &Gd<CanvasItem>) {
-        if self.items.is_empty() {
-            self.items.extend(std::iter::successors(Some(item.clone()), parent_item));
-        }
-        self.linked =
-            self.items.iter().position(|item| item.is_set_as_top_level()).map_or(self.items.len(), |top| top + 1);
+        self.0.clear();
+        self.0.extend(inherited_chain(item.clone()));
     }
 
     pub fn items(&self) -> &[Gd<CanvasItem>] {
-        &self.items[..self.linked]
+        &self.0
     }
-}
-
-pub fn parent_item(item: &Gd<CanvasItem>) -> Option<Gd<CanvasItem>> {
-    item.get_parent()?.try_cast().ok()
 }
 
 /// A value that physics ticks change, and what it was a tick ago. The engine does not tell where it has interpolated a

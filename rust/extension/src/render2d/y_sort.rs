@@ -11,9 +11,10 @@ use godot::prelude::*;
 use throng_core::render::{Cut, Depth, Z_MAX};
 
 use super::scene_tracker::{Inbox, SceneTracker, descendants};
-use super::space::{Ticked, parent_item, snapped_transform, z_under};
+use super::space::{Ticked, snapped_transform, z_under};
 use super::tiles::TileRows;
-use crate::classes::ActiveAnimation;
+use crate::runtime::BatchedSprite;
+use crate::support::ancestors::item_chain;
 
 /// Classes that draw nothing in a game, in order. Those that draw their debug shapes may then be sorted roughly.
 const DRAW_NOTHING: [&str; 27] = [
@@ -47,8 +48,8 @@ const DRAW_NOTHING: [&str; 27] = [
 ];
 
 fn may_draw(item: &Gd<CanvasItem>) -> bool {
-    let blank = match item.clone().try_cast::<ActiveAnimation>() {
-        Ok(picture) => picture.bind().layer().body().is_some_and(|body| body.batched_id().is_some()),
+    let blank = match item.clone().try_dynify::<dyn BatchedSprite>() {
+        Ok(sprite) => sprite.dyn_bind().is_batched(),
         Err(other) => DRAW_NOTHING.binary_search(&&*other.get_class().to_string()).is_ok(),
     };
     !blank || item.has_method("_draw") || item.has_connections("draw")
@@ -136,7 +137,7 @@ impl Neighbors {
 
 impl Neighbor {
     fn under(root: InstanceId, node: Gd<CanvasItem>) -> Option<Self> {
-        let mut path: Vec<_> = std::iter::successors(Some(node.clone()), parent_item).collect();
+        let mut path: Vec<_> = item_chain(node.clone()).collect();
         path.truncate(path.iter().position(|item| item.instance_id() == root)?);
         path.reverse();
         let tiles = node.clone().try_cast().ok().map(|layer| Box::new((layer, TileRows::default())));

@@ -1,101 +1,88 @@
-//! The world that a throng and its nodes share. A node with no throng has one to itself.
+//! A world with its step and its signals, which a throng shares with its nodes. A node with no throng has its own.
 //!
-//! Nothing that can run a script is called while the stage is borrowed: signals are emitted, and nodes are changed,
-//! only after the borrow has ended.
+//! Signals are emitted, and nodes are changed, only while the state is not borrowed. Game code that runs under a borrow
+//! all the same, such as a `Texture2D`'s script, is kept out of our classes by [`Busy`].
 
 mod node_registry;
+mod prefabs;
 mod signals;
+mod state;
 
-use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use std::time::Instant;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use throng_core::{Report, SignalBatch, Step, UnitId, UnitMut, World};
+use throng_core::{Report, SignalBatch, Step, UnitId, UnitMut};
 
-pub use self::node_registry::NodeRegistry;
-pub use self::signals::{SignalEmitter, emit_changes};
-use crate::bake::PrefabCache;
-use crate::binding::NodeUnit;
+pub use self::node_registry::{NodeOwner, NodeRegistry};
+pub use self::prefabs::{PrefabCache, key_of};
+pub use self::signals::{NodeEvents, SignalEmitter};
+pub use self::state::{RuntimeState, StateMut, chased_node};
 use crate::frames::FramesRegistry;
-pub use crate::node_sync::watch::Inherited;
+use crate::node_sync::call_guard::Busy;
 use crate::support::checks::{ApiError, Checked};
+use crate::support::watcher::Watcher;
 
-/// How many nodes have their arrays checked per step, for changes made through a reference that a script kept.
-const AUDITS_PER_STEP: usize = 16;
+/// How many nodes each step checks for arrays that a script has changed through a reference that it kept.
+const EDIT_CHECKS_PER_STEP: usize = 16;
 
-pub struct RuntimeState {
-    pub world: World,
-    pub frames: FramesRegistry,
-    pub nodes: NodeRegistry,
-    pub prefabs: PrefabCache,
-    /// Whether a kind may have gone out of use since the shelf was last cleared out.
-    pub needs_eviction: bool,
-}
-
-impl RuntimeState {
-    /// Moves units and prefabs over to art that was edited.
-    #[inline]
-    fn follow_art(&mut self) {
-        for edit in self.frames.take_edits() {
-            self.world.change_kinds(|_, kind| edit.apply(kind));
-            self.prefabs.change_kinds(|kind| edit.apply(kind));
-        }
-    }
+/// Implemented by the sprite class, for the folders that cannot name it.
+pub trait BatchedSprite {
+    /// Whether a throng draws it, so that its own canvas item is empty.
+    fn is_batched(&self) -> bool;
 }
 
 pub struct Runtime {
-    stage: RefCell<RuntimeState>,
+    state: RefCell<RuntimeState>,
     /// `None` for a node that steps and draws itself.
-    pub emitter: Option<SignalEmitter>,
-    /// Nodes whose rules may have been edited in place.
-    suspects: RefCell<Vec<Weak<NodeUnit>>>,
+    emitter: Option<SignalEmitter>,
+    /// The nodes whose arrays may have been changed in place.
+    dirty: RefCell<Vec<Weak<dyn NodeOwner>>>,
+    /// Watches the `AnimatorState` and `AnimatorEvent` resources of its nodes.
+    pub rules: RefCell<Watcher>,
+    /// Kept between steps for its memory.
     report: Cell<Report>,
     stepping: Cell<bool>,
+    /// The last step's time, without its handlers.
     pub step_usec: Cell<u64>,
 }
 
 impl Runtime {
     /// The runtime of a throng.
     pub fn of_throng(throng: Gd<Node2D>, frames: FramesRegistry) -> Rc<Self> {
-        Self::new(0, Some(SignalEmitter::new(throng)), frames)
+        Self::new(RuntimeState::new(0, frames), Some(SignalEmitter::new(throng)))
     }
 
     /// The runtime of one node that has no throng.
     pub fn alone(node: InstanceId, frames: FramesRegistry) -> Rc<Self> {
-        Self::new(node.to_i64() as u64, None, frames)
+        Self::new(RuntimeState::new(node.to_i64() as u64, frames), None)
     }
 
-    fn new(seed: u64, emitter: Option<SignalEmitter>, frames: FramesRegistry) -> Rc<Self> {
-        let stage = RuntimeState {
-            world: World::new(seed),
-            frames,
-            nodes: NodeRegistry::default(),
-            prefabs: PrefabCache::default(),
-            needs_eviction: false,
-        };
+    fn new(state: RuntimeState, emitter: Option<SignalEmitter>) -> Rc<Self> {
         Rc::new(Self {
-            stage: RefCell::new(stage),
+            state: RefCell::new(state),
             emitter,
-            suspects: RefCell::default(),
+            dirty: RefCell::default(),
+            rules: RefCell::default(),
             report: Cell::default(),
             stepping: Cell::new(false),
             step_usec: Cell::new(0),
         })
     }
 
-    /// The stage, with announced edits of art applied.
+    /// Borrows the state, after applying the edits of `SpriteFrames` that have been announced.
     #[inline]
-    pub fn state(&self) -> RefMut<'_, RuntimeState> {
-        let mut stage = self.stage.borrow_mut();
-        stage.follow_art();
-        stage
+    pub fn state(&self) -> StateMut<'_> {
+        let mut state = StateMut::new(self.state.borrow_mut(), Busy::new());
+        state.apply_frames_edits();
+        state
     }
 
-    /// The stage as it is, for a reader that may not be the only one.
-    pub fn peek(&self) -> Option<Ref<'_, RuntimeState>> {
-        self.stage.try_borrow().ok()
+    /// Whether it was made for a throng, which may since have been freed.
+    pub fn has_throng(&self) -> bool {
+        self.emitter.is_some()
     }
 
     /// The throng, unless it has been freed.
@@ -103,70 +90,102 @@ impl Runtime {
         self.emitter.as_ref()?.throng()
     }
 
-    pub fn suspect(&self, body: &Rc<NodeUnit>) {
-        self.suspects.borrow_mut().push(Rc::downgrade(body));
+    /// Has a node checked for edits before the next step or call that depends on its rules.
+    pub fn mark_dirty(&self, owner: Weak<dyn NodeOwner>) {
+        self.dirty.borrow_mut().push(owner);
     }
 
-    /// Brings nodes whose rules were edited in place up to date.
+    /// Brings the nodes whose rules were edited in place up to date.
     pub fn flush_dirty(&self) {
-        self.suspects.take().iter().filter_map(Weak::upgrade).for_each(|body| body.settle());
+        let edited = self.rules.borrow().take_changed();
+        if !edited.is_empty() {
+            let owners = self.state().nodes.owners();
+            for owner in owners {
+                owner.follow_resource_edits(&edited);
+            }
+        }
+        for owner in self.dirty.take().iter().filter_map(Weak::upgrade) {
+            owner.check_for_edits();
+        }
     }
 
-    /// Changes a unit. If it is a node, its layers then emit what a script would see change.
+    /// Changes a unit. If it is a node, its sprites then emit the signals for what has changed.
     #[inline]
     pub fn change_unit(&self, id: UnitId, change: impl FnOnce(&mut UnitMut)) {
-        let body = self.state().nodes.get(id).map(|seat| seat.body.clone());
-        let change = || self.state().world.unit_mut(id).map_or((), |mut unit| change(&mut unit));
-        match body {
-            Some(body) => emit_changes(&body.seated_layers(), change),
+        let owner = self.state().nodes.get(id).map(|entry| entry.owner.clone());
+        let change = || {
+            if let Some(mut unit) = self.state().world.unit_mut(id) {
+                change(&mut unit);
+            }
+        };
+        match owner {
+            Some(owner) => owner.emit_changes(Box::new(change)),
             None => change(),
         }
     }
 
-    /// One whole step, signals included. Without `audible`, nothing is emitted: that is the editor's preview.
-    pub fn step(&self, mut step: Step, audible: bool) -> Checked {
+    /// One whole step, and then with `emits` its signals. The editor's preview emits none.
+    pub fn step(&self, mut step: Step, emits: bool) -> Checked {
         if self.stepping.replace(true) {
             return Err(ApiError(
                 "a step is still emitting its signals. Call it later, for example with call_deferred.".into(),
             ));
         }
-        let _ends = StepEnd(self);
+        let _end = StepEnd(self);
         let started = Instant::now();
-        let audits = AUDITS_PER_STEP.min(self.stage.borrow().nodes.len());
-        for _ in 0..audits {
-            let body = self.stage.borrow_mut().nodes.next_to_audit();
-            body.inspect(|body| body.audit());
+        self.look_for_edits();
+        step.listening = self.emitter.as_ref().filter(|_| emits).map(SignalEmitter::listening).unwrap_or_default();
+
+        let mut report = self.report.take();
+        let mut state = self.state();
+        if let Some(throng) = self.throng().filter(|_| state.world.has_crowd()) {
+            state.read_nodes(throng, false);
+            state.locate_chase_targets(throng);
+        }
+        state.world.step(&step, &mut report);
+        let node_events = if emits { state.nodes.events_of(&report) } else { NodeEvents::default() };
+        drop(state);
+        self.step_usec.set(started.elapsed().as_micros() as u64);
+
+        node_events.emit();
+        self.emit_batches(&report);
+        self.report.set(report);
+        Ok(())
+    }
+
+    /// Looks for the edits that nothing announces.
+    fn look_for_edits(&self) {
+        let checks = EDIT_CHECKS_PER_STEP.min(self.state().nodes.len());
+        for _ in 0..checks {
+            let owner = self.state().nodes.next_in_turn();
+            if let Some(owner) = owner {
+                owner.check_for_edits();
+            }
         }
         self.flush_dirty();
         // Nodes that step themselves share one poll per frame. A throng may be advanced many times within one.
-        self.stage.borrow().frames.poll(self.emitter.is_none().then(|| Engine::singleton().get_process_frames()));
-        step.listening = self.emitter.as_ref().filter(|_| audible).map(SignalEmitter::listening).unwrap_or_default();
+        let frame = (!self.has_throng()).then(|| Engine::singleton().get_process_frames());
+        self.state().frames.poll(frame);
+    }
 
-        let mut report = self.report.take();
-        let mut stage = self.state();
-        if let Some(throng) = self.throng().filter(|_| stage.world.has_crowd()) {
-            stage.read_nodes(throng, false);
-            stage.locate_chase_targets(throng);
-        }
-        stage.world.step(&step, &mut report);
-        let addressed = if audible { signals::address(&stage.nodes, &report) } else { Vec::new() };
-        drop(stage);
-        self.step_usec.set(started.elapsed().as_micros() as u64);
-
-        signals::emit_for_nodes(addressed);
-        if let Some(emitter) = &self.emitter {
-            for batch in report.batches() {
-                // Once a handler has loaded a snapshot, only the nodes in a batch are still there.
-                if !self.state().world.is_reloaded() {
-                    emitter.emit(batch);
-                } else if batch.ids.iter().any(|id| id.is_node()) {
-                    let ids = batch.ids.iter().copied().filter(|id| id.is_node()).collect();
-                    emitter.emit(&SignalBatch { ids, ..batch.clone() });
-                }
+    fn emit_batches(&self, report: &Report) {
+        let Some(emitter) = &self.emitter else { return };
+        for batch in report.batches() {
+            // Once a handler has loaded a snapshot, only the nodes in a batch are still there.
+            if !self.state().world.is_reloaded() {
+                emitter.emit(batch);
+            } else if batch.ids.iter().any(|id| id.is_node()) {
+                let ids = batch.ids.iter().copied().filter(|id| id.is_node()).collect();
+                emitter.emit(&SignalBatch { ids, ..batch.clone() });
             }
         }
-        self.report.set(report);
-        Ok(())
+    }
+
+    /// Releases the rows and art of the nodes that have left. A step does so itself; call this where none may come.
+    pub fn evict_unused(&self) {
+        if !self.stepping.get() {
+            self.state().evict_unused();
+        }
     }
 }
 
@@ -176,13 +195,10 @@ struct StepEnd<'a>(&'a Runtime);
 impl Drop for StepEnd<'_> {
     fn drop(&mut self) {
         self.0.stepping.set(false);
-        if std::thread::panicking() {
-            return;
-        }
-        let stage = &mut *self.0.state();
-        stage.world.end_step();
-        if std::mem::take(&mut stage.needs_eviction) {
-            stage.frames.keep_only(stage.world.kinds().map(|(_, kind)| kind).chain(stage.prefabs.kinds()));
+        if !std::thread::panicking() {
+            let mut state = self.0.state();
+            state.world.end_step();
+            state.evict_unused();
         }
     }
 }

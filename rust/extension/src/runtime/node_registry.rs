@@ -1,191 +1,155 @@
-//! The nodes that have rows, and the copying of what was read from them into those rows.
+//! The nodes that have rows in a world, and the copying of what was polled from them into those rows.
 
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use glam::Affine2;
-use godot::classes::CanvasItem;
+use godot::classes::Engine;
 use godot::prelude::*;
 use throng_core::limits::MAGNITUDE;
-use throng_core::{UnitId, World, prefetch};
+use throng_core::{Inherited, NodeEvent, NodeSignal, Report, UnitId, World, prefetch};
 
-use super::RuntimeState;
-use crate::binding::NodeUnit;
-use crate::node_sync::watch::{Inherited, Link, Watch};
+use super::NodeEvents;
+use crate::node_sync::{ItemIndex, ItemPoller, ObjectRef, SignalProbe};
+use crate::support::ancestors::item_chain;
 use crate::support::convert::ToCore;
+use crate::support::node_handle::NodeHandle;
 
 /// Up to this many nodes are read again before every query. More are read once a frame.
 const READ_PER_QUERY: usize = 256;
+/// An event's node is prefetched this many events before its turn, and its entry twice as many.
+const PREFETCH_DISTANCE: usize = 6;
 
-type WatchedLayer = (Gd<Node2D>, Link);
+/// What a runtime needs of the nodes that own a row.
+pub trait NodeOwner {
+    /// Gives the unit a new kind if a script has changed one of its arrays in place.
+    fn check_for_edits(self: Rc<Self>);
 
-/// It exists only while its node is in the tree.
-pub struct Seat {
+    /// Gives the unit a new kind if it uses one of these resources.
+    fn follow_resource_edits(self: Rc<Self>, edited: &HashSet<InstanceId>);
+
+    /// Makes a change to the row, and then emits the sprites' signals for what it changed.
+    fn emit_changes(&self, change: Box<dyn FnOnce() + '_>);
+
+    /// Moves the unit elsewhere, as its throng has been freed.
+    fn leave_throng(self: Rc<Self>);
+}
+
+struct PolledNode {
+    handle: NodeHandle,
+    object: ObjectRef,
+    item: ItemIndex,
+}
+
+impl PolledNode {
+    fn new(node: &Gd<Node2D>, item: ItemIndex) -> Self {
+        Self { handle: NodeHandle::new(node.clone()), object: ObjectRef::of(node), item }
+    }
+}
+
+/// The nodes of one unit.
+pub struct NodeEntry {
     id: UnitId,
-    /// The controller, or the picture that is a unit by itself.
-    pub root: Gd<Node2D>,
-    pub body: Rc<NodeUnit>,
-    /// A controller's layers.
-    layers: Option<Box<[WatchedLayer]>>,
-    /// The root, whose parents go up to but without the throng.
-    link: Link,
-    /// Whether the throng is the parent of the topmost of those.
+    pub owner: Rc<dyn NodeOwner>,
+    /// The controller, or the sprite that is a unit by itself. Its polled ancestors stop short of the throng.
+    root: PolledNode,
+    /// A controller's sprites.
+    layers: Option<Box<[PolledNode]>>,
+    /// Whether the throng is the parent of the topmost of those ancestors.
     under_throng: bool,
 }
 
-impl Seat {
-    pub fn layer_node(&self, layer: usize) -> Option<&Gd<Node2D>> {
-        self.layers.as_ref().map_or(Some(&self.root), |layers| Some(&layers.get(layer)?.0))
+impl NodeEntry {
+    /// The controller, or the sprite that is a unit by itself. `None` once it has been freed.
+    pub fn root(&self) -> Option<&Gd<Node2D>> {
+        self.root.handle.get()
     }
 
-    fn links(&self, watch: &Watch) -> Vec<Link> {
-        self.layers.iter().flatten().map(|&(_, link)| link).chain(watch.upwards(self.link)).collect()
+    pub fn layer_node(&self, layer: usize) -> Option<&Gd<Node2D>> {
+        self.layer(layer)?.handle.get()
+    }
+
+    fn layer(&self, layer: usize) -> Option<&PolledNode> {
+        self.layers.as_ref().map_or(Some(&self.root), |layers| layers.get(layer))
+    }
+
+    /// Every polled item that it uses.
+    fn items(&self, poller: &ItemPoller) -> Vec<ItemIndex> {
+        self.layers.iter().flatten().map(|layer| layer.item).chain(poller.path(self.root.item)).collect()
     }
 
     /// Writes to the row whatever has changed, or with `all` everything.
     #[inline(always)]
-    fn show(&self, watch: &Watch, space: &Space, all: bool, world: &mut World) {
-        let root = &watch.seen[self.link];
-        let (mut top, mut moved, mut restyled) = (root, all | root.moved, all | root.restyled);
-        let mut at = root.transform.core();
-        for parent in watch.ancestors(root) {
-            (top, moved, restyled) = (parent, moved | parent.moved, restyled | parent.restyled);
-            at = parent.transform.core() * at;
+    fn write_row(&self, poller: &ItemPoller, space: &ThrongSpace, all: bool, world: &mut World) {
+        let root = &poller[self.root.item];
+        let mut top = root;
+        let mut moved = all | root.moved;
+        let mut restyled = all | root.restyled;
+        let mut transform = root.transform.core();
+        for parent in poller.ancestors(root) {
+            top = parent;
+            moved |= parent.moved;
+            restyled |= parent.restyled;
+            transform = parent.transform.core() * transform;
         }
         let outside_throng = top.top_level || !self.under_throng;
         if outside_throng {
-            (at, moved) = (space.from_global * at, moved | space.moved);
+            transform = space.from_global * transform;
+            moved |= space.moved;
         }
-        let changed = |&(_, link): &WatchedLayer| watch.seen[link].moved | watch.seen[link].restyled;
-        restyled |= self.layers.iter().flatten().any(changed);
+        restyled |= self.layers.iter().flatten().any(|layer| poller[layer.item].moved | poller[layer.item].restyled);
         if !(moved | restyled) {
             return;
         }
         let Some(mut unit) = world.unit_mut(self.id) else { return };
 
         // A node that a script has put at no finite place stays where it was.
-        if at.is_finite() && at.translation.abs().max_element() <= MAGNITUDE {
-            unit.set_basis(at.matrix2);
-            // Godot draws a node that it does not interpolate where it is, with no slide.
-            if space.interpolating && self.root.is_physics_interpolated() {
-                unit.slide_to(at.translation);
+        if transform.is_finite() && transform.translation.abs().max_element() <= MAGNITUDE {
+            unit.set_basis(transform.matrix2);
+            if space.interpolating && self.root().is_some_and(|root| root.is_physics_interpolated()) {
+                unit.slide_to(transform.translation);
             } else {
-                unit.set_position(at.translation);
+                unit.set_position(transform.translation);
             }
         }
         if restyled {
-            self.restyle(watch, outside_throng, world);
+            self.write_poses(poller, outside_throng, world);
         }
     }
 
-    /// Writes colours, depths and the places of layers to the row.
+    /// Writes colours, z indices and the layers' transforms to the row.
     #[inline(never)]
-    fn restyle(&self, watch: &Watch, outside_throng: bool, world: &mut World) {
+    fn write_poses(&self, poller: &ItemPoller, outside_throng: bool, world: &mut World) {
         let Some(mut unit) = world.unit_mut(self.id) else { return };
-        let root = &watch.seen[self.link];
-        let mut above =
-            watch.ancestors(root).fold(root.handed.colorless(), |below, parent| parent.handed.through(below));
+        let root = &poller[self.root.item];
+        // The root's own colour is the unit's tint.
+        unit.set_tint(root.inherited.color);
+        let own = root.inherited.colorless();
+        let mut above = poller.ancestors(root).fold(own, |below, parent| parent.inherited.through(below));
         above.z_relative &= !outside_throng;
-        unit.set_tint(root.handed.color);
-        let mut pose = |layer: usize, above: Inherited, link: Link, at: Affine2| {
-            let base = unit.read().pose(layer).unwrap_or_default();
-            unit.set_pose(layer, &above.pose(watch.seen[link].self_modulate, at, base));
+        let mut write = |layer: usize, inherited: Inherited, item: ItemIndex, transform: Affine2| {
+            let pose = unit.read().pose(layer).unwrap_or_default();
+            unit.set_pose(layer, &inherited.pose(poller[item].self_modulate, transform, pose));
         };
-        let Some(layers) = &self.layers else { return pose(0, above, self.link, Affine2::IDENTITY) };
-        for (layer, &(_, link)) in layers.iter().enumerate() {
-            pose(layer, above.through(watch.seen[link].handed), link, watch.seen[link].transform.core());
+        let Some(layers) = &self.layers else { return write(0, above, self.root.item, Affine2::IDENTITY) };
+        for (index, layer) in layers.iter().enumerate() {
+            let item = &poller[layer.item];
+            write(index, above.through(item.inherited), layer.item, item.transform.core());
         }
     }
 }
 
-#[derive(Default)]
-pub struct NodeRegistry {
-    /// By the slot of each unit's id.
-    slots: Vec<Option<Seat>>,
-    count: usize,
-    watch: Watch,
-    /// From the canvas to the throng, as it was when every node was last read.
-    from_global: Affine2,
-    audited: usize,
-    /// The process and physics frames in which positions were last read for a query.
-    queried: Option<(u64, u64)>,
-}
-
-impl NodeRegistry {
-    pub fn len(&self) -> usize {
-        self.count
-    }
-
-    #[inline]
-    pub fn get(&self, id: UnitId) -> Option<&Seat> {
-        self.slots.get(id.node_index()?)?.as_ref().filter(|seat| seat.id == id)
-    }
-
-    /// Has a seat fetched, for a [`Self::get`] soon after.
-    #[inline]
-    pub fn fetch(&self, id: UnitId) {
-        let seat = self.slots.as_ptr().wrapping_add(id.node_index().unwrap_or(0));
-        prefetch(seat);
-        prefetch(seat.wrapping_add(1));
-    }
-
-    pub fn bodies(&self) -> Vec<Rc<NodeUnit>> {
-        self.slots.iter().flatten().map(|seat| seat.body.clone()).collect()
-    }
-
-    /// `layers` are a controller's.
-    pub fn insert(
-        &mut self,
-        id: UnitId,
-        body: Rc<NodeUnit>,
-        layers: Option<Vec<Gd<Node2D>>>,
-        throng: Option<&Gd<Node2D>>,
-    ) {
-        let Some(index) = id.node_index() else { return };
-        self.remove(id);
-        let root = body.node.clone();
-        let parent = |item: &Gd<CanvasItem>| throng.and(item.get_parent())?.try_cast::<CanvasItem>().ok();
-        let mut under_throng = false;
-        let chain = std::iter::successors(Some(root.clone().upcast()), parent).take_while(|item| {
-            under_throng = throng.is_some_and(|throng| throng.instance_id() == item.instance_id());
-            !under_throng
-        });
-        let chain: Vec<_> = chain.collect();
-        let Some(link) = chain.into_iter().rfold(None, |above, item| Some(self.watch.add(item, above))) else { return };
-        let watched = |node: Gd<Node2D>| (node.clone(), self.watch.add(node.upcast(), Some(link)));
-        let layers = layers.map(|layers| layers.into_iter().map(watched).collect());
-        if self.slots.len() <= index {
-            self.slots.resize_with(index + 1, || None);
-        }
-        self.slots[index] = Some(Seat { id, root, body, layers, link, under_throng });
-        self.count += 1;
-    }
-
-    pub fn remove(&mut self, id: UnitId) {
-        let Some(seat) = id.node_index().and_then(|index| self.slots.get_mut(index)?.take_if(|seat| seat.id == id))
-        else {
-            return;
-        };
-        seat.links(&self.watch).into_iter().for_each(|link| self.watch.remove(link));
-        self.count -= 1;
-        if self.count == 0 {
-            *self = Self::default();
-        }
-    }
-
-    pub fn next_to_audit(&mut self) -> Option<Rc<NodeUnit>> {
-        self.audited = (self.audited + 1).checked_rem(self.slots.len())?;
-        self.slots[self.audited].as_ref().map(|seat| seat.body.clone())
-    }
-}
-
-/// From the canvas to a throng's own space. It is not finite for a throng that is scaled to nothing.
-struct Space {
+/// How the canvas maps to a throng's own space.
+struct ThrongSpace {
+    /// Not finite for a throng that is scaled to nothing.
     from_global: Affine2,
     moved: bool,
     interpolating: bool,
 }
 
-impl Space {
+impl ThrongSpace {
+    const UNKNOWN: Self = Self { from_global: Affine2::NAN, moved: true, interpolating: false };
+
     /// `None` while the throng is out of the tree.
     fn of(throng: &Gd<Node2D>, before: Affine2) -> Option<Self> {
         let interpolating = throng.get_tree_or_null()?.is_physics_interpolation_enabled();
@@ -194,46 +158,167 @@ impl Space {
     }
 }
 
-impl RuntimeState {
-    /// Copies every node's place into its row, and with `styles` all else that drawing needs.
-    pub fn read_nodes(&mut self, throng: &Gd<Node2D>, styles: bool) {
-        let NodeRegistry { slots, count, watch, from_global, .. } = &mut self.nodes;
-        let Some(space) = (*count > 0).then(|| Space::of(throng, *from_global)).flatten() else { return };
-        if watch.read_all(styles) || space.moved {
-            for seat in slots.iter().flatten() {
-                seat.show(watch, &space, false, &mut self.world);
-            }
-            watch.settle();
-        }
-        *from_global = space.from_global;
+/// Most steps change many nodes' frames, and few nodes have a handler for that.
+struct FrequentSignals {
+    frame_changed: SignalProbe,
+    looped: SignalProbe,
+}
+
+#[derive(Default)]
+pub struct NodeRegistry {
+    /// By the slot of each unit's id.
+    entries: Vec<Option<NodeEntry>>,
+    units_by_root: HashMap<InstanceId, UnitId>,
+    poller: ItemPoller,
+    /// From the canvas to the throng, as it was when every node was last read.
+    from_global: Affine2,
+    /// The slot that [`Self::next_in_turn`] gave last.
+    turn: usize,
+    /// The process and physics frames in which nodes were last read for a query.
+    queried: Option<(u64, u64)>,
+    frequent_signals: Option<Box<FrequentSignals>>,
+}
+
+impl NodeRegistry {
+    pub fn len(&self) -> usize {
+        self.units_by_root.len()
     }
 
-    /// Many nodes are read only for the first query of a frame.
-    pub fn read_nodes_for_query(&mut self, throng: &Gd<Node2D>) {
-        if self.nodes.count > READ_PER_QUERY {
-            let engine = godot::classes::Engine::singleton();
-            let now = Some((engine.get_process_frames(), engine.get_physics_frames()));
-            if std::mem::replace(&mut self.nodes.queried, now) == now {
-                return;
-            }
-        }
-        self.read_nodes(throng, false);
+    #[inline]
+    pub fn get(&self, id: UnitId) -> Option<&NodeEntry> {
+        self.entries.get(id.node_index()?)?.as_ref().filter(|entry| entry.id == id)
     }
 
-    /// Copies all of one node into its row, with no slide.
-    pub fn place_node(&mut self, throng: &Gd<Node2D>, id: UnitId) {
-        let links = self.nodes.get(id).map(|seat| seat.links(&self.nodes.watch));
-        links.into_iter().flatten().for_each(|link| self.nodes.watch.read_one(link));
-        let Some(seat) = self.nodes.get(id) else { return };
-        let space = Space::of(throng, Affine2::NAN);
-        let space = space.unwrap_or(Space { from_global: Affine2::NAN, moved: true, interpolating: false });
-        seat.show(&self.nodes.watch, &space, true, &mut self.world);
-        if let Some(mut unit) = self.world.unit_mut(id) {
+    /// The unit whose root is this node.
+    pub fn unit_of(&self, node: InstanceId) -> Option<UnitId> {
+        self.units_by_root.get(&node).copied()
+    }
+
+    pub fn owners(&self) -> Vec<Rc<dyn NodeOwner>> {
+        self.entries.iter().flatten().map(|entry| entry.owner.clone()).collect()
+    }
+
+    /// The owner in the next slot, if it has one. Successive calls go round all the slots.
+    pub(super) fn next_in_turn(&mut self) -> Option<Rc<dyn NodeOwner>> {
+        self.turn = (self.turn + 1).checked_rem(self.entries.len())?;
+        self.entries[self.turn].as_ref().map(|entry| entry.owner.clone())
+    }
+
+    /// Adds a unit's nodes, or replaces them. `layers` are a controller's sprites.
+    pub fn insert(
+        &mut self,
+        id: UnitId,
+        owner: Rc<dyn NodeOwner>,
+        root: &Gd<Node2D>,
+        layers: Option<&[Gd<Node2D>]>,
+        throng: Option<&Gd<Node2D>>,
+    ) {
+        let Some(slot) = id.node_index() else { return };
+        self.remove(id);
+        let mut parent = None;
+        let mut under_throng = false;
+        if let Some(throng) = throng {
+            let ancestors = item_chain(root.clone().upcast()).skip(1).take_while(|item| {
+                under_throng = item.instance_id() == throng.instance_id();
+                !under_throng
+            });
+            for ancestor in ancestors.collect::<Vec<_>>().iter().rev() {
+                parent = Some(self.poller.add(ancestor, parent));
+            }
+        }
+        let root = PolledNode::new(root, self.poller.add(root, parent));
+        let layer = |node| PolledNode::new(node, self.poller.add(node, Some(root.item)));
+        let layers = layers.map(|layers| layers.iter().map(layer).collect());
+        if self.entries.len() <= slot {
+            self.entries.resize_with(slot + 1, || None);
+        }
+        self.units_by_root.insert(root.object.id(), id);
+        self.entries[slot] = Some(NodeEntry { id, owner, root, layers, under_throng });
+    }
+
+    pub fn remove(&mut self, id: UnitId) {
+        let entry = id.node_index().and_then(|slot| self.entries.get_mut(slot)?.take_if(|entry| entry.id == id));
+        let Some(entry) = entry else { return };
+        for item in entry.items(&self.poller) {
+            self.poller.remove(item);
+        }
+        self.units_by_root.remove(&entry.root.object.id());
+        if self.units_by_root.is_empty() {
+            *self = Self::default();
+        }
+    }
+
+    pub(super) fn read_all(&mut self, throng: &Gd<Node2D>, styles: bool, world: &mut World) {
+        let Some(space) = (self.len() > 0).then(|| ThrongSpace::of(throng, self.from_global)).flatten() else { return };
+        if self.poller.read_all(styles) || space.moved {
+            for entry in self.entries.iter().flatten() {
+                entry.write_row(&self.poller, &space, false, world);
+            }
+            self.poller.clear_changes();
+        }
+        self.from_global = space.from_global;
+    }
+
+    pub(super) fn is_due_for_query(&mut self) -> bool {
+        if self.len() <= READ_PER_QUERY {
+            return true;
+        }
+        let engine = Engine::singleton();
+        let now = (engine.get_process_frames(), engine.get_physics_frames());
+        self.queried.replace(now) != Some(now)
+    }
+
+    pub(super) fn read_one(&mut self, throng: &Gd<Node2D>, id: UnitId, world: &mut World) {
+        for item in self.get(id).map(|entry| entry.items(&self.poller)).unwrap_or_default() {
+            self.poller.read_one(item);
+        }
+        let Some(entry) = self.get(id) else { return };
+        let space = ThrongSpace::of(throng, Affine2::NAN).unwrap_or(ThrongSpace::UNKNOWN);
+        entry.write_row(&self.poller, &space, true, world);
+        if let Some(mut unit) = world.unit_mut(id) {
+            // Setting a position ends its interpolation.
             unit.set_position(unit.read().position());
         }
-        // It was placed for another transform than the rest were, so all are looked at again.
-        if space.from_global != self.nodes.from_global {
-            self.nodes.from_global = Affine2::NAN;
+        // If the throng has moved since the others were read, they must all be read again, even if it moves back.
+        if space.from_global != self.from_global {
+            self.from_global = Affine2::NAN;
         }
+    }
+
+    /// The signals that a step's report asks its nodes to emit.
+    pub(super) fn events_of(&mut self, report: &Report) -> NodeEvents {
+        let mut events = NodeEvents::default();
+        if report.nodes.is_empty() {
+            return events;
+        }
+        let frequent = self.frequent_signals.take().unwrap_or_else(|| {
+            let frame_changed = SignalProbe::new("frame_changed");
+            Box::new(FrequentSignals { frame_changed, looped: SignalProbe::new("animation_looped") })
+        });
+        for (at, event) in report.nodes.iter().enumerate() {
+            if let Some(slot) = report.nodes.get(at + 2 * PREFETCH_DISTANCE).and_then(|later| later.unit.node_index()) {
+                prefetch(self.entries.as_ptr().wrapping_add(slot));
+                prefetch(self.entries.as_ptr().wrapping_add(slot + 1));
+            }
+            if let Some(later) = report.nodes.get(at + PREFETCH_DISTANCE).and_then(|later| self.emitter_of(later)) {
+                later.object.prefetch();
+            }
+            let Some(node) = self.emitter_of(event) else { continue };
+            let wanted = match event.signal {
+                NodeSignal::FrameChanged => frequent.frame_changed.is_connected(node.object),
+                NodeSignal::Looped => frequent.looped.is_connected(node.object),
+                _ => true,
+            };
+            if wanted {
+                events.push(&node.handle, event.signal.clone());
+            }
+        }
+        self.frequent_signals = Some(frequent);
+        events
+    }
+
+    fn emitter_of(&self, event: &NodeEvent) -> Option<&PolledNode> {
+        let entry = self.get(event.unit)?;
+        if let NodeSignal::StateChanged { .. } = event.signal { Some(&entry.root) } else { entry.layer(event.layer) }
     }
 }

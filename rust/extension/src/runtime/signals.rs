@@ -1,24 +1,18 @@
-//! Emits what a step reported. A handler may free any receiver, so each is checked just before its turn.
+//! Emits what a step reported. A handler may free any emitter, so each is checked just before its turn.
 
 use std::cell::LazyCell;
-use std::rc::Rc;
 
 use godot::prelude::*;
-use throng_core::{Listening, NodeEvent, NodeSignal, Report, Signal, SignalBatch};
+use throng_core::{Listening, NodeSignal, Signal, SignalBatch};
 
-use super::NodeRegistry;
-use crate::binding::Layer;
-use crate::node_sync::lookahead::Lookahead;
 use crate::support::convert::{ToEngine, packed_ids};
+use crate::support::node_handle::NodeHandle;
 
-/// An event's node is fetched this many events before its turn.
-const AHEAD: usize = 6;
-
-/// A throng, as the emitter of the batched signals.
+/// Emits a throng's signals, each for a batch of units.
 pub struct SignalEmitter {
-    throng: Gd<Node2D>,
+    throng: NodeHandle,
     /// In the order of [`Signal::ALL`].
-    names: [StringName; 6],
+    names: [StringName; Signal::ALL.len()],
 }
 
 impl SignalEmitter {
@@ -31,13 +25,14 @@ impl SignalEmitter {
             Signal::Finished => "animations_finished",
             Signal::DestinationReached => "destinations_reached",
         });
-        Self { throng, names: names.map(StringName::from) }
+        Self { throng: NodeHandle::new(throng), names: names.map(StringName::from) }
     }
 
     pub fn throng(&self) -> Option<&Gd<Node2D>> {
-        self.throng.is_instance_valid().then_some(&self.throng)
+        self.throng.get()
     }
 
+    /// The signals that are connected.
     pub fn listening(&self) -> Listening {
         let Some(throng) = self.throng() else { return Listening::default() };
         Signal::ALL.into_iter().filter(|&signal| throng.has_connections(&self.names[signal as usize])).collect()
@@ -46,67 +41,39 @@ impl SignalEmitter {
     pub fn emit(&self, SignalBatch { signal, name, ids }: &SignalBatch) {
         let arguments = [packed_ids(ids).to_variant(), name.engine().to_variant()];
         let count = if *signal == Signal::DestinationReached { 1 } else { 2 };
-        emit(&self.throng, &self.names[*signal as usize], &arguments[..count]);
+        self.throng.emit(&self.names[*signal as usize], &arguments[..count]);
     }
 }
 
-fn emit(node: &Gd<Node2D>, signal: &StringName, arguments: &[Variant]) {
-    if node.is_instance_valid() && node.has_connections(signal) {
-        node.clone().emit_signal(signal, arguments);
-    }
-}
+/// Signals for nodes to emit. The nodes are found before any handler runs, so that one which a handler pools or
+/// reparents does not lose its signals.
+#[derive(Default)]
+pub struct NodeEvents(Vec<(NodeHandle, NodeSignal)>);
 
-fn name(name: &'static str) -> LazyCell<StringName, impl FnOnce() -> StringName> {
-    LazyCell::new(move || StringName::from(name))
-}
-
-/// Finds each event's node now, so that a handler that pools or reparents a node does not lose that node's events.
-pub fn address(nodes: &NodeRegistry, report: &Report) -> Vec<(Gd<Node2D>, NodeSignal)> {
-    let (frame_changed, looped) = (name("frame_changed"), name("animation_looped"));
-    let node = |event: &NodeEvent| {
-        let seat = nodes.get(event.unit)?;
-        if let NodeSignal::StateChanged { .. } = event.signal { Some(&seat.root) } else { seat.layer_node(event.layer) }
-    };
-    let mut addressed = Vec::new();
-    for (at, event) in report.nodes.iter().enumerate() {
-        report.nodes.get(at + 2 * AHEAD).inspect(|later| nodes.fetch(later.unit));
-        report.nodes.get(at + AHEAD).and_then(node).inspect(|later| Lookahead::fetch_signals(later));
-        let heard = node(event).filter(|node| match event.signal {
-            // These two are many, and few are heard.
-            NodeSignal::FrameChanged => node.has_connections(&*frame_changed),
-            NodeSignal::Looped => node.has_connections(&*looped),
-            _ => true,
-        });
-        addressed.extend(heard.map(|node| (node.clone(), event.signal.clone())));
-    }
-    addressed
-}
-
-pub fn emit_for_nodes(events: Vec<(Gd<Node2D>, NodeSignal)>) {
-    let (state_changed, animation_changed) = (name("state_changed"), name("animation_changed"));
-    let (frame_changed, frame_event) = (name("frame_changed"), name("frame_event"));
-    let (looped, finished) = (name("animation_looped"), name("animation_finished"));
-    for (node, signal) in events {
-        match signal {
-            NodeSignal::StateChanged { from, to } => emit(&node, &state_changed, vslice![from.engine(), to.engine()]),
-            NodeSignal::AnimationChanged => emit(&node, &animation_changed, &[]),
-            NodeSignal::FrameChanged => emit(&node, &frame_changed, &[]),
-            NodeSignal::FrameEvent(event) => emit(&node, &frame_event, vslice![event.engine()]),
-            NodeSignal::Looped => emit(&node, &looped, &[]),
-            NodeSignal::Finished => emit(&node, &finished, &[]),
+impl NodeEvents {
+    pub fn push(&mut self, node: &NodeHandle, signal: NodeSignal) {
+        if let Some(node) = node.get() {
+            self.0.push((NodeHandle::new(node.clone()), signal));
         }
     }
-}
 
-/// Makes a change, then has each layer emit `frame_changed` and `animation_changed` if they apply.
-pub fn emit_changes(layers: &[Rc<Layer>], change: impl FnOnce()) {
-    let before: Vec<_> = layers.iter().map(|layer| layer.playhead()).collect();
-    change();
-    let mut events = Vec::new();
-    for (layer, before) in layers.iter().zip(before) {
-        let now = layer.playhead();
-        events.extend((now.frame != before.frame).then(|| (layer.node.clone(), NodeSignal::FrameChanged)));
-        events.extend((now.clip != before.clip).then(|| (layer.node.clone(), NodeSignal::AnimationChanged)));
+    pub fn emit(self) {
+        let name = |name: &'static str| LazyCell::new(move || StringName::from(name));
+        let state_changed = name("state_changed");
+        let animation_changed = name("animation_changed");
+        let frame_changed = name("frame_changed");
+        let frame_event = name("frame_event");
+        let looped = name("animation_looped");
+        let finished = name("animation_finished");
+        for (node, signal) in self.0 {
+            match signal {
+                NodeSignal::StateChanged { from, to } => node.emit(&state_changed, vslice![from.engine(), to.engine()]),
+                NodeSignal::AnimationChanged => node.emit(&animation_changed, &[]),
+                NodeSignal::FrameChanged => node.emit(&frame_changed, &[]),
+                NodeSignal::FrameEvent(event) => node.emit(&frame_event, vslice![event.engine()]),
+                NodeSignal::Looped => node.emit(&looped, &[]),
+                NodeSignal::Finished => node.emit(&finished, &[]),
+            }
+        }
     }
-    emit_for_nodes(events);
 }

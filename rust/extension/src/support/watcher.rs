@@ -1,15 +1,13 @@
 //! Notices which resources have been edited. Every part of the extension that follows a resource does so through this.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use godot::builtin::RustCallable;
 use godot::prelude::*;
 
 use super::convert::connect;
+use super::thread_callable::thread_callable;
 
 /// The edits that a watcher has been told of. `changed` may be emitted on any thread, so this is shared with a lock.
 #[derive(Default)]
@@ -26,37 +24,6 @@ impl EditLog {
     fn add(&self, resource: InstanceId) {
         self.changed().insert(resource);
         self.revision.fetch_add(1, Ordering::Relaxed);
-    }
-}
-
-/// The handler of one resource's `changed` signal. Unlike a closure, a custom callable may run on any thread.
-struct ChangedHandler {
-    resource: InstanceId,
-    log: Arc<EditLog>,
-}
-
-impl PartialEq for ChangedHandler {
-    fn eq(&self, other: &Self) -> bool {
-        self.resource == other.resource && Arc::ptr_eq(&self.log, &other.log)
-    }
-}
-
-impl Hash for ChangedHandler {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        Arc::as_ptr(&self.log).hash(state);
-    }
-}
-
-impl fmt::Display for ChangedHandler {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("Throng: resource changed")
-    }
-}
-
-impl RustCallable for ChangedHandler {
-    fn invoke(&mut self, _: &[&Variant]) -> Variant {
-        self.log.add(self.resource);
-        Variant::nil()
     }
 }
 
@@ -78,7 +45,8 @@ impl Watcher {
         }
         let id = resource.instance_id();
         self.handlers.entry(id).or_insert_with(|| {
-            let handler = Callable::from_custom(ChangedHandler { resource: id, log: self.log.clone() });
+            let log = self.log.clone();
+            let handler = thread_callable(move || log.add(id));
             connect(resource.clone().upcast::<Resource>(), "changed", &handler);
             handler
         });

@@ -86,20 +86,31 @@ impl Storage {
         !self.pending_free.is_empty() || !self.expired.is_empty()
     }
 
-    fn drop_empty(&mut self) {
-        for table in &mut self.tables {
+    /// Compacts the tables of nodes only.
+    pub(crate) fn compact_nodes(&mut self) {
+        if !self.reporting {
+            self.drop_empty_chunks(|source| source == Source::Nodes);
+            self.compact_tables(|source| source == Source::Nodes);
+        }
+    }
+
+    fn drop_empty_chunks(&mut self, of: impl Fn(Source) -> bool) {
+        for table in self.tables.iter_mut().filter(|table| of(table.source)) {
             table.chunks.retain(|&index| {
                 self.chunks[index].take_if(|chunk| chunk.rows.live() == 0);
                 self.chunks[index].is_some()
             });
         }
         self.tables.retain(|table| !table.chunks.is_empty());
+    }
+
+    fn drop_empty(&mut self) {
+        self.drop_empty_chunks(|_| true);
         if self.tables.iter().all(|table| table.source == Source::Nodes) {
             self.baked_slots.reset();
         }
     }
 
-    /// Compacts the chunks that are a quarter despawned, and joins neighbors that together fill half a chunk.
     fn compact_all(&mut self) {
         if !std::mem::take(&mut self.needs_compaction) {
             return;
@@ -107,7 +118,15 @@ impl Storage {
         self.drop_empty();
         // Freed memory may be taken by others, so growing again must probe again.
         self.probed_layers = self.probed_layers.min(2 * self.baked_count);
+        self.compact_tables(|_| true);
+    }
+
+    /// Compacts the chunks that are a quarter despawned, and joins neighbors that together fill half a chunk.
+    fn compact_tables(&mut self, of: impl Fn(Source) -> bool) {
         for table in 0..self.tables.len() {
+            if !of(self.tables[table].source) {
+                continue;
+            }
             let mut kept: usize = 0;
             for at in 0..self.tables[table].chunks.len() {
                 let index = self.tables[table].chunks[at];

@@ -14,7 +14,7 @@ pub(super) const CLASS: &str = "AnimatorController";
 impl AnimatorController {
     /// Runs a call that may attach the unit anew, during which Godot notifies this node.
     pub(super) fn call(&mut self, name: &str, call: impl FnOnce(&Rc<NodeUnit>) -> Checked) {
-        let body = self.body.clone();
+        let body = self.unit.clone();
         let _reentrant = self.base_mut();
         checks::attempt(CLASS, name, || call(&body));
     }
@@ -43,7 +43,7 @@ impl AnimatorController {
     /// The state that the last step chose.
     #[func]
     pub(super) fn get_state(&self) -> StringName {
-        let state = self.body.read(|unit| unit.state().cloned().unwrap_or_default(), |record| record.state.clone());
+        let state = self.unit.read(|unit| unit.state().cloned().unwrap_or_default(), |record| record.state.clone());
         if state.is_empty() { "idle".into() } else { state.engine() }
     }
 
@@ -51,19 +51,13 @@ impl AnimatorController {
     #[func]
     fn can_move(&self) -> bool {
         let parked =
-            |record: &UnitRecord| self.body.with_states(|kind| Ok(kind.moves_in(&record.state))).unwrap_or(true);
-        self.body.read(|unit| unit.can_move(), parked)
+            |record: &UnitRecord| self.unit.with_states(|kind| Ok(kind.moves_in(&record.state))).unwrap_or(true);
+        self.unit.read(|unit| unit.can_move(), parked)
     }
 
     /// Its id in its throng, or 0 if it is not batched. Leaving the tree ends the id, and entering gives a new one.
     #[func]
     pub(super) fn get_unit(&self) -> i64 {
-        self.body.batched_id().unwrap_or_default().0
-    }
-
-    #[func]
-    fn _on_rules_changed(&mut self) {
-        self.body.suspect(true);
-        self.base_mut().update_configuration_warnings();
+        self.unit.batched_id().unwrap_or_default().0
     }
 }

@@ -7,8 +7,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
 use crate::binding::lists::List;
-use crate::binding::node_unit::Role;
-use crate::binding::{NodeUnit, is_whole};
+use crate::binding::{HasUnit, NodeUnit, is_whole};
 use crate::classes::throng::Throng2D;
 
 /// The choices of `preview_facing`: after the first, an eighth of a turn each.
@@ -110,12 +109,23 @@ pub struct AnimatorController {
     #[var(get, set, hint = ENUM, hint_string = FACINGS, usage_flags = [EDITOR])]
     preview_facing: PhantomVar<i64>,
 
-    #[init(val = NodeUnit::new(base.to_init_gd(), Role::Controller(Box::default())))]
-    pub body: Rc<NodeUnit>,
+    #[init(val = NodeUnit::of_controller(base.to_init_gd()))]
+    unit: Rc<NodeUnit>,
     base: Base<Node2D>,
 }
 
-// After the class, whose derived macros it uses.
+#[godot_dyn]
+impl HasUnit for AnimatorController {
+    fn unit(&self) -> Rc<NodeUnit> {
+        self.unit.clone()
+    }
+}
+
+impl Drop for AnimatorController {
+    fn drop(&mut self) {
+        self.unit.detach();
+    }
+}
 
 #[godot_api]
 impl INode2D for AnimatorController {
@@ -123,31 +133,34 @@ impl INode2D for AnimatorController {
         if !is_whole(what) {
             return;
         }
-        let body = self.body.clone();
+        let unit = self.unit.clone();
         let node = self.base_mut();
         match what {
-            Notification::ENTER_TREE => body.seat(),
-            Notification::EXIT_TREE => body.leave(),
             Notification::CHILD_ORDER_CHANGED => {
-                body.follow_children();
-                body.node.clone().update_configuration_warnings();
+                unit.follow_children();
+                unit.node.change(|node| node.update_configuration_warnings());
             }
             // Deferred, so that the step sees what every script did in this frame.
             Notification::INTERNAL_PROCESS => {
-                let (body, seconds) = (Rc::downgrade(&body), node.get_process_delta_time());
-                let step = move |_: &[&Variant]| body.upgrade().map_or((), |body| body.step_alone(seconds));
+                let unit = Rc::downgrade(&unit);
+                let seconds = node.get_process_delta_time();
+                let step = move |_: &[&Variant]| {
+                    if let Some(unit) = unit.upgrade() {
+                        unit.step_alone(seconds);
+                    }
+                };
                 Callable::from_fn("AnimatorController step", step).call_deferred(&[]);
             }
-            _ => body.notice(what),
+            _ => unit.on_notification(what),
         }
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        self.body.describe(property);
+        self.unit.describe(property);
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        self.body.warnings().iter().map(GString::from).collect()
+        self.unit.warnings().iter().map(GString::from).collect()
     }
 }
 

@@ -13,11 +13,11 @@ use crate::support::field_value::FieldValue;
 
 impl AnimatorController {
     fn control<T: Default>(&self, read: impl FnOnce(&mut Control) -> T) -> T {
-        self.body.control().map(|control| read(&mut control.borrow_mut())).unwrap_or_default()
+        self.unit.control().map(|control| read(&mut control.borrow_mut())).unwrap_or_default()
     }
 
     fn change(&mut self, change: impl FnOnce(&mut Control)) {
-        let body = self.body.clone();
+        let body = self.unit.clone();
         let _reentrant = self.base_mut();
         body.change_control(change);
     }
@@ -40,14 +40,14 @@ macro_rules! accessors {
             $(
                 #[func]
                 pub(super) fn $get_field(&self) -> $field_type {
-                    FieldValue::from_field(self.body.read(|unit| unit.$field(), |record| record.$field()))
+                    FieldValue::from_field(self.unit.read(|unit| unit.$field(), |record| record.$field()))
                 }
 
                 #[func]
                 pub(super) fn $set_field(&mut self, $field: $field_type) {
                     checks::attempt(CLASS, stringify!($set_field), || {
                         let value = checks::within($range, stringify!($field), $field)?.to_field();
-                        self.body.write(|unit| unit.$set_field(value), |record| record.$set_field(value));
+                        self.unit.write(|unit| unit.$set_field(value), |record| record.$set_field(value));
                         Ok(())
                     });
                 }
@@ -101,7 +101,7 @@ accessors! {
     #[func]
     pub(super) fn get_attacking(&self) -> bool {
         let held = |unit: throng_core::Unit| unit.kind().state("attack").is_some_and(|attack| unit.holds(attack));
-        self.body.read(held, |record| record.holds("attack"))
+        self.unit.read(held, |record| record.holds("attack"))
     }
 
     #[func]
@@ -111,7 +111,7 @@ accessors! {
 
     #[func]
     pub(super) fn get_states(&self) -> List {
-        self.body.suspect(false);
+        self.unit.mark_dirty();
         List(
             self.control(|control| Some(control.states.get(Of::States)))
                 .unwrap_or_else(|| Items::default().get(Of::States)),
@@ -127,12 +127,12 @@ accessors! {
 
     #[func]
     pub(super) fn get_throng(&self) -> Option<Gd<Throng2D>> {
-        self.body.chosen_throng()
+        self.unit.chosen_throng()
     }
 
     #[func]
     pub(super) fn set_throng(&mut self, throng: Option<Gd<Throng2D>>) {
-        let body = self.body.clone();
+        let body = self.unit.clone();
         let _reentrant = self.base_mut();
         body.choose_throng(throng);
     }

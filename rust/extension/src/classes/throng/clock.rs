@@ -31,7 +31,9 @@ impl Throng2D {
 
     pub(super) fn start_clock(&mut self) {
         for (mut source, signal, method) in self.clock_signals() {
-            source.connect(signal, &method);
+            if !source.is_connected(signal, &method) {
+                source.connect(signal, &method);
+            }
         }
         let mut node = self.base_mut();
         node.set_process_internal(true);
@@ -63,8 +65,12 @@ impl Throng2D {
 
     pub(super) fn schedule(&self, tick: Tick) {
         if tick == Tick::Idle || self.stepping_tick() == Some(tick) {
-            let id = self.base().instance_id();
-            let run = move |_: &[&Variant]| Gd::try_from_instance_id(id).map_or((), |this| Self::run(&this, tick));
+            let id = self.id;
+            let run = move |_: &[&Variant]| {
+                if let Ok(this) = Gd::try_from_instance_id(id) {
+                    Self::run(&this, tick);
+                }
+            };
             Callable::from_fn("Throng2D step", run).call_deferred(&[]);
         }
     }
@@ -76,11 +82,14 @@ impl Throng2D {
             attempt("advance", || Self::step(this, delta, this.can_process(), !in_editor()));
         }
         if tick == Tick::Idle && this.is_instance_valid() && this.is_inside_tree() {
+            let runtime = this.bind().runtime.clone();
+            runtime.evict_unused();
             Self::after_frame(this);
         }
     }
 
-    fn step(this: &Gd<Self>, delta: f64, baked: bool, audible: bool) -> Checked {
+    /// Without `baked`, only nodes are stepped. Without `emits`, no signal is emitted.
+    fn step(this: &Gd<Self>, delta: f64, baked: bool, emits: bool) -> Checked {
         let throng = this.bind();
         let step = Step {
             seconds: delta * throng.speed_scale,
@@ -90,7 +99,7 @@ impl Throng2D {
         };
         let runtime = throng.runtime.clone();
         drop(throng);
-        runtime.step(step, audible)
+        runtime.step(step, emits)
     }
 }
 
@@ -113,12 +122,12 @@ impl Throng2D {
     #[func]
     fn _on_physics_frame(&self) {
         let node = self.base();
-        let nodes = node.get_tree_or_null().is_some_and(|tree| tree.is_physics_interpolation_enabled());
-        let mut stage = self.runtime.state();
-        if let Some(throng) = self.runtime.throng().filter(|_| nodes) {
-            stage.read_nodes(throng, false);
+        let interpolating = node.get_tree_or_null().is_some_and(|tree| tree.is_physics_interpolation_enabled());
+        let mut state = self.runtime.state();
+        if let Some(throng) = self.runtime.throng().filter(|_| interpolating) {
+            state.read_nodes(throng, false);
         }
-        stage.world.remember_positions(self.interpolates(), nodes);
+        state.world.remember_positions(self.interpolates(), interpolating);
         if !node.can_process() {
             self.schedule(Tick::Physics);
         }
@@ -126,6 +135,6 @@ impl Throng2D {
 
     #[func(gd_self)]
     fn _on_frame_pre_draw(this: Gd<Self>) {
-        Self::draw_picture(&this);
+        Self::draw(&this);
     }
 }

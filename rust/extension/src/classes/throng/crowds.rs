@@ -1,25 +1,17 @@
 //! Queries, damage, orders, separation and obstacles.
 
-use std::cell::RefMut;
-
 use godot::prelude::*;
-use throng_core::limits::MAGNITUDE;
-use throng_core::{ChaseTarget, Obstacles, UnitId, World};
+use throng_core::{Obstacles, UnitId, World};
 
 use super::field_access::Location;
 use super::values::Values;
 use super::{Throng2D, attempt};
-use crate::classes::{ActiveAnimation, AnimatorController};
-use crate::runtime::RuntimeState;
+use crate::runtime::StateMut;
 use crate::support::checks::{self, ApiError, Checked};
 use crate::support::convert::{ToCore, packed_ids, unit_ids};
 
-/// The node that a quarry's key names, unless it has been freed.
-pub(super) fn quarry_node(key: u64) -> Option<Gd<Node2D>> {
-    Gd::try_from_instance_id(InstanceId::try_from_i64(key as i64)?).ok()
-}
-
-pub(super) fn quarry_key(node: &Gd<Node2D>) -> u64 {
+/// The key by which the world knows a chased node.
+pub(super) fn chase_key(node: &Gd<Node2D>) -> u64 {
     node.instance_id().to_i64() as u64
 }
 
@@ -44,36 +36,6 @@ fn mask(teams: i64) -> u32 {
     teams as u32
 }
 
-impl RuntimeState {
-    /// Tells the world where the chased nodes are.
-    pub fn locate_chase_targets(&mut self, throng: &Gd<Node2D>) {
-        let nodes = &self.nodes;
-        let unit_of = |node: Gd<Node>| {
-            let id = match node.clone().try_cast::<AnimatorController>() {
-                Ok(controller) => controller.bind().body.batched_id()?,
-                Err(node) => node.try_cast::<ActiveAnimation>().ok()?.bind().body.batched_id()?,
-            };
-            nodes.get(id).is_some_and(|seat| seat.root.instance_id() == node.instance_id()).then_some(id)
-        };
-        self.world.locate_chase_targets(|key| {
-            let Some(node) = quarry_node(key) else { return ChaseTarget::Gone };
-            if node.is_inside_tree() != throng.is_inside_tree() {
-                return ChaseTarget::Away;
-            }
-            let position =
-                throng.get_global_transform().core().inverse().transform_point2(node.get_global_position().core());
-            if !position.is_finite() || position.abs().max_element() > MAGNITUDE {
-                return ChaseTarget::Away;
-            }
-            // A body that carries a batched controller is as large as that.
-            let children =
-                (0..if nodes.len() > 0 { node.get_child_count() } else { 0 }).filter_map(|at| node.get_child(at));
-            let unit = std::iter::once(node.clone().upcast()).chain(children).find_map(unit_of);
-            ChaseTarget::At { position, unit: unit.unwrap_or_default() }
-        });
-    }
-}
-
 impl Throng2D {
     /// Hands a new `separation` to the world.
     pub(super) fn separation_changed(&mut self) {
@@ -81,12 +43,12 @@ impl Throng2D {
     }
 
     /// The world, with nodes' rows where the nodes are.
-    fn world_for_query(&self) -> RefMut<'_, World> {
-        let mut stage = self.runtime.state();
-        if let Some(throng) = (stage.nodes.len() > 0).then(|| self.runtime.throng()).flatten() {
-            stage.read_nodes_for_query(throng);
+    fn world_for_query(&self) -> StateMut<'_, World> {
+        let mut state = self.runtime.state();
+        if let Some(throng) = (state.nodes.len() > 0).then(|| self.runtime.throng()).flatten() {
+            state.read_nodes_for_query(throng);
         }
-        RefMut::map(stage, |stage| &mut stage.world)
+        state.map(|state| &mut state.world)
     }
 
     fn query(&self, call: &str, query: impl FnOnce(&mut World, &mut Vec<UnitId>) -> Checked) -> PackedInt64Array {
@@ -168,8 +130,8 @@ impl Throng2D {
     fn push_many(&self, ids: PackedInt64Array, from: Vector2, distance: f32) {
         attempt("push_many", || {
             let (from, distance) = (checks::vector("from", from)?.core(), checks::finite("distance", distance)?);
-            let mut stage = self.runtime.state();
-            unit_ids(&ids).iter().for_each(|&id| stage.world.push(id, from, distance));
+            let mut state = self.runtime.state();
+            unit_ids(&ids).iter().for_each(|&id| state.world.push(id, from, distance));
             Ok(())
         });
     }
@@ -179,7 +141,7 @@ impl Throng2D {
     #[func]
     fn chase_many(&self, ids: PackedInt64Array, target: Variant) {
         attempt("chase_many", || {
-            let key = quarry_key(&living_node(&target)?);
+            let key = chase_key(&living_node(&target)?);
             self.runtime.state().world.chase(unit_ids(&ids).iter().copied(), key);
             Ok(())
         });
@@ -191,8 +153,8 @@ impl Throng2D {
     fn move_to_many(&self, ids: PackedInt64Array, points: Variant) {
         attempt("move_to_many", || {
             let points = Values::<Vector2>::read("points", &points, ids.len(), checks::vector)?;
-            let mut stage = self.runtime.state();
-            unit_ids(&ids).iter().zip(points.iter()).for_each(|(&id, point)| stage.world.move_to(id, point.core()));
+            let mut state = self.runtime.state();
+            unit_ids(&ids).iter().zip(points.iter()).for_each(|(&id, point)| state.world.move_to(id, point.core()));
             Ok(())
         });
     }
@@ -200,8 +162,8 @@ impl Throng2D {
     /// Ends the orders of baked units, and sets their velocity to zero. Those that engage go on doing so.
     #[func]
     fn stop_many(&self, ids: PackedInt64Array) {
-        let mut stage = self.runtime.state();
-        unit_ids(&ids).iter().for_each(|&id| stage.world.stop(id));
+        let mut state = self.runtime.state();
+        unit_ids(&ids).iter().for_each(|&id| state.world.stop(id));
     }
 
     /// Has baked units go for the nearest living unit in the mask `teams` whose centre is within `max_distance`, and
@@ -210,8 +172,8 @@ impl Throng2D {
     fn engage_many(&self, ids: PackedInt64Array, teams: i64, #[opt(default = f32::INFINITY)] max_distance: f32) {
         attempt("engage_many", || {
             checks::not_negative("max_distance", max_distance)?;
-            let mut stage = self.runtime.state();
-            unit_ids(&ids).iter().for_each(|&id| stage.world.engage(id, mask(teams), max_distance));
+            let mut state = self.runtime.state();
+            unit_ids(&ids).iter().for_each(|&id| state.world.engage(id, mask(teams), max_distance));
             Ok(())
         });
     }

@@ -1,35 +1,40 @@
-//! Hands the world to the renderer, once per picture.
+//! Hands the world to the renderer, once per rendered frame.
 
 use godot::classes::{DisplayServer, Engine, Os};
 use godot::prelude::*;
 
 use super::Throng2D;
+use crate::node_sync::call_guard::Busy;
 use crate::render2d::Scene;
 
 impl Throng2D {
-    /// With a window, the picture is made just before Godot draws. That moment never comes with no window, nor while
-    /// Godot waits for something to change, so then it is made at the end of the frame's processing.
+    /// With a window, batches are filled just before Godot renders. That moment never comes with no window, nor while
+    /// Godot waits for something to change, so then they are filled at the end of the frame's processing.
     pub(super) fn after_frame(this: &Gd<Self>) {
         if Os::singleton().is_in_low_processor_usage_mode() || DisplayServer::singleton().get_name() == "headless" {
-            Self::draw_picture(this);
+            Self::draw(this);
         }
     }
 
-    pub(super) fn draw_picture(this: &Gd<Self>) {
+    pub(super) fn draw(this: &Gd<Self>) {
         let throng = this.bind();
-        let (runtime, renderer) = (throng.runtime.clone(), throng.renderer.clone());
+        let runtime = throng.runtime.clone();
+        let renderer = throng.renderer.clone();
         let interpolating = this.get_tree_or_null().is_some_and(|tree| tree.is_physics_interpolation_enabled());
         let blend = |on: bool| if on { Engine::singleton().get_physics_interpolation_fraction() as f32 } else { 1.0 };
-        let (baked_blend, node_blend) = (blend(throng.interpolates()), blend(interpolating));
-        let (cull, max_threads, flash_color) = (throng.cull_offscreen, throng.max_threads as usize, throng.flash_color);
+        let baked_blend = blend(throng.interpolates());
+        let node_blend = blend(interpolating);
+        let cull = throng.cull_offscreen;
+        let max_threads = throng.max_threads as usize;
+        let flash_color = throng.flash_color;
         drop(throng);
 
-        runtime.state().read_nodes(&this.clone().upcast(), true);
-        let Some(stage) = runtime.peek() else { return };
+        let mut state = runtime.state();
+        state.read_nodes(&this.clone().upcast(), true);
         let scene = Scene {
             context: &crate::context::get().render,
-            world: &stage.world,
-            frames: &stage.frames,
+            world: &state.world,
+            frames: &state.frames,
             cull,
             max_threads,
             flash_color,
@@ -39,9 +44,10 @@ impl Throng2D {
         renderer.borrow_mut().draw(&this.clone().upcast(), &scene);
     }
 
-    pub(super) fn release_picture(&mut self) {
+    pub(super) fn release_batches(&mut self) {
         let renderer = self.renderer.clone();
         let _reentrant = self.base_mut();
+        let _busy = Busy::new();
         renderer.borrow_mut().release();
     }
 }
@@ -53,7 +59,7 @@ impl Throng2D {
     #[func]
     fn get_stats(&self) -> VarDictionary {
         let drawing = self.renderer.try_borrow().map(|renderer| renderer.stats()).unwrap_or_default();
-        let units = self.runtime.peek().map_or(0, |stage| stage.world.len());
+        let units = self.runtime.state().world.len();
         vdict! {
             "units" => units as i64,
             "drawn" => drawing.drawn as i64,

@@ -29,7 +29,7 @@ where
             && let Some(entry) = state.nodes.get(id)
             && let Some(throng) = runtime.throng().filter(|throng| throng.is_inside_tree())
         {
-            return Some(get_property(&entry.root, throng));
+            return Some(get_property(entry.root()?, throng));
         }
         state.world.readable(id).map(get)
     }
@@ -83,7 +83,7 @@ where
 
     fn set_node(self, runtime: &Runtime, id: UnitId, value: T, set: impl Fn(&mut UnitMut, T)) {
         let Self::Property(_, set_property) = self else { return runtime.change_unit(id, |unit| set(unit, value)) };
-        let node = runtime.state().nodes.get(id).map(|entry| entry.root.clone());
+        let node = runtime.state().nodes.get(id).and_then(|entry| entry.root().cloned());
         if let Some((mut node, throng)) = node.zip(runtime.throng().filter(|throng| throng.is_inside_tree())) {
             set_property(&mut node, throng, value);
         }

@@ -13,10 +13,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use godot::classes::notify::CanvasItemNotification as Notification;
-use godot::classes::{CanvasLayer, IMultiMeshInstance2D, MultiMeshInstance2D, Viewport};
+use godot::classes::{IMultiMeshInstance2D, MultiMeshInstance2D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
+use super::monitors;
+use crate::binding::HasRuntime;
 use crate::render2d::{self, Renderer};
 use crate::runtime::Runtime;
 use crate::support::checks::{self, Checked};
@@ -67,17 +69,27 @@ pub struct Throng2D {
 
     #[init(val = Runtime::of_throng(base.to_init_gd().upcast(), crate::context::get().new_frames_registry()))]
     pub runtime: Rc<Runtime>,
-    pub renderer: Rc<RefCell<Renderer>>,
+    renderer: Rc<RefCell<Renderer>>,
+    #[init(val = base.to_init_gd().instance_id())]
+    id: InstanceId,
     base: Base<MultiMeshInstance2D>,
 }
 
-impl Throng2D {
-    /// The nearest throng above a node, on the same canvas.
-    pub fn above(node: &Node) -> Option<Gd<Self>> {
-        let on_canvas =
-            |node: &Gd<Node>| !node.is_dynamic_class_of::<CanvasLayer>() && !node.is_dynamic_class_of::<Viewport>();
-        let ancestors = std::iter::successors(node.get_parent(), |node| node.get_parent());
-        ancestors.take_while(on_canvas).find_map(|node| node.try_cast().ok())
+#[godot_dyn]
+impl HasRuntime for Throng2D {
+    fn runtime(&self) -> Rc<Runtime> {
+        self.runtime.clone()
+    }
+}
+
+impl Drop for Throng2D {
+    /// The nodes below it have been freed by now. Those that named it in their `throng` property live on.
+    fn drop(&mut self) {
+        let owners = self.runtime.state().nodes.owners();
+        for owner in owners {
+            owner.leave_throng();
+        }
+        monitors::forget(self.id);
     }
 }
 
@@ -159,21 +171,15 @@ impl IMultiMeshInstance2D for Throng2D {
         match what {
             Notification::ENTER_TREE => {
                 self.start_clock();
-                crate::classes::monitors::watch(self.base().instance_id());
+                monitors::watch(self.id);
             }
             Notification::EXIT_TREE => {
                 self.stop_clock();
-                crate::classes::monitors::forget(self.base().instance_id());
-                self.release_picture();
+                monitors::forget(self.id);
+                self.release_batches();
             }
             Notification::INTERNAL_PROCESS => self.schedule(clock::Tick::Idle),
             Notification::INTERNAL_PHYSICS_PROCESS => self.schedule(clock::Tick::Physics),
-            Notification::PREDELETE => {
-                let bodies = self.runtime.state().nodes.bodies();
-                let throng = self.base_mut();
-                let elsewhere = bodies.iter().filter(|body| !throng.is_ancestor_of(&body.node));
-                elsewhere.for_each(|body| body.lose_throng());
-            }
             _ => {}
         }
     }

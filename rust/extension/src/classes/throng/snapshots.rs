@@ -9,8 +9,9 @@ use godot::prelude::*;
 use throng_core::{Namer, Snapshot, SnapshotError};
 
 use super::Throng2D;
-use super::crowds::{quarry_key, quarry_node};
-use crate::bake::PrefabCache;
+use super::crowds::chase_key;
+use crate::bake::bake;
+use crate::runtime::{PrefabCache, chased_node};
 use crate::support::paths::is_in_project;
 
 /// An object that has no path is saved under this prefix and its instance id. The prefix differs in each run of the
@@ -56,7 +57,7 @@ impl Namer for Names<'_> {
     }
 
     fn chase_target(&mut self, key: u64) -> String {
-        let node = quarry_node(key).filter(|node| node.is_inside_tree() && self.throng.is_inside_tree());
+        let node = chased_node(key).filter(|node| node.is_inside_tree() && self.throng.is_inside_tree());
         node.map_or_else(|| name_by_key(key), |node| self.throng.get_path_to(&node).to_string())
     }
 }
@@ -101,7 +102,7 @@ impl Throng2D {
             return key_by_name(name).unwrap_or_default();
         }
         let node = self.base().get_node_or_null(name).and_then(|node| node.try_cast::<Node2D>().ok());
-        node.as_ref().map(quarry_key).unwrap_or_else(|| {
+        node.as_ref().map(chase_key).unwrap_or_else(|| {
             godot_warn!("Throng2D.load_state: the node {name:?} no longer exists, so the units that chased it stop.");
             0
         })
@@ -111,7 +112,8 @@ impl Throng2D {
         let snapshot = Snapshot::read(bytes)?;
         let kinds = snapshot.kinds().map(|name| self.find_kind(name)).collect::<Result<Vec<_>, _>>()?;
         let chase_targets: Vec<u64> = snapshot.chase_targets().map(|name| self.find_chase_target(name)).collect();
-        let keys: Vec<Option<u64>> = kinds.iter().map(|kind| self.runtime.state().bake(kind.as_ref()).ok()).collect();
+        let keys: Vec<Option<u64>> =
+            kinds.iter().map(|kind| bake(&mut self.runtime.state(), kind.as_ref()).ok()).collect();
         // Borrowed anew, since baking may have found that art in use was edited.
         let mut state = self.runtime.state();
         let prefabs: Vec<_> = keys.into_iter().map(|key| state.prefabs.prefab(key?).cloned()).collect();

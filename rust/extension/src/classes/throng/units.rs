@@ -1,13 +1,16 @@
 //! Spawning, listing and commanding units.
 
+use std::rc::Rc;
+
 use glam::Vec2;
 use godot::prelude::*;
 use throng_core::{Kind, Source, StateId, Unit, UnitId, UnitMut, limits};
 
 use super::values::{self, Values};
 use super::{Throng2D, attempt};
-use crate::bake::key_of;
-use crate::runtime::Runtime;
+use crate::bake::bake;
+use crate::binding::{Layer, layer_of};
+use crate::runtime::{Runtime, key_of};
 use crate::support::checks::{self, Checked};
 use crate::support::convert::{ToCore, ToEngine, unit_ids};
 
@@ -66,7 +69,7 @@ impl Throng2D {
     }
 
     fn spawn_into(&self, kind: Option<Gd<Resource>>, positions: &[Vec2], ids: &mut [UnitId]) -> Checked {
-        let key = self.runtime.state().bake(kind.as_ref())?;
+        let key = bake(&mut self.runtime.state(), kind.as_ref())?;
         // Borrowed anew, since baking may have found that art in use was edited.
         let stage = &mut *self.runtime.state();
         if let Some(prefab) = stage.prefabs.prefab(key) {
@@ -115,33 +118,40 @@ impl Throng2D {
     }
 }
 
+/// One layer of one unit.
+enum UnitLayer {
+    Baked(UnitId, usize),
+    /// A handler may add or remove layers before this one's turn, so it is not known by its index.
+    Node(Rc<Layer>),
+}
+
 /// Each living unit's layer of this name, with its value.
 fn layers_with<T: values::Item>(
     runtime: &Runtime,
     ids: &[UnitId],
     layer: &StringName,
     values: &Variant,
-) -> Checked<Vec<(UnitId, usize, T)>>
+) -> Checked<Vec<(UnitLayer, T)>>
 where
     PackedArray<T>: FromGodot,
 {
-    let (name, values) = (layer.to_string(), Values::<T>::read("values", values, ids.len(), checks::any)?);
-    let stage = runtime.state();
-    let units =
-        ids.iter().zip(values.iter()).filter_map(|(&id, value)| Some((id, stage.world.unit(id)?.kind(), value)));
-    let find = |(id, kind, value): (UnitId, &Kind, T)| {
+    let name = layer.to_string();
+    let values = Values::<T>::read("values", values, ids.len(), checks::any)?;
+    let state = runtime.state();
+    let find = |id: UnitId, kind: &Kind| {
+        let layers = &kind.spec().layers;
+        let Some(entry) = state.nodes.get(id) else {
+            let unknown = || checks::unknown("layer", &name, layers.iter().map(|layer| &layer.name));
+            return kind.layer(&name).map(|index| UnitLayer::Baked(id, index)).ok_or_else(unknown);
+        };
         // A node's kind has no names: its layers go by those that their nodes have now.
-        let names: Option<Vec<String>> = stage.nodes.get(id).map(|seat| {
-            let nodes = (0..kind.spec().layers.len()).filter_map(|layer| seat.layer_node(layer));
-            nodes.map(|node| node.get_name().to_string()).collect()
-        });
-        let index = names.as_ref().map_or_else(|| kind.layer(&name), |names| names.iter().position(|own| *own == name));
-        index.map(|index| (id, index, value)).ok_or_else(|| {
-            let baked = || kind.spec().layers.iter().map(|layer| layer.name.to_string()).collect();
-            checks::unknown("layer", &name, names.unwrap_or_else(baked).iter())
-        })
+        let nodes = || (0..layers.len()).filter_map(|index| entry.layer_node(index));
+        let found = nodes().find(|node| node.get_name() == *layer).and_then(|node| layer_of(&node.clone().upcast()));
+        let unknown = || checks::unknown("layer", &name, nodes().map(|node| node.get_name().to_string()));
+        found.map(UnitLayer::Node).ok_or_else(unknown)
     };
-    units.map(find).collect()
+    let units = ids.iter().zip(values.iter()).filter_map(|(&id, value)| Some((id, state.world.unit(id)?, value)));
+    units.map(|(id, unit, value)| Ok((find(id, unit.kind())?, value))).collect()
 }
 
 #[godot_api(secondary)]
@@ -315,7 +325,7 @@ impl Throng2D {
     #[func]
     fn get_unit_node(&self, id: i64) -> Option<Gd<Node2D>> {
         self.read("get_unit_node", id, |_| ());
-        self.runtime.state().nodes.get(UnitId(id)).map(|seat| seat.root.clone())
+        self.runtime.state().nodes.get(UnitId(id)).and_then(|entry| entry.root().cloned())
     }
 
     /// The clip of the unit's first layer that follows the state, without its direction.
@@ -334,11 +344,13 @@ impl Throng2D {
     #[func]
     fn set_layer_visible_many(&mut self, ids: PackedInt64Array, layer: StringName, values: Variant) {
         self.command("set_layer_visible_many", |runtime| {
-            for (id, layer, visible) in layers_with::<u8>(runtime, unit_ids(&ids), &layer, &values)? {
-                let node = runtime.state().nodes.get(id).and_then(|seat| seat.layer_node(layer).cloned());
-                match node {
-                    Some(mut node) => node.set_visible(visible != 0),
-                    None => runtime.change_unit(id, |unit| unit.set_layer_visible(layer, visible != 0)),
+            for (layer, visible) in layers_with::<u8>(runtime, unit_ids(&ids), &layer, &values)? {
+                let visible = visible != 0;
+                match layer {
+                    UnitLayer::Baked(id, index) => {
+                        runtime.change_unit(id, |unit| unit.set_layer_visible(index, visible))
+                    }
+                    UnitLayer::Node(layer) => layer.node.change(|node| node.set_visible(visible)),
                 }
             }
             Ok(())
@@ -350,11 +362,15 @@ impl Throng2D {
     #[func]
     fn set_layer_frame_many(&mut self, ids: PackedInt64Array, layer: StringName, values: Variant) {
         self.command("set_layer_frame_many", |runtime| {
-            for (id, layer, frame) in layers_with::<i32>(runtime, unit_ids(&ids), &layer, &values)? {
-                // A handler of an earlier node's signal may have taken layers from this one.
+            for (layer, frame) in layers_with::<i32>(runtime, unit_ids(&ids), &layer, &values)? {
+                let (id, index) = match layer {
+                    UnitLayer::Baked(id, index) => (id, index),
+                    UnitLayer::Node(layer) => layer.place_in(runtime).unwrap_or_default(),
+                };
                 runtime.change_unit(id, |unit| {
-                    if layer < unit.read().kind().spec().layers.len() {
-                        unit.set_layer_frame(layer, frame.into());
+                    // A handler may have loaded a snapshot that gives the id another kind.
+                    if index < unit.read().kind().spec().layers.len() {
+                        unit.set_layer_frame(index, frame.into());
                     }
                 });
             }

@@ -1,14 +1,18 @@
 //! The `ThrongSpawner2D` class.
 
-use godot::classes::RandomNumberGenerator;
+mod preview;
+
 use godot::classes::notify::CanvasItemNotification as Notification;
+use godot::classes::{CanvasItem, RandomNumberGenerator};
 use godot::prelude::*;
 use throng_core::limits;
 
-use crate::binding::in_editor;
+use self::preview::CrowdPreview;
+use crate::binding::{find_throng, in_editor};
 use crate::classes::throng::Throng2D;
-use crate::editor::CrowdPreview;
+use crate::support::ancestors::{compose, inherited_chain};
 use crate::support::checks::{self, ApiError, Checked};
+use crate::support::convert::ToEngine;
 
 const CLASS: &str = "ThrongSpawner2D";
 const NO_KIND: &str = "Set Kind to a scene that holds an AnimatorController, or to a SpriteFrames.";
@@ -57,8 +61,8 @@ pub struct ThrongSpawner2D {
 
 /// All that decides where a crowd's units go.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Scatter {
-    pub count: usize,
+struct Scatter {
+    count: usize,
     size: Vector2,
     seed: i64,
     to_throng: Transform2D,
@@ -66,7 +70,7 @@ pub struct Scatter {
 
 impl Scatter {
     /// In the throng's space.
-    pub fn places(self) -> impl Iterator<Item = Vector2> {
+    fn places(self) -> impl Iterator<Item = Vector2> {
         let mut random = RandomNumberGenerator::new_gd();
         random.set_seed(self.seed as u64);
         (0..self.count)
@@ -75,17 +79,13 @@ impl Scatter {
 }
 
 /// The global transform, which Godot gives only for nodes in the tree.
-fn placement(node: Gd<Node2D>) -> Transform2D {
-    if node.is_inside_tree() {
-        return node.get_global_transform();
-    }
-    let parent = |node: &Gd<Node2D>| node.get_parent().filter(|_| !node.is_set_as_top_level())?.try_cast().ok();
-    std::iter::successors(Some(node), parent).fold(Transform2D::IDENTITY, |below, node| node.get_transform() * below)
+fn placement(node: Gd<CanvasItem>) -> Transform2D {
+    if node.is_inside_tree() { node.get_global_transform() } else { compose(inherited_chain(node)).engine() }
 }
 
 impl ThrongSpawner2D {
     fn target(&self) -> Option<Gd<Throng2D>> {
-        self.get_throng().or_else(|| Throng2D::above(&self.base()))
+        find_throng(&self.base(), self.chosen)?.try_cast().ok()
     }
 
     fn scatter(&self, throng: &Gd<Throng2D>) -> Checked<Scatter> {
@@ -139,7 +139,7 @@ impl ThrongSpawner2D {
     #[func(gd_self)]
     fn spawn(mut this: Gd<Self>) -> PackedInt64Array {
         let ids = checks::attempt(CLASS, "spawn", || this.bind().try_spawn());
-        if !ids.is_empty() {
+        if !ids.is_empty() && this.is_instance_valid() {
             this.emit_signal("spawned", vslice![ids]);
         }
         ids
@@ -147,7 +147,8 @@ impl ThrongSpawner2D {
 
     #[func(gd_self)]
     fn _spawn_when_able(mut this: Gd<Self>, may_wait: bool) {
-        let (has_kind, throng) = (this.bind().kind.is_some(), this.bind().target());
+        let has_kind = this.bind().kind.is_some();
+        let throng = this.bind().target();
         match throng {
             Some(mut throng) if !throng.is_inside_tree() => {
                 let retry = this.callable("_spawn_when_able").bind(vslice![true]);
@@ -171,7 +172,8 @@ impl ThrongSpawner2D {
 
     #[func]
     fn set_count(&mut self, count: i64) {
-        let (fits, wanted) = ((0..=limits::UNITS as i64).contains(&count), format!("0 to {}", limits::UNITS));
+        let fits = (0..=limits::UNITS as i64).contains(&count);
+        let wanted = format!("0 to {}", limits::UNITS);
         checks::attempt(CLASS, "set_count", || {
             checks::require(fits, "count", count, &wanted).map(|to| self.count = to)
         });

@@ -6,15 +6,15 @@ use glam::Vec2;
 use godot::prelude::*;
 use throng_core::{UnitId, ticks};
 
-use crate::classes::spawner::Scatter;
+use super::Scatter;
 use crate::runtime::{Runtime, RuntimeState};
 use crate::support::checks::{self, ApiError, Checked};
 use crate::support::convert::ToCore;
 
-const MOST_UNITS: usize = 2_000;
+const MAX_UNITS: usize = 2_000;
 
 /// In pixels a second: enough to choose the move clip and a direction, and too little to see within a frame.
-const CREEP: f32 = 0.5;
+const MAX_SPEED: f32 = 0.5;
 
 type Version = (InstanceId, u32);
 
@@ -40,14 +40,14 @@ impl CrowdPreview {
     }
 
     /// Call it every frame. Gives whether the warnings may have changed.
-    pub fn show(
+    pub(super) fn show(
         &mut self,
         owner: InstanceId,
         kind: &Gd<Resource>,
         runtime: &Rc<Runtime>,
         mut scatter: Scatter,
     ) -> bool {
-        scatter.count = scatter.count.min(MOST_UNITS);
+        scatter.count = scatter.count.min(MAX_UNITS);
         let now = (version(kind), scatter);
         let same_crowd = self.shown.is_some_and(|(version, was)| (version, was.count) == (now.0, scatter.count))
             && self.runtime.as_ptr() == Rc::as_ptr(runtime)
@@ -59,12 +59,12 @@ impl CrowdPreview {
         if self.shown.replace(now) != Some(now) {
             self.places = scatter.places().map(|at| checks::vector("", at).unwrap_or_default().core()).collect();
         }
-        let stage = &mut *runtime.state();
-        if !same_crowd && let Err(ApiError(reason)) = self.spawn(owner, kind, stage) {
+        let state = &mut *runtime.state();
+        if !same_crowd && let Err(ApiError(reason)) = self.spawn(owner, kind, state) {
             self.warnings.push(format!("Kind: {reason}"));
         }
         for (&id, &place) in self.ids.iter().zip(&self.places) {
-            if let Some(mut unit) = stage.world.unit_mut(id).filter(|unit| unit.read().position() != place) {
+            if let Some(mut unit) = state.world.unit_mut(id).filter(|unit| unit.read().position() != place) {
                 unit.set_position(place);
             }
         }
@@ -72,15 +72,17 @@ impl CrowdPreview {
     }
 
     /// The prefab is the preview's own, and so is its table: the throng's prefabs would keep a scene as it first was.
-    fn spawn(&mut self, owner: InstanceId, kind: &Gd<Resource>, stage: &mut RuntimeState) -> Checked {
-        stage.needs_eviction = true;
-        let mut prefab = crate::bake::examine(kind, &mut stage.frames, &mut |loss| self.warnings.push(loss))?;
+    fn spawn(&mut self, owner: InstanceId, kind: &Gd<Resource>, state: &mut RuntimeState) -> Checked {
+        state.needs_eviction = true;
+        let mut prefab = crate::bake::examine(kind, &mut state.frames, &mut |loss| self.warnings.push(loss))?;
         prefab.key = owner.to_i64() as u64;
         let unit = &mut prefab.unit;
-        unit.velocity = unit.velocity.clamp_length_max(CREEP);
-        (unit.values.mass, unit.values.lifetime, unit.values.corpse_time) = (0.0, ticks(-1.0), ticks(-1.0));
+        unit.velocity = unit.velocity.clamp_length_max(MAX_SPEED);
+        unit.values.mass = 0.0;
+        unit.values.lifetime = ticks(-1.0);
+        unit.values.corpse_time = ticks(-1.0);
         let mut ids = vec![UnitId::NONE; self.places.len()];
-        stage.world.spawn(&prefab, &self.places, &mut ids)?;
+        state.world.spawn(&prefab, &self.places, &mut ids)?;
         self.ids = ids;
         Ok(())
     }
@@ -89,9 +91,11 @@ impl CrowdPreview {
     pub fn clear(&mut self) -> bool {
         let before = std::mem::take(self);
         if let Some(runtime) = before.runtime.upgrade() {
-            let mut stage = runtime.state();
-            before.ids.iter().for_each(|&id| stage.world.despawn(id));
-            stage.needs_eviction = true;
+            let mut state = runtime.state();
+            for &id in &before.ids {
+                state.world.despawn(id);
+            }
+            state.needs_eviction = true;
         }
         before.shown.is_some()
     }
