@@ -112,7 +112,8 @@ impl Crowd {
 
 fn layer(unit: Unit, layer: usize, z: i32) -> Drawn {
     let basis = Mat2::from_diagonal(unit.scale() * Vec2::new(if unit.flip_h() { -1.0 } else { 1.0 }, 1.0));
-    let (position, frame) = (unit.position() + basis.x_axis * layer as f32, FIRST_FRAME + unit.cel(layer).unwrap());
+    let (position, frame) =
+        (unit.position() + basis.x_axis * layer as f32, FIRST_FRAME + unit.frame_index(layer).unwrap());
     Drawn { z, position, basis, color: unit.tint(), frame, flash: unit.is_flashing(), custom: unit.custom() }
 }
 

@@ -31,7 +31,7 @@ pub(super) fn run(chunk: &mut Chunk, time: Ticks, listening: Listening) {
             frames: nodes,
             loops: reports_ends && listening.to(Signal::Looped),
             finishes: reports_ends && listening.to(Signal::Finished),
-            events: listening.to(Signal::FrameEvent) && !layer.eventful.is_empty(),
+            events: listening.to(Signal::FrameEvent) && !layer.has_events.is_empty(),
         };
         let mut due: RowMask = [0; _];
         let due = &mut due[..rows.len().div_ceil(BLOCK)];
@@ -111,7 +111,7 @@ vectorised! {
         due: &mut [u64],
         reported: &mut RowMask,
     ) {
-        let frames = layer.clips.cels();
+        let frames = layer.clips.all_frames();
         let blocks = track.frame_index.chunks_mut(BLOCK).zip(track.time_left.chunks_mut(BLOCK));
         let flags = track.flags.chunks(BLOCK).zip(unit_flags.chunks(BLOCK));
         for (((shown, left), (flags, unit_flags)), (due, reported)) in blocks.zip(flags).zip(due.iter_mut().zip(reported)) {
@@ -141,7 +141,7 @@ vectorised! {
             if reports.frames {
                 *reported = stepped;
             } else if reports.events {
-                *reported = ones(stepped).fold(0, |bits, row| bits | u64::from(layer.eventful[shown[row] as usize]) << row);
+                *reported = ones(stepped).fold(0, |bits, row| bits | u64::from(layer.has_events[shown[row] as usize]) << row);
             }
         }
     }
@@ -175,7 +175,7 @@ impl UnitMut<'_> {
                 self.announce(index, from, first_event);
             }
         }
-        let frame = clips.cels()[from as usize];
+        let frame = clips.all_frames()[from as usize];
         let clip = clips.clip(motion.clip);
         let forwards = played > 0;
         let stays = if forwards { time < frame.end } else { time > frame.end - frame.ticks };
@@ -190,10 +190,10 @@ impl UnitMut<'_> {
             self.end_pass(loops, scaled(step.abs(), (1.0 - beyond as f64 / played as f64).max(0.0)));
         }
         let wraps = reaches_end && loops && !(layer.follows_state && self.has(unit::AWAITING_STATE));
-        let range = clip.cels();
+        let range = clip.frame_range();
         let (to, left) = match (reaches_end && !wraps, forwards) {
             (true, true) => (range.end as u32 - 1, 0),
-            (true, false) => (clip.first, clips.cels()[range.start].ticks),
+            (true, false) => (clip.first, clips.all_frames()[range.start].ticks),
             (false, true) => clips.seek(clip, time.rem_euclid(clip.length)),
             // Going backwards, the instant between two frames belongs to the earlier.
             (false, false) => {
@@ -232,7 +232,7 @@ impl UnitMut<'_> {
     #[inline(always)]
     fn announce(&mut self, index: usize, frame: u32, first_event: usize) {
         let layer = &self.kind.layers[index];
-        if layer.eventful[frame as usize] {
+        if layer.has_events[frame as usize] {
             for what in layer.events_at(frame).map(What::FrameEvent) {
                 if self.rows.events[first_event..].iter().all(|earlier| earlier.what != what) {
                     self.rows.report(self.row, index, what);

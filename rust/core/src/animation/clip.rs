@@ -43,12 +43,12 @@ impl UnitMut<'_> {
             return self.update_flags(index);
         };
         let first = layer.clips.clip(layer.clips.facing(motion, self.rows.heading[row]).0).first;
-        (track.frame_index[row], track.time_left[row]) = (first, layer.clips.cels()[first as usize].ticks);
+        (track.frame_index[row], track.time_left[row]) = (first, layer.clips.all_frames()[first as usize].ticks);
         track.custom_speed.set(row, 1.0);
         let bits = &mut track.flags[row];
         *bits = *bits & !(FORCE_LOOP | FORCE_ONCE) | forced(states.get(state).playback) | PLAYING;
         flags::set(bits, TURNS, motion.turns);
-        flags::set(bits, ENTERING, !layer.eventful.is_empty());
+        flags::set(bits, ENTERING, !layer.has_events.is_empty());
         if track.speed(row) < 0.0 {
             track.seek_frame(row, &layer.clips, track.motion(row, &layer.clips).clip, u32::MAX, 1.0);
         }

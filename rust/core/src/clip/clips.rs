@@ -54,7 +54,7 @@ impl Clip {
         self.spec.durations.len() as u32
     }
 
-    pub(crate) fn cels(&self) -> Range<usize> {
+    pub(crate) fn frame_range(&self) -> Range<usize> {
         self.first as usize..(self.first + self.frames().max(1)) as usize
     }
 }
@@ -148,17 +148,17 @@ impl ClipSet {
     }
 
     /// Every frame of every clip, in the order of [`Self::clips`].
-    pub fn cels(&self) -> &[Frame] {
+    pub fn all_frames(&self) -> &[Frame] {
         &self.frames
     }
 
     /// The names that directional clips share, such as `walk` for `walk_left`.
-    pub fn family_names(&self) -> impl Iterator<Item = &Name> {
+    pub fn directional_names(&self) -> impl Iterator<Item = &Name> {
         self.directional_sets.iter().map(|set| &set.name)
     }
 
     /// One of the directional clips that share this name.
-    pub fn first_of_family(&self, name: &str) -> Option<&Name> {
+    pub fn first_directional(&self, name: &str) -> Option<&Name> {
         self.set(|set| set == name).map(|motion| &self.clip(motion.clip).spec.name)
     }
 
@@ -189,7 +189,7 @@ impl ClipSet {
 
     /// The frame that shows at `time` into a clip, and how long it has left. `time` is less than the clip's length.
     pub(crate) fn seek(&self, clip: &Clip, time: Ticks) -> (u32, Ticks) {
-        let frames = &self.frames[clip.cels()];
+        let frames = &self.frames[clip.frame_range()];
         let frame = frames.partition_point(|frame| frame.end <= time).min(frames.len() - 1);
         (clip.first + frame as u32, frames[frame].end - time)
     }

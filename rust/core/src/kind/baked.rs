@@ -19,7 +19,7 @@ pub(crate) struct Layer {
     /// `(frame, event)`, sorted by frame.
     events: Vec<(u32, u16)>,
     /// Per frame, whether it has events. Empty when none has.
-    pub eventful: Vec<bool>,
+    pub has_events: Vec<bool>,
 }
 
 impl Layer {
@@ -35,9 +35,9 @@ impl Layer {
             events.extend(covered.map(|(_, clip)| (clip.first + event.frame, index as u16)));
         }
         events.sort_by_key(|&(frame, _)| frame);
-        let mut eventful = vec![false; if events.is_empty() { 0 } else { clips.cels().len() }];
+        let mut has_events = vec![false; if events.is_empty() { 0 } else { clips.all_frames().len() }];
         for &(frame, _) in &events {
-            eventful[frame as usize] = true;
+            has_events[frame as usize] = true;
         }
         let unflipped = spec.unflipped.iter().flat_map(|name| clips.covered_by(name));
         Self {
@@ -48,7 +48,7 @@ impl Layer {
             motions: states.map(|states| states.motions(clips)).unwrap_or_default(),
             unflipped: unflipped.map(|(clip, _)| clip as u16).collect(),
             events,
-            eventful,
+            has_events,
         }
     }
 

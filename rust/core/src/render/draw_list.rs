@@ -126,7 +126,7 @@ impl DrawList {
             for (index, layer) in drawn.layers.iter_mut().enumerate().filter(|(_, layer)| layer.count > layer.own_count)
             {
                 let variants = TemplateBuilder::new(chunk, index, &layer.style, &self.settings).shared();
-                match self.shared.add(variants, chunk.kind.layers[index].clips.cels().len(), recent) {
+                match self.shared.add(variants, chunk.kind.layers[index].clips.all_frames().len(), recent) {
                     Some(first_number) => layer.first_number = first_number,
                     None => layer.share_nothing(),
                 }

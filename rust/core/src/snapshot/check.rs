@@ -42,7 +42,7 @@ fn states_exist(rows: &Rows, kind: &Kind) -> bool {
 
 fn frames_exist(rows: &Rows, kind: &Kind) -> bool {
     rows.tracks.iter().zip(&kind.layers).all(|(track, layer)| {
-        let count = layer.clips.cels().len() as u32;
+        let count = layer.clips.all_frames().len() as u32;
         track.frame_index.all(|frame| frame < count)
     })
 }

@@ -108,7 +108,7 @@ fn find_missing(chunk: &Chunk, new: &Kind, origins: &[Option<usize>], name: &str
             continue;
         };
         let played: BTreeSet<u16> =
-            track.frame_index.iter().map(|&frame| spec.clips.cels()[frame as usize].clip).collect();
+            track.frame_index.iter().map(|&frame| spec.clips.all_frames()[frame as usize].clip).collect();
         let played = played.into_iter().map(|clip| &spec.clips.clip(clip).spec.name);
         let lost = played.filter(|clip| !clip.is_empty() && new.layers[index].clips.exact(clip).is_none());
         missing.extend(lost.map(|clip| Missing::Clip { kind: name.into(), clip: clip.clone() }));

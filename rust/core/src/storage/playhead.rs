@@ -208,8 +208,8 @@ impl UnitMut<'_> {
         let clip = track.motion(row, clips).clip;
         track.seek_frame(row, clips, clip, frame.clamp(0, u32::MAX.into()) as u32, if backwards { 1.0 } else { 0.0 });
         if before != (track.frame_index[row], track.time_left[row]) {
-            let cels = clips.clip(clip).cels();
-            let starts_pass = track.frame_index[row] as usize == if backwards { cels.end - 1 } else { cels.start };
+            let range = clips.clip(clip).frame_range();
+            let starts_pass = track.frame_index[row] as usize == if backwards { range.end - 1 } else { range.start };
             flags::set(&mut track.flags[row], ENTERING, starts_pass);
         }
         self.update_flags(layer);

@@ -49,7 +49,7 @@ impl Track {
 
     #[inline]
     pub fn motion(&self, row: usize, clips: &ClipSet) -> Motion {
-        Motion { clip: clips.cels()[self.frame_index[row] as usize].clip, turns: self.has(row, TURNS) }
+        Motion { clip: clips.all_frames()[self.frame_index[row] as usize].clip, turns: self.has(row, TURNS) }
     }
 
     /// The frame within the clip.
@@ -59,20 +59,20 @@ impl Track {
 
     /// How far through its frame the row is, from 0 to 1.
     pub fn progress(&self, row: usize, clips: &ClipSet) -> f64 {
-        1.0 - self.time_left[row] as f64 / clips.cels()[self.frame_index[row] as usize].ticks as f64
+        1.0 - self.time_left[row] as f64 / clips.all_frames()[self.frame_index[row] as usize].ticks as f64
     }
 
     /// The time from the clip's start.
     pub fn time(&self, row: usize, clips: &ClipSet) -> Ticks {
-        clips.cels()[self.frame_index[row] as usize].end - self.time_left[row]
+        clips.all_frames()[self.frame_index[row] as usize].end - self.time_left[row]
     }
 
     /// Goes to a frame of a clip, or to its last if it has too few.
     pub fn seek_frame(&mut self, row: usize, clips: &ClipSet, clip: u16, frame: u32, progress: f64) {
-        let cels = clips.clip(clip).cels();
-        let cel = (cels.start.saturating_add(frame as usize)).min(cels.end - 1);
-        self.frame_index[row] = cel as u32;
-        self.time_left[row] = scaled(clips.cels()[cel].ticks, 1.0 - progress.clamp(-1000.0, 1000.0));
+        let range = clips.clip(clip).frame_range();
+        let index = (range.start.saturating_add(frame as usize)).min(range.end - 1);
+        self.frame_index[row] = index as u32;
+        self.time_left[row] = scaled(clips.all_frames()[index].ticks, 1.0 - progress.clamp(-1000.0, 1000.0));
     }
 
     /// Brings the derived flags up to date. Every change of clip, of playing or of the row's flags ends with it.

@@ -109,8 +109,8 @@ impl<'a> Unit<'a> {
         self.layer(layer).map(|(track, _)| track.pose.get(self.row))
     }
 
-    /// The cel that a layer shows: an index into its [`ClipSet::cels`].
-    pub fn cel(self, layer: usize) -> Option<u32> {
+    /// The frame that a layer shows: an index into its [`ClipSet::all_frames`].
+    pub fn frame_index(self, layer: usize) -> Option<u32> {
         self.layer(layer).map(|(track, _)| track.frame_index[self.row])
     }
 

@@ -168,7 +168,7 @@ impl FrameAtlas {
         for entry in self.entries.values_mut().filter(|entry| entry.dirty) {
             let Some(sheet) = entry.sheet.upgrade() else { continue };
             entry.frames = sheet.textures.iter().map(|frame| FrameRegion::of(frame, &mut self.watcher)).collect();
-            entry.frames.resize(sheet.clips.cels().len(), None);
+            entry.frames.resize(sheet.clips.all_frames().len(), None);
             entry.rows = entry.rows.take().or_else(|| self.table.allocate(entry.frames.len()));
             if entry.rows.is_none() {
                 entry.refuse(

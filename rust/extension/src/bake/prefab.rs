@@ -19,23 +19,27 @@ use crate::support::convert::ToCore;
 /// Classes that show and do nothing, so that nothing is lost with them.
 const INERT: [&str; 3] = ["Node", "Node2D", "Marker2D"];
 
-pub(super) fn of(resource: &Gd<Resource>, shelf: &mut FramesRegistry) -> Checked<Prefab> {
-    examine(resource, shelf, &mut |loss| godot_warn!("{loss}"))
+pub(super) fn of(resource: &Gd<Resource>, registry: &mut FramesRegistry) -> Checked<Prefab> {
+    examine(resource, registry, &mut |loss| godot_warn!("{loss}"))
 }
 
 /// Makes a prefab, and tells `warn` what it leaves out.
-pub fn examine(resource: &Gd<Resource>, shelf: &mut FramesRegistry, warn: &mut dyn FnMut(String)) -> Checked<Prefab> {
+pub fn examine(
+    resource: &Gd<Resource>,
+    registry: &mut FramesRegistry,
+    warn: &mut dyn FnMut(String),
+) -> Checked<Prefab> {
     let title = match resource.get_path() {
         path if path.is_empty() => format!("this {}", resource.get_class()),
         path => format!("'{path}'"),
     };
     let baked = if let Ok(frames) = resource.clone().try_cast::<SpriteFrames>() {
         context::get().frames.poll(&frames);
-        let layers = vec![shelf.layer("ActiveAnimation", Some(&frames), Vec::new())];
+        let layers = vec![registry.layer("ActiveAnimation", Some(&frames), Vec::new())];
         let spec = KindSpec { layers, controller: Some(ControllerSpec::default()), ..KindSpec::default() };
         Kind::new(spec).map(|kind| Prefab::new(0, kind)).map_err(ApiError::from)
     } else if let Ok(scene) = resource.clone().try_cast::<PackedScene>() {
-        scene::copy(&scene).and_then(|copy| of_tree(copy.root(), &title, shelf, warn))
+        scene::copy(&scene).and_then(|copy| of_tree(copy.root(), &title, registry, warn))
     } else {
         Err(ApiError("it is neither a PackedScene nor a SpriteFrames. Give one of those.".into()))
     };
@@ -54,14 +58,14 @@ fn tree(node: &Gd<Node>) -> Vec<Gd<Node>> {
 }
 
 fn class_of(node: &Gd<Node>) -> String {
-    if node.has_meta(scene::STANDS_FOR) {
-        node.get_meta(scene::STANDS_FOR).to_string()
+    if node.has_meta(scene::ORIGINAL_CLASS) {
+        node.get_meta(scene::ORIGINAL_CLASS).to_string()
     } else {
         node.get_class().to_string()
     }
 }
 
-fn is_picture(node: &Gd<Node>) -> bool {
+fn is_sprite(node: &Gd<Node>) -> bool {
     layer_of(node).is_some() || node.is_dynamic_class_of::<Sprite2D>()
 }
 
@@ -76,7 +80,7 @@ fn loss(node: &Gd<Node>, is_layer: bool) -> Option<String> {
 
 /// What baking would lose below a controller.
 pub fn left_out(controller: &Gd<Node>) -> Vec<String> {
-    tree(controller).iter().skip(1).filter_map(|node| loss(node, is_picture(node))).collect()
+    tree(controller).iter().skip(1).filter_map(|node| loss(node, is_sprite(node))).collect()
 }
 
 /// The nodes from just below `top` down to `node`.
@@ -91,19 +95,24 @@ fn transform(chain: &[Gd<Node2D>]) -> Affine2 {
     chain.iter().fold(Affine2::IDENTITY, |above, node| above * node.get_transform().core())
 }
 
-fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut FramesRegistry, warn: &mut dyn FnMut(String)) -> Checked<Prefab> {
+fn of_tree(
+    root: &Gd<Node>,
+    title: &str,
+    registry: &mut FramesRegistry,
+    warn: &mut dyn FnMut(String),
+) -> Checked<Prefab> {
     let all = tree(root);
     let controller = all.iter().find(|node| controller_of(node).is_some()).cloned();
     let lone = || all.iter().find(|node| layer_of(node).is_some()).cloned();
     let Some(unit) = controller.clone().or_else(lone) else {
         return Err(ApiError("it holds no AnimatorController and no ActiveAnimation. Add one.".into()));
     };
-    let pictures =
-        if controller.is_some() { tree(&unit).into_iter().filter(is_picture).collect() } else { vec![unit.clone()] };
+    let sprites =
+        if controller.is_some() { tree(&unit).into_iter().filter(is_sprite).collect() } else { vec![unit.clone()] };
 
     let others = all.iter().filter(|&node| *node != unit || controller.is_none());
-    let lost = others.filter(|node| !node.is_ancestor_of(&unit) || is_picture(node));
-    let lost: Vec<String> = lost.filter_map(|node| loss(node, pictures.contains(node))).collect();
+    let lost = others.filter(|node| !node.is_ancestor_of(&unit) || is_sprite(node));
+    let lost: Vec<String> = lost.filter_map(|node| loss(node, sprites.contains(node))).collect();
     if !lost.is_empty() {
         warn(format!(
             "Throng2D bakes {title} without {}: a baked unit has only its controller and pictures. Remove them, or add \
@@ -112,8 +121,8 @@ fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut FramesRegistry, warn: &mut 
         ));
     }
 
-    let body = controller.as_ref().and_then(controller_of);
-    let mut record = body.as_ref().map(|body| body.starting_record()).unwrap_or_default();
+    let node_unit = controller.as_ref().and_then(controller_of);
+    let mut record = node_unit.as_ref().map(|node_unit| node_unit.starting_record()).unwrap_or_default();
     let mut mount = transform(&chain(root, &unit));
     let mut top = Inherited::NOTHING;
     if let Ok(root) = root.clone().try_cast::<Node2D>() {
@@ -130,33 +139,34 @@ fn of_tree(root: &Gd<Node>, title: &str, shelf: &mut FramesRegistry, warn: &mut 
         }
     }
 
-    let layer = |picture: &Gd<Node>| {
-        let (spec, mut record, flip) = own_part(picture, &unit, shelf);
-        let from_root = chain(root, picture);
+    let layer = |sprite: &Gd<Node>| {
+        let (spec, mut record, flip) = own_part(sprite, &unit, registry);
+        let from_root = chain(root, sprite);
         let above = from_root.iter().fold(top, |above, node| above.through(own_inherited(node)));
-        let at = transform(&chain(&unit, picture)) * flip;
-        record.pose = above.pose(picture.clone().cast::<Node2D>().get_self_modulate().core(), at, record.pose);
+        let at = transform(&chain(&unit, sprite)) * flip;
+        record.pose = above.pose(sprite.clone().cast::<Node2D>().get_self_modulate().core(), at, record.pose);
         record.hidden = from_root.iter().any(|node| !node.is_visible());
         (spec, record)
     };
-    let (layers, records) = pictures.iter().map(layer).unzip();
-    let controller = body.as_ref().and_then(|body| body.control()).map(|control| control.borrow().spec());
+    let (layers, records) = sprites.iter().map(layer).unzip();
+    let controller =
+        node_unit.as_ref().and_then(|node_unit| node_unit.control()).map(|control| control.borrow().spec());
     let kind = Arc::new(Kind::new(KindSpec { layers, controller, mount })?);
     Ok(Prefab { key: 0, kind, unit: record, layers: records })
 }
 
-/// A picture's layer, without what it inherits. Only the controller's own `ActiveAnimation` children follow it, as
+/// A sprite's layer, without what it inherits. Only the controller's own `ActiveAnimation` children follow it, as
 /// they do as nodes.
-fn own_part(picture: &Gd<Node>, unit: &Gd<Node>, shelf: &mut FramesRegistry) -> (LayerSpec, LayerRecord, Affine2) {
-    let (spec, record, flip) = match layer_of(picture) {
+fn own_part(sprite: &Gd<Node>, unit: &Gd<Node>, registry: &mut FramesRegistry) -> (LayerSpec, LayerRecord, Affine2) {
+    let (spec, record, flip) = match layer_of(sprite) {
         Some(layer) => {
             if let Some(frames) = layer.frames() {
                 context::get().frames.poll(&frames);
             }
-            (layer.spec(&picture.get_name().to_string(), shelf), layer.starting_record(), Affine2::IDENTITY)
+            (layer.spec(&sprite.get_name().to_string(), registry), layer.starting_record(), Affine2::IDENTITY)
         }
-        None => still::layer(&picture.clone().cast(), shelf),
+        None => still::layer(&sprite.clone().cast(), registry),
     };
-    let driven = layer_of(picture).is_some() && (picture == unit || picture.get_parent().as_ref() == Some(unit));
+    let driven = layer_of(sprite).is_some() && (sprite == unit || sprite.get_parent().as_ref() == Some(unit));
     (if driven { spec } else { LayerSpec { follows_state: false, can_flip: false, ..spec } }, record, flip)
 }

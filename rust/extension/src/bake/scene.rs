@@ -8,23 +8,23 @@ use godot::prelude::*;
 use crate::support::checks::{ApiError, Checked};
 
 /// Scenes within scenes, and scenes that inherit.
-const DEEPEST: usize = 64;
+const MAX_NESTING: usize = 64;
 
 /// The classes that are built as they are. Any other is only a transform on the way to them.
 const BAKED: [&str; 3] = ["AnimatorController", "ActiveAnimation", "Sprite2D"];
 
-/// The metadata in which a stand-in names the class that it stands for.
-pub(super) const STANDS_FOR: &str = "_throng_stands_for";
+/// The metadata in which a placeholder node names the class that it replaces.
+pub(super) const ORIGINAL_CLASS: &str = "_throng_original_class";
 
 /// A tree of nodes that is freed with this value.
-pub(super) struct Copy {
+pub(super) struct SceneCopy {
     /// `None` once another tree has taken the nodes.
     root: Option<Gd<Node>>,
     /// By their paths in the scene. Generated names (`@Node2D@2`) cannot be given to a node, so its own path may differ.
     nodes: HashMap<String, Gd<Node>>,
 }
 
-impl Copy {
+impl SceneCopy {
     fn of(root: Gd<Node>) -> Self {
         Self { nodes: HashMap::from([(String::new(), root.clone())]), root: Some(root) }
     }
@@ -33,19 +33,19 @@ impl Copy {
         &self.nodes[""]
     }
 
-    fn graft(&mut self, parent: &mut Gd<Node>, path: &str, mut branch: Self) {
+    fn attach(&mut self, parent: &mut Gd<Node>, path: &str, mut branch: Self) {
         branch.root.take().inspect(|root| parent.add_child(root));
         self.nodes.extend(branch.nodes.drain().map(|(below, node)| (format!("{path}{below}"), node)));
     }
 }
 
-impl Drop for Copy {
+impl Drop for SceneCopy {
     fn drop(&mut self) {
         self.root.take().into_iter().for_each(Gd::free);
     }
 }
 
-pub(super) fn copy(scene: &Gd<PackedScene>) -> Checked<Copy> {
+pub(super) fn copy(scene: &Gd<PackedScene>) -> Checked<SceneCopy> {
     build(scene, 0)?.ok_or_else(|| ApiError("the scene is empty. Pack or load one first.".into()))
 }
 
@@ -54,9 +54,9 @@ fn key(path: &NodePath) -> String {
     path.to_string().split('/').filter(|&name| name != "." && !name.is_empty()).flat_map(|name| ["/", name]).collect()
 }
 
-fn build(scene: &Gd<PackedScene>, depth: usize) -> Checked<Option<Copy>> {
-    if depth > DEEPEST {
-        return Err(ApiError(format!("its scenes nest more than {DEEPEST} deep. Flatten them.")));
+fn build(scene: &Gd<PackedScene>, depth: usize) -> Checked<Option<SceneCopy>> {
+    if depth > MAX_NESTING {
+        return Err(ApiError(format!("its scenes nest more than {MAX_NESTING} deep. Flatten them.")));
     }
     let Some(state) = scene.get_state().filter(|state| state.get_node_count() > 0) else { return Ok(None) };
     let Some(mut copy) = create(&state, 0, depth)? else { return Ok(None) };
@@ -67,7 +67,7 @@ fn build(scene: &Gd<PackedScene>, depth: usize) -> Checked<Option<Copy>> {
         let Some(mut parent) = parent.cloned() else { continue };
         // An entry that creates no node changes one that an inherited or instanced scene brought.
         if let Some(branch) = create(&state, index, depth)? {
-            copy.graft(&mut parent, &path, branch);
+            copy.attach(&mut parent, &path, branch);
         }
         let Some(node) = copy.nodes.get(&path).cloned() else { continue };
         let place = state.get_node_index(index);
@@ -79,10 +79,10 @@ fn build(scene: &Gd<PackedScene>, depth: usize) -> Checked<Option<Copy>> {
     Ok(Some(copy))
 }
 
-fn create(state: &Gd<SceneState>, index: i32, depth: usize) -> Checked<Option<Copy>> {
+fn create(state: &Gd<SceneState>, index: i32, depth: usize) -> Checked<Option<SceneCopy>> {
     let made = match state.get_node_instance(index) {
         Some(inner) => build(&inner, depth + 1)?,
-        None => node_of(&state.get_node_type(index)).map(Copy::of),
+        None => node_of(&state.get_node_type(index)).map(SceneCopy::of),
     };
     let name = state.get_node_name(index);
     Ok(made.inspect(|made| {
@@ -102,7 +102,7 @@ fn node_of(class: &StringName) -> Option<Gd<Node>> {
     }
     let is_2d = classes.class_exists(class) && classes.is_parent_class(class, "Node2D");
     let mut node = if is_2d { Node2D::new_alloc().upcast() } else { Node::new_alloc() };
-    node.set_meta(STANDS_FOR, &class.to_variant());
+    node.set_meta(ORIGINAL_CLASS, &class.to_variant());
     Some(node)
 }
 

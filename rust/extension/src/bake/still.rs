@@ -29,13 +29,13 @@ fn cells(sprite: &Gd<Sprite2D>, texture: &Gd<Texture2D>) -> Vec<Gd<Texture2D>> {
 }
 
 /// The layer, and the transform that stands for its `flip_h`: a layer's own flip would mirror it about the controller.
-pub(super) fn layer(sprite: &Gd<Sprite2D>, shelf: &mut FramesRegistry) -> (LayerSpec, LayerRecord, Affine2) {
+pub(super) fn layer(sprite: &Gd<Sprite2D>, registry: &mut FramesRegistry) -> (LayerSpec, LayerRecord, Affine2) {
     let mut frames = SpriteFrames::new_gd();
     frames.set_animation_speed("default", 0.0);
     for cell in sprite.get_texture().iter().flat_map(|texture| cells(sprite, texture)) {
         frames.add_frame("default", &cell);
     }
-    let spec = shelf.layer(&sprite.get_name().to_string(), Some(&frames), Vec::new());
+    let spec = registry.layer(&sprite.get_name().to_string(), Some(&frames), Vec::new());
     let pose = Pose {
         offset: sprite.get_offset().core(),
         centered: sprite.is_centered(),

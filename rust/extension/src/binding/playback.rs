@@ -48,7 +48,7 @@ impl Layer {
     fn directional_outside_tree(&self, name: &StringName) -> Option<Name> {
         self.controller()?;
         let spec = self.spec("", &mut context::get().new_frames_registry());
-        spec.clips.first_of_family(&name.to_string()).cloned()
+        spec.clips.first_directional(&name.to_string()).cloned()
     }
 
     fn unknown_clip(&self, name: &StringName) -> ApiError {

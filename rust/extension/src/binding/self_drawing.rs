@@ -9,12 +9,12 @@ use crate::support::convert::ToEngine;
 impl Layer {
     /// The frame's index in its sheet, and the flip, that the row shows.
     fn shown(&self) -> Option<(u32, bool)> {
-        self.row(|unit, index| Some((unit.cel(index)?, unit.layer_flip(index))))
+        self.row(|unit, index| Some((unit.frame_index(index)?, unit.layer_flip(index))))
     }
 
     fn frame_texture(&self) -> Option<FrameTexture> {
         let (frame, clips) =
-            self.row(|unit, index| Some((unit.cel(index)?, unit.kind().spec().layers[index].clips.clone())))?;
+            self.row(|unit, index| Some((unit.frame_index(index)?, unit.kind().spec().layers[index].clips.clone())))?;
         self.unit()?.runtime()?.state().frames.sheet(&clips)?.textures.get(frame as usize).cloned()
     }
 

@@ -24,7 +24,8 @@ fn hide(property: &mut PropertyInfo) {
 
 /// The names that a state or an event may use: every clip, and what directional clips have in common.
 fn clip_names(sets: &[Arc<ClipSet>]) -> Vec<Name> {
-    let names = sets.iter().flat_map(|set| set.clips().iter().map(|clip| &clip.spec.name).chain(set.family_names()));
+    let names =
+        sets.iter().flat_map(|set| set.clips().iter().map(|clip| &clip.spec.name).chain(set.directional_names()));
     let mut names: Vec<Name> = names.filter(|name| !name.is_empty()).cloned().collect();
     names.sort();
     names.dedup();

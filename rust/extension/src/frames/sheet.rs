@@ -44,7 +44,7 @@ impl Sheet {
         });
 
         let pivots = metadata(frames, PIVOTS).try_to::<AnyDictionary>().ok();
-        let mut textures = vec![FrameTexture::default(); clips.cels().len()];
+        let mut textures = vec![FrameTexture::default(); clips.all_frames().len()];
         for clip in clips.clips().iter().filter(|clip| clip.frames() > 0) {
             let name = StringName::from(&*clip.spec.name);
             let pivots = pivots.as_ref().and_then(|pivots| pivots.get(&name.to_variant()));

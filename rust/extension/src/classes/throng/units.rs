@@ -83,7 +83,8 @@ impl Throng2D {
         let name = animation.to_string();
         let known = |kind: &Kind| {
             let sets = kind.driven_layers().map(|layer| &kind.spec().layers[layer].clips);
-            let names = sets.flat_map(|set| set.clips().iter().map(|clip| &clip.spec.name).chain(set.family_names()));
+            let names =
+                sets.flat_map(|set| set.clips().iter().map(|clip| &clip.spec.name).chain(set.directional_names()));
             if kind.can_play(&name) { Ok(()) } else { Err(checks::unknown("animation", &name, names)) }
         };
         self.command(call, |runtime| {
