@@ -20,7 +20,7 @@ struct Reports {
     events: bool,
 }
 
-pub(super) fn run(chunk: &mut Chunk, time: Ticks, listening: Listening) {
+pub(crate) fn run(chunk: &mut Chunk, time: Ticks, listening: Listening) {
     let Chunk { kind, source, rows } = chunk;
     let nodes = *source == Source::Nodes;
     // The lead layer goes first, because the end of its clip can stop the other layers.

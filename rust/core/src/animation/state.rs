@@ -9,7 +9,7 @@ use crate::storage::flags::{track, unit};
 use crate::storage::{Chunk, Rows, Source, UnitMut};
 
 vectorised! {
-    pub(super) fn choose(chunk: &mut Chunk, listening: Listening) {
+    pub(crate) fn choose(chunk: &mut Chunk, listening: Listening) {
         let Chunk { kind, source, rows } = chunk;
         let Some(states) = kind.states.as_ref().filter(|_| rows.dirty) else { return };
         rows.dirty = false;

@@ -6,7 +6,7 @@ use crate::storage::flags::unit;
 use crate::storage::{Chunk, Column, Rows};
 
 /// Comes before clips advance, so that a pass which ends in this step knows whether its state is still held.
-pub(super) fn release(chunk: &mut Chunk, time: Ticks) {
+pub(crate) fn release(chunk: &mut Chunk, time: Ticks) {
     let rows = &mut chunk.rows;
     for state in 0..rows.hold_timers.len() {
         let mut timer = std::mem::take(&mut rows.hold_timers[state]);
@@ -25,7 +25,7 @@ pub(super) fn release(chunk: &mut Chunk, time: Ticks) {
 }
 
 /// Comes after clips advance, so that a corpse fades from the very moment at which its death ended.
-pub(super) fn expire(chunk: &mut Chunk, time: Ticks) {
+pub(crate) fn expire(chunk: &mut Chunk, time: Ticks) {
     if !chunk.is_nodes() {
         run_down_lifetimes(&mut chunk.rows, time);
         age_corpses(&mut chunk.rows, time);

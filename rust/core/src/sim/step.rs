@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use glam::Vec2;
 
 use super::crowd::Crowd;
-use crate::animation::animate;
+use crate::animation::{advance, state, timers};
 use crate::base::simd::BLOCK;
 use crate::base::threads;
 use crate::base::time::{Ticks, seconds, ticks};
@@ -124,6 +124,15 @@ fn steer(index: usize, chunk: &mut Chunk, crowd: &Crowd, time: Ticks) -> bool {
         moved |= integration::commit(&mut chunk.rows, &goals, &ends);
     }
     moved
+}
+
+/// Takes a chunk through the stages of animation.
+fn animate(chunk: &mut Chunk, time: Ticks, listening: Listening) {
+    state::choose(chunk, listening);
+    timers::release(chunk, time.abs());
+    advance::run(chunk, time, listening);
+    timers::expire(chunk, time.abs());
+    chunk.rows.sort_events();
 }
 
 fn separates(crowd: &Crowd, time: Ticks) -> bool {
