@@ -5,3 +5,4 @@ mod clip;
 mod facing;
 pub(crate) mod state;
 pub(crate) mod timers;
+pub(crate) mod turning;

@@ -1,7 +1,7 @@
 //! Chooses facing and state, for the dirty rows.
 
 use crate::base::limits;
-use crate::base::simd::{BLOCK, ones, passing, vectorised};
+use crate::base::simd::{BLOCK, matching_few, ones, vectorised};
 use crate::clip::STILL;
 use crate::events::{Listening, Signal, What};
 use crate::kind::{StateId, States};
@@ -15,8 +15,8 @@ vectorised! {
         rows.dirty = false;
         let reports = listening.to(Signal::StateEntered) || listening.to(Signal::StateExited);
         for first in (0..rows.len()).step_by(BLOCK) {
-            let is_due = |flags: u16| flags & (unit::DIRTY | unit::DESPAWNED | unit::PAUSED) == unit::DIRTY;
-            for row in ones(passing(&rows.flags[first..], is_due)) {
+            let due = matching_few(&rows.flags[first..], unit::DIRTY | unit::DESPAWNED | unit::PAUSED, unit::DIRTY);
+            for row in ones(due) {
                 UnitMut { kind, source: *source, rows, row: first + row }.choose(states, reports);
             }
         }

@@ -27,11 +27,6 @@ impl UnitId {
         (self.0 & ((1 << INDEX_BITS) - 1)) as usize
     }
 
-    /// Every bit but the index and the range, so that a stray high bit matches no slot.
-    pub(crate) fn version(self) -> i64 {
-        (self.0 & !NODE) >> INDEX_BITS
-    }
-
     /// The slot of a node's id: small and dense, so it can index a list of nodes.
     pub fn node_index(self) -> Option<usize> {
         self.is_node().then(|| self.index())
@@ -98,7 +93,9 @@ impl Slots {
     #[inline]
     pub fn place(&self, id: UnitId) -> Option<Place> {
         let slot = self.slots.get(id.index())?;
-        (i64::from(slot.version) == id.version() && slot.place != Place::NOWHERE).then_some(slot.place)
+        // Every bit above the index is compared, so an id of the other range or with a stray bit matches no slot.
+        let current = (id.0 ^ self.range) >> INDEX_BITS == i64::from(slot.version);
+        (current && slot.place.chunk != Place::NOWHERE.chunk).then_some(slot.place)
     }
 
     pub fn relocate(&mut self, id: UnitId, place: Place) {

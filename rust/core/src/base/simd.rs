@@ -71,6 +71,15 @@ pub(crate) fn matching(block: &[u16], bits: u16, wanted: u16) -> u64 {
     }
 }
 
+/// As [`matching`], but quickest when none matches.
+#[inline(always)]
+pub(crate) fn matching_few(block: &[u16], bits: u16, wanted: u16) -> u64 {
+    match block.first_chunk::<BLOCK>() {
+        Some(full) if full.iter().fold(0, |any, flags| any | u16::from(flags & bits == wanted)) == 0 => 0,
+        _ => passing(block, |flags| flags & bits == wanted),
+    }
+}
+
 /// The positions of a mask's set bits, lowest first.
 #[inline(always)]
 pub(crate) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {

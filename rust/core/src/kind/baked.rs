@@ -52,6 +52,10 @@ impl Layer {
         }
     }
 
+    pub fn keeps_any_flip(&self) -> bool {
+        !self.unflipped.is_empty()
+    }
+
     pub fn keeps_flip(&self, clip: u16) -> bool {
         self.unflipped.contains(&clip)
     }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use glam::Vec2;
 
 use super::crowd::Crowd;
-use crate::animation::{advance, state, timers};
+use crate::animation::{advance, state, timers, turning};
 use crate::base::simd::BLOCK;
 use crate::base::threads;
 use crate::base::time::{Ticks, seconds, ticks};
@@ -128,6 +128,7 @@ fn steer(index: usize, chunk: &mut Chunk, crowd: &Crowd, time: Ticks) -> bool {
 
 /// Takes a chunk through the stages of animation.
 fn animate(chunk: &mut Chunk, time: Ticks, listening: Listening) {
+    turning::follow_velocities(chunk);
     state::choose(chunk, listening);
     timers::release(chunk, time.abs());
     advance::run(chunk, time, listening);

@@ -101,6 +101,11 @@ impl World {
         self.storage.unit_mut(id)
     }
 
+    /// Sets each id's velocity to the converted value at the same place. It is quickest for ids in listed order.
+    pub fn set_velocities<V: Copy>(&mut self, ids: &[UnitId], values: &[V], convert: impl Fn(V) -> Vec2) {
+        self.storage.set_velocities(ids, values, convert);
+    }
+
     /// Adds a unit at each position and writes its id to the same place in `ids`, which is as long.
     pub fn spawn(&mut self, prefab: &Prefab, positions: &[Vec2], ids: &mut [UnitId]) -> Result<(), LimitError> {
         self.storage.spawn(prefab, positions, ids)?;

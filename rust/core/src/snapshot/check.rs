@@ -77,4 +77,5 @@ pub(super) fn derive_unsaved(rows: &mut Rows, kind: &Kind) {
     rows.steered =
         !values.command.all(|command| command == Command::None) || !values.engage_teams.all(|teams| teams == 0);
     rows.dirty = true;
+    rows.velocities_written = true;
 }

@@ -50,6 +50,8 @@ pub(crate) struct Rows {
     pub(super) despawned: usize,
     /// Whether any row may be [`unit::DIRTY`].
     pub dirty: bool,
+    /// Whether velocities were written since the last step without their rows being marked dirty.
+    pub velocities_written: bool,
     /// Whether any row may have a command or be engaged.
     pub steered: bool,
     /// Whether the step now running changed anything that is drawn.
@@ -77,6 +79,7 @@ impl Rows {
             tracks,
             despawned: 0,
             dirty: false,
+            velocities_written: false,
             steered: false,
             changed: false,
             events: Vec::new(),
@@ -154,6 +157,7 @@ impl Rows {
         self.tracks.iter_mut().zip(&other.tracks).for_each(|(own, more)| own.append(more));
         self.despawned += other.despawned;
         self.dirty |= other.dirty;
+        self.velocities_written |= other.velocities_written;
         self.steered |= other.steered;
     }
 

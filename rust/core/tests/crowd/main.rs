@@ -9,4 +9,5 @@ mod queries;
 mod replay;
 mod separation;
 mod support;
+mod velocities;
 mod walls;

@@ -2,6 +2,7 @@
 
 mod despawn;
 mod spawn;
+mod velocities;
 
 use std::sync::Arc;
 

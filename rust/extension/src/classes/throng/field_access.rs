@@ -1,7 +1,7 @@
 //! Reads and writes one field of many units, of which some may be nodes.
 
 use godot::prelude::*;
-use throng_core::{Unit, UnitId, UnitMut};
+use throng_core::{Unit, UnitId, UnitMut, World};
 
 use super::units::report_stale;
 use super::values::{Item, Values};
@@ -13,6 +13,8 @@ use crate::support::checks::Checked;
 #[derive(Clone, Copy)]
 pub(super) enum Location<T> {
     Row,
+    /// In the row, and this writes an array of values more quickly than the field's setter does.
+    RowInBulk(fn(&mut World, &[UnitId], &[T])),
     /// In the row, and the node's layers emit their signals when it changes.
     Playhead,
     /// In a property of the node, which the row only copies. The getter and the setter take the node and the throng.
@@ -71,8 +73,12 @@ where
     ) -> Vec<(UnitId, T)> {
         let mut state = runtime.state();
         let mut nodes = Vec::new();
+        if let (Self::RowInBulk(set_all), Values::Each(each)) = (self, values) {
+            set_all(&mut state.world, ids, each.as_slice());
+            return nodes;
+        }
         for (&id, value) in ids.iter().zip(values.iter()) {
-            if id.is_node() && !matches!(self, Self::Row) {
+            if id.is_node() && !matches!(self, Self::Row | Self::RowInBulk(_)) {
                 nodes.push((id, value));
             } else if let Some(mut unit) = state.world.unit_mut(id) {
                 set(&mut unit, value);

@@ -54,8 +54,7 @@ macro_rules! fields {
             #[doc = $doc]
             #[func]
             fn $set_many(&mut self, ids: PackedInt64Array, values: Variant) {
-                let check = |name: &str, value| checks::within($range, name, value);
-                let values = Values::<$item>::read("values", &values, ids.len(), check);
+                let values = Values::<$item>::read_within("values", &values, ids.len(), $range);
                 self.set_field(stringify!($set_many), unit_ids(&ids), values, $location, |unit, to| {
                     unit.$setter(to.to_field())
                 });
@@ -77,7 +76,7 @@ fields! {
     velocity set_velocity: Vector2, Vector2 in range::VECTOR => {
         "Pixels a second. A baked unit moves by it while its state can move."
         get_unit_velocity set_unit_velocity get_unit_velocity_many set_unit_velocity_many
-        Location::Row
+        Location::RowInBulk(|world, ids, velocities| world.set_velocities(ids, velocities, Vector2::to_field))
     }
 
     facing set_facing: Vector2, Vector2 in RANGES.facing => {

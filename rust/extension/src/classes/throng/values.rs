@@ -5,8 +5,10 @@ use std::fmt::Debug;
 
 use godot::meta::PackedElement;
 use godot::prelude::*;
+use throng_core::range::ValidRange;
 
-use crate::support::checks::{ApiError, Checked};
+use crate::support::checks::{self, ApiError, Checked};
+use crate::support::field_value::FieldValue;
 
 /// An element of a packed array, and how GDScript passes a single one.
 pub trait Item: PackedElement + Copy + Default + Debug
@@ -83,8 +85,38 @@ where
 {
     /// Reads the argument `name` for `count` ids. Every value must pass `check`.
     pub fn read(name: &str, values: &Variant, count: usize, check: impl Fn(&str, T) -> Checked<T>) -> Checked<Self> {
+        Self::parse(name, values, count)?.check(name, check)
+    }
+
+    /// As [`Self::read`], for a field's range. An array is tested in blocks, which is several times quicker.
+    pub fn read_within<Core: Default + Copy>(
+        name: &str,
+        values: &Variant,
+        count: usize,
+        range: ValidRange<Core>,
+    ) -> Checked<Self>
+    where
+        T: FieldValue<Core>,
+    {
+        let mut converted = [Core::default(); 256];
+        let is_valid = |block: &[T]| {
+            for (converted, value) in converted.iter_mut().zip(block) {
+                *converted = value.to_field();
+            }
+            range.contains_all(&converted[..block.len()])
+        };
+        let values = Self::parse(name, values, count)?;
+        if let Self::Each(each) = &values
+            && each.as_slice().chunks(256).all(is_valid)
+        {
+            return Ok(values);
+        }
+        values.check(name, |name, value| checks::within(range, name, value))
+    }
+
+    fn parse(name: &str, values: &Variant, count: usize) -> Checked<Self> {
         if let Some(value) = T::parse(values) {
-            return check(name, value).map(Self::All);
+            return Ok(Self::All(value));
         }
         let wrong = |what: String| ApiError(format!("{what}. Give {}.", T::WANTED));
         // The types are compared here: godot-rust turns any value at all into a packed array, if only an empty one.
@@ -105,6 +137,14 @@ where
                 each.len()
             )));
         }
+        Ok(Self::Each(each))
+    }
+
+    fn check(self, name: &str, check: impl Fn(&str, T) -> Checked<T>) -> Checked<Self> {
+        let each = match self {
+            Self::All(value) => return check(name, value).map(Self::All),
+            Self::Each(each) => each,
+        };
         match each.as_slice().iter().position(|&value| check(name, value).is_err()) {
             Some(at) => check(&format!("{name}[{at}]"), each.as_slice()[at]).map(Self::All),
             None => Ok(Self::Each(each)),
