@@ -10,7 +10,7 @@ use throng_core::render::{BATCH_SPRITES, DrawList, DrawSettings, Encoder, LayerS
 use throng_core::*;
 
 fn walkers(count: usize) -> Result<World, LimitError> {
-    let clip = ClipSpec { name: "move".into(), fps: 10.0, loops: true, durations: vec![1.0; 6] };
+    let clip = ClipSpec { name: "move".into(), fps: 10.0, loops: true, ping_pong: false, durations: vec![1.0; 6] };
     let layers = vec![LayerSpec::new("Body", Arc::new(ClipSet::new(vec![clip])?))];
     let controller = Some(ControllerSpec { random_start: true, ..ControllerSpec::default() });
     let prefab = Prefab::new(1, Kind::new(KindSpec { layers, controller, ..KindSpec::default() })?);

@@ -19,6 +19,7 @@ fn random_clips(rng: &mut Rng) -> Vec<ClipSpec> {
         name: (*name).into(),
         fps: 4.0 + rng.f64() * 20.0,
         loops: rng.u8(..4) > 0,
+        ping_pong: false,
         durations: (0..rng.usize(1..7)).map(|_| [1.0, 1.0, 0.3, 2.5][rng.usize(..4)]).collect(),
     };
     STATES.iter().map(clip).collect()
@@ -223,7 +224,8 @@ fn large_worlds_follow_it_and_report_alike_at_any_number_of_threads() {
 #[test]
 fn a_million_uneven_steps_do_not_drift() {
     let mut clips = random_clips(&mut Rng::with_seed(1));
-    clips[IDLE] = ClipSpec { name: "idle".into(), fps: 7.3, loops: true, durations: vec![1.0, 0.3, 2.5, 1.0] };
+    clips[IDLE] =
+        ClipSpec { name: "idle".into(), fps: 7.3, loops: true, ping_pong: false, durations: vec![1.0, 0.3, 2.5, 1.0] };
     let (mut world, mut id) = (World::default(), [UnitId::NONE]);
     world.spawn(&prefab(0, &clips), &[Vec2::ZERO], &mut id).unwrap();
     let (mut rng, mut report, mut played) = (Rng::with_seed(2), Report::default(), 0.0);

@@ -36,7 +36,7 @@ struct Drawn {
 }
 
 fn prefab(key: u64, zs: &[i32]) -> Prefab {
-    let clip = ClipSpec { name: "move".into(), fps: 900.0, loops: true, durations: vec![1.0; 3000] };
+    let clip = ClipSpec { name: "move".into(), fps: 900.0, loops: true, ping_pong: false, durations: vec![1.0; 3000] };
     let clips = Arc::new(ClipSet::new(vec![clip]).unwrap());
     let layers = zs.iter().map(|_| LayerSpec::new("", clips.clone())).collect();
     let controller = Some(ControllerSpec { random_start: true, ..ControllerSpec::default() });

@@ -189,7 +189,9 @@ impl UnitMut<'_> {
             let beyond = if forwards { time - clip.length } else { time };
             self.end_pass(loops, scaled(step.abs(), (1.0 - beyond as f64 / played as f64).max(0.0)));
         }
-        let wraps = reaches_end && loops && !(layer.follows_state && self.has(unit::AWAITING_STATE));
+        let goes_on = reaches_end && loops && !(layer.follows_state && self.has(unit::AWAITING_STATE));
+        let turns_round = goes_on && clip.spec.ping_pong && clip.frames() > 1;
+        let wraps = goes_on && !turns_round;
         let range = clip.frame_range();
         let (to, left) = match (reaches_end && !wraps, forwards) {
             (true, true) => (range.end as u32 - 1, 0),
@@ -226,6 +228,26 @@ impl UnitMut<'_> {
         if reaches_end && !loops && reports.finishes {
             self.rows.report(row, index, What::Finished(Some(motion)));
         }
+        if turns_round {
+            self.turn_round(index, if forwards { time - clip.length } else { -time }, forwards);
+            self.catch_up(index, step, -played, reports);
+        }
+    }
+
+    /// Reverses a layer that is at an end of a ping-pong clip, as `AnimatedSprite2D` does, by the sign of its custom
+    /// speed. The frame at that end is not shown twice: the layer is left `overshoot` beyond that frame's other edge.
+    fn turn_round(&mut self, index: usize, overshoot: Ticks, was_forwards: bool) {
+        let row = self.row;
+        let clips = &self.kind.layers[index].clips;
+        let track = &mut self.rows.tracks[index];
+        let clip = clips.clip_at(track.frame_index[row]);
+        let frames = &clips.all_frames()[clip.frame_range()];
+        let last = frames[frames.len() - 1].ticks;
+        let period = (clip.length - frames[0].ticks).saturating_add(clip.length - last);
+        // One whole period is kept of a very long step, so that each frame's events are still reported.
+        let overshoot = if overshoot / period > 1 { period + overshoot % period } else { overshoot };
+        track.time_left[row] = if was_forwards { last + overshoot } else { -overshoot };
+        track.custom_speed.set(row, -track.custom_speed.get(row));
     }
 
     /// Reports a frame's events, except those that this layer has reported since `first_event`.

@@ -21,6 +21,8 @@ pub struct ClipSpec {
     pub name: Name,
     pub fps: f64,
     pub loops: bool,
+    /// Whether, when it loops, it turns round at each end instead of starting again.
+    pub ping_pong: bool,
     /// One per frame, relative to `1 / fps`.
     pub durations: Vec<f32>,
 }
@@ -77,7 +79,7 @@ pub struct ClipSet {
 impl Default for ClipSet {
     fn default() -> Self {
         let mut set = Self { clips: Vec::new(), frames: Vec::new(), directional_sets: Vec::new() };
-        set.push(ClipSpec { name: "".into(), fps: 0.0, loops: false, durations: Vec::new() });
+        set.push(ClipSpec { name: "".into(), fps: 0.0, loops: false, ping_pong: false, durations: Vec::new() });
         set
     }
 }
@@ -115,6 +117,12 @@ impl ClipSet {
         }
         for frame in first as usize..self.frames.len() {
             self.frames[frame].next_ticks = self.frames[self.frames[frame].next as usize].ticks;
+        }
+        if spec.ping_pong
+            && let Some(last) = self.frames.last_mut()
+        {
+            // No step fits a next frame of no length, so the fast path leaves the turn to the general one.
+            last.next_ticks = 0;
         }
         self.clips.push(Clip { spec, first, length: end, runs, set: None });
     }

@@ -104,6 +104,7 @@ impl Outline {
             name: clip.name.as_str().into(),
             fps: f64::from_bits(clip.fps),
             loops: clip.loops,
+            ping_pong: false,
             durations: clip.durations.iter().map(|&bits| f32::from_bits(bits)).collect(),
         };
         let layer = |&Layer { ref name, can_flip, faces_left, follows_state, ref clips }: &Layer| {

@@ -10,7 +10,13 @@ pub const STEP: f64 = 1.0 / 60.0;
 pub const CLIPS: [&str; 7] = ["idle", "walk_side", "walk_up", "walk_down", "attack", "death", "hurt"];
 
 pub fn layer(name: &str, clips: &[&str], frames: usize) -> LayerSpec {
-    let clip = |name: &&str| ClipSpec { name: (*name).into(), fps: 10.0, loops: true, durations: vec![1.0; frames] };
+    let clip = |name: &&str| ClipSpec {
+        name: (*name).into(),
+        fps: 10.0,
+        loops: true,
+        ping_pong: false,
+        durations: vec![1.0; frames],
+    };
     let hit = EventSpec { animation: "attack".into(), frame: 1, event: "hit".into() };
     let clips = Arc::new(ClipSet::new(clips.iter().map(clip).collect()).unwrap());
     LayerSpec { events: vec![hit], ..LayerSpec::new(name, clips) }

@@ -252,7 +252,9 @@ impl ActiveAnimation {
 
     #[func]
     fn get_sprite_frames(&self) -> Option<Gd<SpriteFrames>> {
-        self.layer().frames()
+        let frames = self.layer().frames()?;
+        crate::context::get().frames.expect_edit(&frames);
+        Some(frames)
     }
 
     #[func]

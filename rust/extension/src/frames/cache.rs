@@ -8,13 +8,16 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
-use godot::classes::SpriteFrames;
+use godot::classes::{Engine, SpriteFrames};
 use godot::prelude::*;
 
 use super::first_clip::FirstClips;
 use super::poll::PolledValues;
 use super::sheet::Sheet;
 use crate::support::watcher::Watcher;
+
+/// A resource that was edited without a signal is polled in every step for this many frames, as it may be being tweened.
+const FRAMES_AFTER_EDIT: u64 = 60;
 
 #[derive(Default)]
 pub struct FramesCache {
@@ -23,12 +26,35 @@ pub struct FramesCache {
     /// The watcher's revision when its edits were last marked on the entries.
     marked_revision: Cell<u64>,
     first_clips: FirstClips,
+    /// The resources that are likely to be edited, each with the last process frame in which that is so.
+    likely_edits: RefCell<HashMap<InstanceId, u64>>,
 }
 
 impl FramesCache {
     /// Looks now for unannounced edits of one resource, if it is in use.
     pub fn poll(&self, frames: &Gd<SpriteFrames>) {
         if let Some(entry) = self.find(frames.instance_id()) {
+            entry.poll();
+        }
+    }
+
+    /// Notes that a script has been handed the resource. It is polled in the next step, however many others there are.
+    pub fn expect_edit(&self, frames: &Gd<SpriteFrames>) {
+        if self.entries.borrow().contains_key(&frames.instance_id()) {
+            self.expect_edits_for(frames.instance_id(), 1);
+        }
+    }
+
+    fn expect_edits_for(&self, resource: InstanceId, frames: u64) {
+        let until = Engine::singleton().get_process_frames() + frames;
+        self.likely_edits.borrow_mut().entry(resource).and_modify(|last| *last = until.max(*last)).or_insert(until);
+    }
+
+    pub(super) fn poll_likely_edits(&self) {
+        let now = Engine::singleton().get_process_frames();
+        self.likely_edits.borrow_mut().retain(|_, until| *until >= now);
+        let likely: Vec<InstanceId> = self.likely_edits.borrow().keys().copied().collect();
+        for entry in likely.into_iter().filter_map(|id| self.find(id)) {
             entry.poll();
         }
     }
@@ -97,7 +123,13 @@ impl CachedFrames {
     pub fn poll(&self) {
         if !self.polled_values.borrow().matches(&self.frames) {
             self.cache.watcher.borrow().mark_changed(self.frames.instance_id());
+            self.cache.expect_edits_for(self.frames.instance_id(), FRAMES_AFTER_EDIT);
         }
+    }
+
+    /// The time that a poll takes, counted in clips.
+    pub fn poll_cost(&self) -> usize {
+        self.polled_values.borrow().cost()
     }
 
     /// Polls unless that has been done in this frame of the engine's.
@@ -123,5 +155,6 @@ impl Drop for CachedFrames {
         let id = self.frames.instance_id();
         self.cache.watcher.borrow_mut().unwatch(id);
         self.cache.entries.borrow_mut().remove(&id);
+        self.cache.likely_edits.borrow_mut().remove(&id);
     }
 }

@@ -5,6 +5,7 @@
 
 mod cache;
 mod first_clip;
+mod loop_mode;
 mod poll;
 mod registry;
 mod sheet;

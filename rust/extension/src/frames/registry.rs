@@ -1,6 +1,6 @@
 //! The sheets that one world's kinds were built from, and the edits that bring those kinds up to date.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -10,6 +10,9 @@ use throng_core::{ClipSet, EventSpec, Kind, LayerSpec};
 
 use super::Sheet;
 use super::cache::{CachedFrames, FramesCache};
+
+/// About how many clips are polled in one step. That takes a tenth of a millisecond.
+const CLIPS_PER_STEP: usize = 512;
 
 struct Registered {
     source: Rc<CachedFrames>,
@@ -21,6 +24,8 @@ pub struct FramesRegistry {
     cache: Rc<FramesCache>,
     /// By the address of the sheet's clips, which the sheet keeps alive.
     sheets: HashMap<*const ClipSet, Registered>,
+    /// The same resources, in the order in which they are due to be polled.
+    poll_queue: VecDeque<Rc<CachedFrames>>,
     /// The clips of every layer that has no `SpriteFrames`, so that such layers are equal.
     no_clips: Option<Arc<ClipSet>>,
     /// The cache's revision when edits were last taken.
@@ -59,7 +64,7 @@ impl Edit {
 
 impl FramesRegistry {
     pub fn new(cache: Rc<FramesCache>) -> Self {
-        Self { revision: cache.revision(), cache, sheets: HashMap::new(), no_clips: None }
+        Self { revision: cache.revision(), cache, sheets: HashMap::new(), poll_queue: VecDeque::new(), no_clips: None }
     }
 
     /// The sheet that a layer's clips belong to. A layer without a `SpriteFrames` has none.
@@ -72,7 +77,12 @@ impl FramesRegistry {
         let Some(frames) = frames else {
             return LayerSpec { events, ..LayerSpec::new(name, self.no_clips.get_or_insert_default().clone()) };
         };
-        let sheet = self.register(self.cache.entry(frames));
+        let source = self.cache.entry(frames);
+        let known = self.sheets.len();
+        let sheet = self.register(source.clone());
+        if self.sheets.len() > known {
+            self.poll_queue.push_back(source);
+        }
         let mut layer = LayerSpec { events, ..LayerSpec::new(name, sheet.clips.clone()) };
         layer.events.extend_from_slice(&sheet.events);
         layer
@@ -84,15 +94,27 @@ impl FramesRegistry {
         sheet
     }
 
-    /// Looks for the edits that `SpriteFrames` does not announce. Given the engine's frame number, it skips the
-    /// resources that another registry has polled in that frame.
-    pub fn poll(&self, frame: Option<u64>) {
-        for Registered { source, .. } in self.sheets.values() {
+    /// Looks for the edits that `SpriteFrames` does not announce. If it has too many clips for one step, its resources
+    /// take turns. Given the engine's frame number, it skips those that another registry has polled in that frame.
+    pub fn poll(&mut self, frame: Option<u64>) {
+        let mut cost = 0;
+        for _ in 0..self.poll_queue.len() {
+            if cost >= CLIPS_PER_STEP {
+                return self.cache.poll_likely_edits();
+            }
+            let source = &self.poll_queue[0];
+            cost += source.poll_cost();
             match frame {
                 Some(frame) => source.poll_once_in(frame),
                 None => source.poll(),
             }
+            self.poll_queue.rotate_left(1);
         }
+    }
+
+    /// Polls every resource now.
+    pub fn poll_all(&self) {
+        self.poll_queue.iter().for_each(|source| source.poll());
     }
 
     /// Registers the new sheets of edited resources. The caller applies the edits to every kind.
@@ -111,6 +133,12 @@ impl FramesRegistry {
     pub fn keep_only<'a>(&mut self, kinds: impl Iterator<Item = &'a Arc<Kind>>) {
         let layers = kinds.flat_map(|kind| &kind.spec().layers);
         let used: HashSet<*const ClipSet> = layers.map(|layer| Arc::as_ptr(&layer.clips)).collect();
+        let before = self.sheets.len();
         self.sheets.retain(|clips, _| used.contains(clips));
+        if self.sheets.len() < before {
+            let mut kept: HashSet<*const CachedFrames> =
+                self.sheets.values().map(|kept| Rc::as_ptr(&kept.source)).collect();
+            self.poll_queue.retain(|source| kept.remove(&Rc::as_ptr(source)));
+        }
     }
 }

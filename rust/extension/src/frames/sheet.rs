@@ -6,6 +6,8 @@ use godot::classes::{SpriteFrames, Texture2D};
 use godot::prelude::*;
 use throng_core::{ClipSet, ClipSpec, EventSpec, Name};
 
+use super::loop_mode::{LoopMode, LoopModeReader};
+
 pub(super) const PIVOTS: &str = "throng_pivots";
 pub(super) const EVENTS: &str = "throng_events";
 
@@ -28,12 +30,15 @@ pub struct Sheet {
 
 impl Sheet {
     pub(super) fn read(frames: &Gd<SpriteFrames>) -> Self {
+        let loop_reader = LoopModeReader::of(frames);
         let spec = |name: &GString| {
             let clip = StringName::from(name);
+            let loop_mode = loop_reader.read(frames, &clip);
             ClipSpec {
                 name: name.to_string().into(),
                 fps: frames.get_animation_speed(&clip),
-                loops: frames.get_animation_loop(&clip),
+                loops: loop_mode != LoopMode::None,
+                ping_pong: loop_mode == LoopMode::PingPong,
                 durations: (0..frames.get_frame_count(&clip)).map(|at| frames.get_frame_duration(&clip, at)).collect(),
             }
         };

@@ -1,6 +1,7 @@
 //! Removing units. A row is only marked as despawned, so that the rest keep their order; chunks are compacted later.
 
 use super::Storage;
+use super::node_table_index::FEW_TABLES;
 use crate::base::id::{Place, UnitId};
 use crate::storage::flags::{track, unit};
 use crate::storage::{CHUNK_ROWS, Source};
@@ -55,7 +56,9 @@ impl Storage {
         self.revision += 1;
         self.needs_compaction = true;
         // An emptied table goes at once, so that the order of tables depends only on the units that live.
-        if chunk.rows.live() == 0 && !self.reporting {
+        // That takes a pass over all tables, so if there are many, those of nodes wait for the next compaction.
+        let may_wait = chunk.source == Source::Nodes && self.tables.len() > FEW_TABLES;
+        if chunk.rows.live() == 0 && !self.reporting && !may_wait {
             self.drop_empty();
         }
     }
@@ -101,7 +104,12 @@ impl Storage {
                 self.chunks[index].is_some()
             });
         }
+        let before = self.tables.len();
         self.tables.retain(|table| !table.chunks.is_empty());
+        if self.tables.len() < before {
+            self.node_tables.clear();
+        }
+        self.first_free_chunk = 0;
     }
 
     fn drop_empty(&mut self) {
@@ -162,6 +170,7 @@ impl Storage {
         moved.rows.compact();
         chunk.rows.append(&moved.rows);
         self.relocate(into, first);
+        self.first_free_chunk = self.first_free_chunk.min(from);
         true
     }
 

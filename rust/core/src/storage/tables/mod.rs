@@ -1,11 +1,13 @@
 //! All the rows of one world: a table per kind, each a list of chunks, and the slots that find a row by its id.
 
 mod despawn;
+mod node_table_index;
 mod spawn;
 mod velocities;
 
 use std::sync::Arc;
 
+use node_table_index::NodeTableIndex;
 pub use spawn::Prefab;
 
 use super::flags::unit;
@@ -28,6 +30,9 @@ pub struct Storage {
     tables: Vec<Table>,
     /// A chunk keeps its index for life.
     chunks: Vec<Option<Chunk>>,
+    /// No index below this is free.
+    first_free_chunk: usize,
+    node_tables: NodeTableIndex,
     baked_slots: Slots,
     node_slots: Slots,
     baked_count: usize,
@@ -54,6 +59,8 @@ impl Storage {
         Self {
             tables: Vec::new(),
             chunks: Vec::new(),
+            first_free_chunk: 0,
+            node_tables: NodeTableIndex::default(),
             baked_slots: Slots::new(false),
             node_slots: Slots::new(true),
             baked_count: 0,
@@ -204,6 +211,7 @@ impl Storage {
                 }
             }
             table.kind = kind;
+            self.node_tables.clear();
             self.revision += 1;
         }
     }
@@ -226,6 +234,8 @@ impl Storage {
     /// the step's end to do, as the ids will name the loaded units.
     pub(crate) fn begin_load(&mut self, slots: Slots, seed: u64, next_spawn_index: u32) {
         self.tables.retain(|table| table.source == Source::Nodes);
+        self.node_tables.clear();
+        self.first_free_chunk = 0;
         for chunk in &mut self.chunks {
             chunk.take_if(|chunk| !chunk.is_nodes());
         }
@@ -244,6 +254,7 @@ impl Storage {
     pub(crate) fn load_table(&mut self, source: Source, kind: Arc<Kind>, chunks: impl IntoIterator<Item = Chunk>) {
         let table = self.tables.partition_point(|table| table.source != Source::Nodes);
         self.tables.insert(table, Table { source, kind, chunks: Vec::new() });
+        self.node_tables.clear();
         for chunk in chunks {
             self.baked_count += chunk.rows.len();
             let index = self.add_chunk(table, chunk);

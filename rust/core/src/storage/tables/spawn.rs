@@ -85,6 +85,7 @@ impl Storage {
         let at = self.tables.partition_point(|table| table.source != Source::Nodes);
         at_most(at + 1, limits::KINDS, |_| LimitError::Kinds)?;
         self.tables.insert(at, Table { source, kind, chunks: Vec::new() });
+        self.node_tables.clear();
         Ok(at)
     }
 
@@ -103,8 +104,7 @@ impl Storage {
             at_most(self.node_count + 1, limits::UNITS, LimitError::Units)?;
             self.node_slots.reserve(1).then_some(()).ok_or(LimitError::Memory(1))?;
         }
-        let shared = self.tables.iter().position(|table| table.source == Source::Nodes && *table.kind.spec() == spec);
-        let table = match shared {
+        let table = match self.node_tables.find(&self.tables, &spec) {
             Some(table) => table,
             None => {
                 self.tables.push(Table { source: Source::Nodes, kind: Arc::new(Kind::new(spec)?), chunks: Vec::new() });
@@ -141,10 +141,14 @@ impl Storage {
 
     /// Puts a chunk at the end of a table, and gives its index.
     pub(super) fn add_chunk(&mut self, table: usize, chunk: Chunk) -> usize {
-        let index = self.chunks.iter().position(Option::is_none).unwrap_or(self.chunks.len());
+        let index = (self.first_free_chunk..self.chunks.len()).find(|&index| self.chunks[index].is_none());
+        let index = index.unwrap_or(self.chunks.len());
+        self.first_free_chunk = index + 1;
         if index == self.chunks.len() {
-            // Exactly: a chunk is large, and a node that steps itself has a world of only one.
-            self.chunks.reserve_exact(1);
+            // A chunk is large, and many worlds have only one.
+            if index == 0 {
+                self.chunks.reserve_exact(1);
+            }
             self.chunks.push(None);
         }
         self.chunks[index] = Some(chunk);

@@ -44,7 +44,7 @@ fn per_kind<T: Copy>(
     runtime.flush_dirty();
     // The name may be that of a clip which was added without a signal.
     attempt().or_else(|_| {
-        runtime.state().frames.poll(None);
+        runtime.state().frames.poll_all();
         attempt()
     })
 }
