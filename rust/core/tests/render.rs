@@ -225,15 +225,26 @@ fn a_cut_parts_only_its_own_z_and_a_tie_goes_to_the_later_in_the_tree() {
 }
 
 #[test]
-fn two_crowds_interleave_exactly_until_that_takes_too_many_batches() {
-    for (counts, tolerance) in [([300, 300], 0.0), ([20, 30_000], 0.0), ([30_000, 30_000], 2.0)] {
+fn crowds_interleave_exactly_until_that_takes_too_many_batches() {
+    let cases: [(&[usize], f32); 6] = [
+        (&[300, 300], 0.0),
+        (&[20, 30_000], 0.0),
+        (&[30_000, 30_000], 2.0),
+        (&[20; 100], 0.0),
+        (&[2000; 8], 2.0),
+        (&[9000, 5, 9000], 2.0),
+    ];
+    for (counts, tolerance) in cases {
         let rng = &mut Rng::with_seed(1);
-        let crowds = counts.map(|count| Crowd::of((0..count).map(|_| Vec2::new(0.0, rng.u32(..4000) as f32 / 4.0))));
-        let lists = crowds.each_ref().map(|crowd| crowd.draw_list(&sorted()));
-        let (depth, mut items) = (Depth { scale: 1.0, offset: 0.0 }, Vec::new());
-        for own in 0..2 {
-            let mut cuts = Vec::new();
-            lists[own].cuts_for(depth, &lists[1 - own], depth, own == 0, &mut cuts);
+        let crowd = |&count: &usize| Crowd::of((0..count).map(|_| Vec2::new(0.0, rng.u32(..4000) as f32 / 4.0)));
+        let crowds: Vec<Crowd> = counts.iter().map(crowd).collect();
+        let lists: Vec<_> = crowds.iter().map(|crowd| crowd.draw_list(&sorted())).collect();
+        let throngs: Vec<_> = lists.iter().map(|list| (list, Depth { scale: 1.0, offset: 0.0 })).collect();
+        let mut cuts = vec![Vec::new(); counts.len()];
+        throng_core::render::interleave(&throngs, &mut cuts);
+        let mut items = Vec::new();
+        for (own, mut cuts) in cuts.into_iter().enumerate() {
+            cuts.sort_by(|a, b| a.key.total_cmp(&b.key));
             let batches = batches(&lists[own], &cuts, &[]);
             assert!(batches.len() <= 520);
             let drawn = crowds[own].read(&lists[own], &batches);
@@ -241,6 +252,8 @@ fn two_crowds_interleave_exactly_until_that_takes_too_many_batches() {
         }
         items.sort_by(|a, b| a.partial_cmp(b).unwrap());
         assert!(items.windows(2).all(|pair| pair[0].2 <= pair[1].0 + tolerance), "{counts:?}");
+        let ties_follow_the_tree = |pair: &[(f32, usize, f32)]| pair[0].2 < pair[1].0 || pair[0].1 <= pair[1].1;
+        assert!(tolerance > 0.0 || items.windows(2).all(ties_follow_the_tree), "{counts:?}");
     }
 }
 

@@ -133,6 +133,30 @@ func test_the_rows_of_a_tile_layer():
 		layers.map(func(layer): layer.free())
 
 
+func test_a_large_tile_layer_that_is_dug_and_built_on():
+	twins.sort_by_y()
+	scatter(150, 9)
+	var layers = twins.add_each(tile_layer)
+	for layer in layers:
+		layer.clear()
+		layer.set_cell(Vector2i(-100, -100), 0, Vector2i.ZERO)
+		layer.set_cell(Vector2i(100, 1), 0, Vector2i.ZERO)
+	for row in 6:
+		for layer in layers:
+			layer.set_cell(Vector2i(row, row), 0, Vector2i(row % 3, 0))
+			layer.erase_cell(Vector2i(row - 2, row - 2))
+		await twins.agree("row %d" % row)
+
+
+func test_a_prop_that_reaches_in_from_beside_the_screen():
+	twins.sort_by_y()
+	scatter(150, 10)
+	var props = twins.add_each(func(): return Art.sprite(Color.RED, Vector2(-900, 50.25), Vector2i(60, 30)))
+	for change in [{}, {"offset": Vector2(950, 0)}, {"offset": Vector2.ZERO, "scale": Vector2(33, 1)}]:
+		twins.set_all(props, change)
+		await twins.agree(str(change))
+
+
 func test_another_throng():
 	var others = twins.add_crowds()
 	twins.sort_by_y()

@@ -1,12 +1,15 @@
-//! Y-sorting a throng together with other things: from their depths to cuts in its draw list.
+//! Y-sorting throngs together with other things: from their depths to cuts in each throng's draw list.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
 
 use super::sort_item::SortItem;
 use super::{Cut, DrawList};
 
-/// If two throngs' units alternate more often than this on one z, they are interleaved in slices instead.
-pub const MAX_ALTERNATIONS: usize = 1024;
-/// How many slices those are, over the depths that both throngs cover.
+/// If the units of several throngs alternate too often on one z, they are interleaved in this many slices of their depth.
 const SLICES: usize = 512;
+/// Two throngs are interleaved exactly up to this many batches on one z. More are up to as many as slices would take.
+const MAX_EXACT_BATCHES: usize = 2048;
 
 /// Converts a throng's sort keys to *depths*: y in the space of the topmost y-sorted ancestor.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,37 +33,109 @@ impl Depth {
     }
 }
 
-impl DrawList {
-    /// Adds the cuts that let the units of another sorted throng come between this one's. `wins_ties` tells whether the
-    /// other is later in the tree.
-    pub fn cuts_for(&self, depth: Depth, other: &Self, other_depth: Depth, wins_ties: bool, cuts: &mut Vec<Cut>) {
-        for level in &self.levels {
-            let Some(other_level) = other.levels.iter().find(|other| other.z == level.z) else { continue };
-            let mut ours = &self.sorted.items[level.sprites.clone()];
-            let mut theirs = &other.sorted.items[other_level.sprites.clone()];
-            let our_depths = self.depth_range(depth, ours);
-            let their_depths = other.depth_range(other_depth, theirs);
-            let cut_key = |item: &SortItem| depth.cut(other_depth.of(other.sort_key(item)), wins_ties);
-            let z = Some(level.z);
-            let first = cuts.len();
-            while let Some(next) = ours.first().filter(|_| cuts.len() - first <= MAX_ALTERNATIONS) {
-                theirs = &theirs[theirs.partition_point(|item| cut_key(item) <= self.sort_key(next))..];
-                let Some(key) = theirs.first().map(cut_key) else { break };
-                cuts.push(Cut { z, key });
-                ours = &ours[self.count_behind(ours, key).max(1)..];
-            }
-            if cuts.len() - first > MAX_ALTERNATIONS {
-                let low = our_depths[0].max(their_depths[0]);
-                let high = our_depths[1].min(their_depths[1]);
-                let border = |slice: usize| low + (high - low) * slice as f32 / SLICES as f32;
-                cuts.truncate(first);
-                cuts.extend((0..=SLICES).map(|slice| Cut { z, key: depth.cut(border(slice), wins_ties) }));
-            }
-        }
+/// One throng's sorted sprites on one z.
+#[derive(Clone, Copy)]
+struct Sprites<'a> {
+    /// The throng's place in the tree order.
+    throng: usize,
+    list: &'a DrawList,
+    depth: Depth,
+    items: &'a [SortItem],
+}
+
+impl Sprites<'_> {
+    fn depth_of(&self, item: &SortItem) -> f32 {
+        self.depth.of(self.list.sort_key(item))
     }
 
-    /// The depths of the first and last of the sorted `items`.
-    fn depth_range(&self, depth: Depth, items: &[SortItem]) -> [f32; 2] {
-        [items.first(), items.last()].map(|item| item.map_or(0.0, |item| depth.of(self.sort_key(item))))
+    fn front(&self, index: usize) -> Option<Reverse<Front>> {
+        Some(Reverse(Front { depth: self.depth_of(self.items.first()?), index }))
     }
+}
+
+/// The depth of the first sprite that a layer has left, and the layer's index.
+#[derive(PartialEq)]
+struct Front {
+    depth: f32,
+    index: usize,
+}
+
+impl Eq for Front {}
+
+impl Ord for Front {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.depth.total_cmp(&other.depth).then(self.index.cmp(&other.index))
+    }
+}
+
+impl PartialOrd for Front {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Adds to each throng's cuts those that let the other throngs' units come between its own. The throngs are y-sorted, and
+/// are given in tree order.
+pub fn interleave(throngs: &[(&DrawList, Depth)], cuts: &mut [Vec<Cut>]) {
+    let mut layers: Vec<(i32, Sprites)> = Vec::new();
+    for (throng, &(list, depth)) in throngs.iter().enumerate() {
+        for level in &list.levels {
+            layers.push((level.z, Sprites { throng, list, depth, items: &list.sorted.items[level.sprites.clone()] }));
+        }
+    }
+    layers.sort_by_key(|&(z, _)| z);
+    for on_one_z in layers.chunk_by(|a, b| a.0 == b.0).filter(|layers| layers.len() > 1) {
+        let z = Some(on_one_z[0].0);
+        let layers: Vec<Sprites> = on_one_z.iter().map(|&(_, layer)| layer).collect();
+        for (throng, key) in exact_cuts(layers.clone()).unwrap_or_else(|| sliced_cuts(&layers)) {
+            cuts[throng].push(Cut { z, key });
+        }
+    }
+}
+
+/// Cuts wherever the drawing order passes from one throng to another. `None` if that takes too many batches.
+fn exact_cuts(mut layers: Vec<Sprites>) -> Option<Vec<(usize, f32)>> {
+    let max_cuts = MAX_EXACT_BATCHES.max(SLICES * layers.len());
+    let mut cuts = Vec::new();
+    let mut fronts: BinaryHeap<_> = layers.iter().enumerate().filter_map(|(index, layer)| layer.front(index)).collect();
+    while let Some(Reverse(Front { index, .. })) = fronts.pop()
+        && let Some(Reverse(next)) = fronts.peek()
+    {
+        let layer = &mut layers[index];
+        // Its first unit goes in this batch even if it only ties with the next throng's, so that the loop advances.
+        let end = layer.depth.cut(next.depth, next.index > index).max(layer.list.sort_key(&layer.items[0]).next_up());
+        layer.items = &layer.items[layer.list.count_behind(layer.items, end).max(1)..];
+        cuts.push((layer.throng, end));
+        if cuts.len() > max_cuts {
+            return None;
+        }
+        fronts.extend(layer.front(index));
+    }
+    Some(cuts)
+}
+
+/// Cuts the large throngs at the same evenly spaced depths. A throng with few units still has each in its exact place.
+fn sliced_cuts(layers: &[Sprites]) -> Vec<(usize, f32)> {
+    let (small, large): (Vec<&Sprites>, Vec<&Sprites>) = layers.iter().partition(|layer| layer.items.len() <= SLICES);
+    let ends = |end: fn(&[SortItem]) -> Option<&SortItem>| {
+        let mut depths: Vec<f32> = large.iter().filter_map(|layer| Some(layer.depth_of(end(layer.items)?))).collect();
+        depths.sort_by(f32::total_cmp);
+        depths
+    };
+    let mut cuts = Vec::new();
+    // Slices cover the depths that at least two of them reach.
+    if let ([_, low, ..], [.., high, _]) = (&ends(<[_]>::first)[..], &ends(<[_]>::last)[..]) {
+        for layer in &large {
+            let border = |slice: usize| low + (high - low) * slice as f32 / SLICES as f32;
+            cuts.extend((0..=SLICES).map(|slice| (layer.throng, layer.depth.cut(border(slice), false))));
+        }
+    }
+    for few in small {
+        for item in few.items {
+            cuts.push((few.throng, few.list.sort_key(item)));
+            let depth = few.depth_of(item);
+            cuts.extend(large.iter().map(|layer| (layer.throng, layer.depth.cut(depth, few.throng > layer.throng))));
+        }
+    }
+    cuts
 }

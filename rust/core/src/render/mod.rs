@@ -22,7 +22,7 @@ pub use batch::{BATCH_SPRITES, Batch, BatchKey, Cut, LIGHTS_PER_BATCH};
 pub use capacity::{capacity_for, capacity_suits};
 pub use draw_list::{DrawList, MAX_SPRITES};
 pub use instance::{Encoder, PLAIN, TINTED, flag};
-pub use interleave::{Depth, MAX_ALTERNATIONS};
+pub use interleave::{Depth, interleave};
 pub use settings::{DrawSettings, LayerStyle, SheetLayout, Z_MAX, snapped};
 
 pub use crate::base::rect::Rect;

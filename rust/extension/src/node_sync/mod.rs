@@ -6,7 +6,9 @@ pub mod call_guard;
 mod poller;
 mod raw;
 mod signal_probe;
+mod transform_reader;
 
 pub use poller::{ItemIndex, ItemPoller, own_inherited};
 pub use raw::ObjectRef;
 pub use signal_probe::SignalProbe;
+pub use transform_reader::{ItemRef, READ_GROUP, TransformReader, TransformReading};

@@ -5,14 +5,17 @@
 //! come from the [`crate::atlas`] that all throngs share.
 
 mod buffers;
+mod drawable;
 mod heap_trimmer;
 mod items;
 mod lights;
 mod material;
+mod neighbors;
 mod renderer;
 mod scene_tracker;
 mod shared_resources;
 mod sort_group;
+mod sort_tree;
 mod space;
 mod submission;
 mod tiles;

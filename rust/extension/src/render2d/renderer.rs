@@ -16,17 +16,16 @@ use super::items::ItemSettings;
 use super::lights;
 use super::material::{self, MaterialResolver};
 use super::shared_resources::{RenderContext, SharedRenderResources};
-use super::sort_group::{self, SharedSubmission};
+use super::sort_group::SharedSubmission;
 use super::space::{Ancestors, z_under};
 use super::submission::{DrawStats, HostState, Submission};
 use super::view::ViewCuller;
-use super::y_sort::{Crowd, Neighbors, SortContext};
+use super::y_sort::SortContext;
 use crate::atlas::FrameAtlas;
 use crate::frames::FramesRegistry;
 
 /// What a throng gives the renderer each frame.
 pub struct Scene<'a> {
-    pub context: &'a RenderContext,
     pub world: &'a World,
     pub frames: &'a FramesRegistry,
     pub cull: bool,
@@ -41,17 +40,23 @@ pub struct Scene<'a> {
 /// Draws one throng. The throng's node is called its *host*.
 #[derive(Default)]
 pub struct Renderer {
-    /// Present from the first draw until the host leaves the tree.
+    /// Present while the host is in the tree.
     active: Option<Box<ActiveRenderer>>,
     /// The uploads from before the host last left the tree.
     earlier_uploads: usize,
 }
 
 impl Renderer {
-    pub fn draw(&mut self, host: &Gd<MultiMeshInstance2D>, scene: &Scene) {
-        if host.is_inside_tree() {
-            let start = || Box::new(ActiveRenderer::new(host.clone().upcast(), scene.context));
-            self.active.get_or_insert_with(start).draw(scene);
+    /// Must be called when the host enters the tree.
+    pub fn enter(&mut self, host: Gd<CanvasItem>, context: &RenderContext) {
+        if let Some(tree) = host.get_tree_or_null() {
+            self.active = Some(Box::new(ActiveRenderer::new(host, context.resources(&tree))));
+        }
+    }
+
+    pub fn draw(&mut self, scene: &Scene) {
+        if let Some(active) = self.active.as_mut().filter(|active| active.host.is_inside_tree()) {
+            active.draw(scene);
         }
     }
 
@@ -87,8 +92,6 @@ struct ActiveRenderer {
     ancestors: Ancestors,
     view_culler: ViewCuller,
     materials: MaterialResolver,
-    /// Present while the throng is y-sorted.
-    neighbors: Option<Neighbors>,
     settings: DrawSettings,
     built_from: Option<ListInputs>,
     overflow_reported: bool,
@@ -100,21 +103,19 @@ struct ActiveRenderer {
 
 impl Drop for ActiveRenderer {
     fn drop(&mut self) {
-        self.shared.borrow_mut().submissions.retain(|submission| !Rc::ptr_eq(submission, &self.submission));
+        self.shared.borrow_mut().sort_groups.remove(&self.submission);
     }
 }
 
 impl ActiveRenderer {
-    fn new(host: Gd<CanvasItem>, context: &RenderContext) -> Self {
+    fn new(host: Gd<CanvasItem>, shared: Rc<RefCell<SharedRenderResources>>) -> Self {
         let submission = SharedSubmission::default();
-        let shared = context.resources(host.get_tree());
-        shared.borrow_mut().submissions.push(submission.clone());
+        shared.borrow_mut().sort_groups.add(host.instance_id(), submission.clone());
         Self {
             host,
             ancestors: Ancestors::default(),
             view_culler: ViewCuller::default(),
             materials: MaterialResolver::default(),
-            neighbors: None,
             settings: DrawSettings::default(),
             built_from: None,
             overflow_reported: false,
@@ -129,7 +130,12 @@ impl ActiveRenderer {
         let shared = &mut *shared.borrow_mut();
         let submission = self.submission.clone();
         self.prepare(scene, shared, &mut submission.borrow_mut());
-        sort_group::submit_when_ready(&submission, scene.world.storage(), &shared.submissions);
+        shared.sort_groups.submit_when_ready(
+            &submission,
+            &self.settings.views,
+            scene.world.storage(),
+            &mut shared.scene_tracker,
+        );
         self.heap_trimmer.update(scene.world.len());
     }
 
@@ -146,16 +152,10 @@ impl ActiveRenderer {
         self.settings.many_lights = !submission.lights.is_empty();
         let sort = self.read_settings(scene);
         self.build_list(scene.world, &shared.atlas, margin.max(0.0), submission);
-        self.find_cuts(sort, shared, submission);
 
         let flash = if self.settings.linear { scene.flash_color.srgb_to_linear() } else { scene.flash_color };
         submission.items.quad.set_flash(flash);
-        submission.host = Some(HostState {
-            id: self.host.instance_id(),
-            frame: Engine::singleton().get_process_frames(),
-            sort,
-            item_settings: self.item_settings(material, shared.atlas.texture()),
-        });
+        submission.host = Some(HostState { sort, item_settings: self.item_settings(material, shared.atlas.texture()) });
     }
 
     fn update_atlas(&self, scene: &Scene, atlas: &mut FrameAtlas) {
@@ -217,25 +217,6 @@ impl ActiveRenderer {
                  out {left_out}. Show fewer units, or merge their layers.",
                 self.host.get_name()
             );
-        }
-    }
-
-    /// Finds where other canvas items lie between the units of a y-sorted throng.
-    fn find_cuts(
-        &mut self,
-        sort: Option<SortContext>,
-        shared: &mut SharedRenderResources,
-        submission: &mut Submission,
-    ) {
-        submission.cuts.clear();
-        self.neighbors.take_if(|neighbors| Some(neighbors.root) != sort.map(|sort| sort.root));
-        let Some(sort) = sort else { return };
-        let neighbors = self.neighbors.get_or_insert_with(|| Neighbors::new(sort.root, &mut shared.scene_tracker));
-        neighbors.catch_up(self.host.instance_id());
-        if !submission.list.is_empty() {
-            let (low, high) = submission.list.key_range();
-            let depths = (sort.depth.of(low), sort.depth.of(high));
-            neighbors.cut(&Crowd { host: &self.host, context: sort, depths }, &mut submission.cuts);
         }
     }
 

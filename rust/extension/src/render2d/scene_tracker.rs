@@ -7,13 +7,19 @@ use std::rc::{Rc, Weak};
 use godot::classes::{PointLight2D, Viewport};
 use godot::prelude::*;
 
-use crate::support::convert::connect;
+use crate::support::connection::Connection;
 
 /// The nodes that have entered the tree since their subscriber last emptied it.
 pub type Inbox = Rc<RefCell<Vec<InstanceId>>>;
 
 /// The nodes of one class that have entered the tree. Those that have left are dropped when it is next read.
 pub struct NodeSet<T: GodotClass>(HashMap<InstanceId, Gd<T>>);
+
+impl<T: GodotClass> Default for NodeSet<T> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
 
 impl<T: Inherits<Node>> NodeSet<T> {
     pub fn len(&self) -> usize {
@@ -35,10 +41,11 @@ impl<T: Inherits<Node>> NodeSet<T> {
     }
 }
 
+#[derive(Default)]
 pub struct SceneTracker {
-    tree: InstanceId,
-    on_added: Callable,
-    pub added: Inbox,
+    /// Present while it is tracking.
+    node_added: Option<Connection>,
+    added: Inbox,
     subscribers: Vec<Weak<RefCell<Vec<InstanceId>>>>,
     pub viewports: NodeSet<Viewport>,
     pub lights: NodeSet<PointLight2D>,
@@ -50,21 +57,35 @@ pub fn descendants(top: &Node, class: &str) -> Array<Gd<Node>> {
 }
 
 impl SceneTracker {
-    pub fn new(tree: Gd<SceneTree>) -> Self {
-        let added = Inbox::default();
+    /// Finds the nodes that are in the tree, and follows those that enter it. Does nothing if it is doing so already.
+    pub fn start(&mut self, tree: &Gd<SceneTree>) {
+        if self.node_added.is_some() {
+            return;
+        }
         if let Some(root) = tree.get_root() {
             let found = [descendants(&root, "Viewport"), descendants(&root, "PointLight2D")];
             let found = found.iter().flat_map(Array::iter_shared).map(|node| node.instance_id());
-            added.borrow_mut().extend(found.chain([root.instance_id()]));
+            self.added.borrow_mut().extend(found.chain([root.instance_id()]));
         }
-        let inbox = added.clone();
-        let on_added = Callable::from_fn("note_node", move |nodes| {
-            inbox.borrow_mut().extend(nodes.first().and_then(|node| node.object_id()));
+        let added = self.added.clone();
+        let note_node = Callable::from_fn("Throng: note an added node", move |nodes| {
+            added.borrow_mut().extend(nodes.first().and_then(|node| node.object_id()));
         });
-        connect(tree.clone(), "node_added", &on_added);
-        let viewports = NodeSet(HashMap::new());
-        let lights = NodeSet(HashMap::new());
-        Self { tree: tree.instance_id(), on_added, added, subscribers: Vec::new(), viewports, lights }
+        self.node_added = Some(Connection::new(tree, "node_added", note_node));
+    }
+
+    /// Forgets all nodes, so that a game pays nothing for those that it adds while it has no throng.
+    pub fn stop(&mut self) {
+        if self.node_added.is_some() {
+            *self = Self::default();
+        }
+    }
+
+    /// Treats a node as if it had just been added.
+    pub fn recheck(&self, node: InstanceId) {
+        if self.node_added.is_some() {
+            self.added.borrow_mut().push(node);
+        }
     }
 
     /// An inbox that is filled for as long as it exists.
@@ -85,15 +106,5 @@ impl SceneTracker {
             _ = self.viewports.add(node).or_else(|node| self.lights.add(node));
         }
         added.shrink_to(256);
-    }
-}
-
-impl Drop for SceneTracker {
-    fn drop(&mut self) {
-        if let Ok(mut tree) = Gd::<SceneTree>::try_from_instance_id(self.tree)
-            && tree.is_connected("node_added", &self.on_added)
-        {
-            tree.disconnect("node_added", &self.on_added);
-        }
     }
 }

@@ -2,51 +2,66 @@
 //!
 //! One atlas lets a game's material serve any number of throngs, and keeps each sheet in video memory once.
 
-use std::cell::RefCell;
-use std::rc::{Rc, Weak};
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use godot::prelude::*;
 
 use super::material::BuiltIn;
 use super::scene_tracker::SceneTracker;
-use super::sort_group::SharedSubmission;
+use super::sort_group::SortGroups;
 use crate::atlas::FrameAtlas;
+use crate::node_sync::call_guard::Busy;
+use crate::support::connection::Connection;
 
-/// It exists for as long as some throng is in the tree.
+/// It is made for the first throng, and outlives it, so that the next level finds its art and shaders ready.
+#[derive(Default)]
 pub struct SharedRenderResources {
     pub built_in: BuiltIn,
     pub atlas: FrameAtlas,
     pub scene_tracker: SceneTracker,
-    pub submissions: Vec<SharedSubmission>,
+    pub sort_groups: SortGroups,
+}
+
+impl SharedRenderResources {
+    /// Runs at the start of every frame, whether or not there is a throng.
+    fn maintain(&mut self) {
+        if self.sort_groups.is_empty() {
+            self.scene_tracker.stop();
+        }
+    }
 }
 
 /// The renderer's part of the extension's context.
 #[derive(Default)]
 pub struct RenderContext {
-    resources: RefCell<Weak<RefCell<SharedRenderResources>>>,
+    resources: OnceCell<(Rc<RefCell<SharedRenderResources>>, Connection)>,
 }
 
 impl RenderContext {
-    pub(super) fn resources(&self, tree: Gd<SceneTree>) -> Rc<RefCell<SharedRenderResources>> {
-        if let Some(existing) = self.resources.borrow().upgrade() {
-            return existing;
-        }
-        let created = Rc::new(RefCell::new(SharedRenderResources {
-            built_in: BuiltIn::default(),
-            atlas: FrameAtlas::default(),
-            scene_tracker: SceneTracker::new(tree),
-            submissions: Vec::new(),
-        }));
-        self.resources.replace(Rc::downgrade(&created));
-        created
+    /// For a throng that has entered `tree`.
+    pub(super) fn resources(&self, tree: &Gd<SceneTree>) -> Rc<RefCell<SharedRenderResources>> {
+        let (resources, _) = self.resources.get_or_init(|| {
+            let resources = Rc::<RefCell<SharedRenderResources>>::default();
+            let weak = Rc::downgrade(&resources);
+            let maintain = Callable::from_fn("Throng: maintain the atlas", move |_| {
+                let _busy = Busy::new();
+                if let Some(resources) = weak.upgrade() {
+                    resources.borrow_mut().maintain();
+                }
+            });
+            (resources, Connection::new(tree, "process_frame", maintain))
+        });
+        resources.borrow_mut().scene_tracker.start(tree);
+        resources.clone()
     }
 
     /// Has y-sorted throngs look again at a node that has begun or ceased to draw itself.
     pub fn recheck_node(&self, node: InstanceId) {
-        if let Some(resources) = self.resources.borrow().upgrade()
+        if let Some((resources, _)) = self.resources.get()
             && let Ok(resources) = resources.try_borrow()
         {
-            resources.scene_tracker.added.borrow_mut().push(node);
+            resources.scene_tracker.recheck(node);
         }
     }
 }

@@ -36,26 +36,3 @@ impl Ancestors {
         &self.0
     }
 }
-
-/// A value that physics ticks change, and what it was a tick ago. The engine does not tell where it has interpolated a
-/// canvas item to.
-#[derive(Clone, Copy)]
-pub struct Ticked {
-    tick: u64,
-    pub before: f32,
-    pub now: f32,
-}
-
-impl Ticked {
-    pub fn follow(last: &mut Option<Self>, tick: u64, now: f32) -> Self {
-        let before = match *last {
-            Some(last) if last.tick == tick => last.before,
-            Some(last) => {
-                let share = 1.0 / tick.abs_diff(last.tick) as f32;
-                last.now * share + now * (1.0 - share)
-            }
-            None => now,
-        };
-        *last.insert(Self { tick, before, now })
-    }
-}

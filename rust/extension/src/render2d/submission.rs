@@ -1,6 +1,5 @@
 //! Takes a throng's draw list to the canvas: batches it, and hands the batches to canvas items.
 
-use godot::prelude::*;
 use throng_core::Storage;
 use throng_core::render::{Batch, Cut, DrawList, Encoder, Rect};
 
@@ -20,9 +19,6 @@ pub struct DrawStats {
 /// What was read from the throng's node when its draw list was last brought up to date.
 #[derive(Clone, Copy)]
 pub struct HostState {
-    pub id: InstanceId,
-    /// The number of that process frame.
-    pub frame: u64,
     /// `None` unless the throng is y-sorted.
     pub sort: Option<SortContext>,
     pub item_settings: ItemSettings,
@@ -36,28 +32,19 @@ pub struct Submission {
     /// How many times `list` has been built.
     pub builds: u64,
     pub host: Option<HostState>,
-    /// Where other canvas items lie between its units, in no order.
-    pub cuts: Vec<Cut>,
     /// The bounds of the point lights in view, if they are too many for one batch.
     pub lights: Vec<Rect>,
     pub items: BatchItems,
     pub stats: DrawStats,
-    /// Whether it is up to date but not yet submitted.
-    pub pending: bool,
-    /// `cuts` and those for other throngs, sorted.
-    all_cuts: Vec<Cut>,
     batches: Vec<Batch>,
 }
 
 impl Submission {
-    /// `add_cuts` adds the cuts for other throngs. `storage` is what the list was built from, unless the throng is
+    /// `cuts` ascend by key. `storage` is what the list was built from, unless the throng is
     /// y-sorted: then it is not read.
-    pub fn submit(&mut self, storage: &Storage, add_cuts: impl FnOnce(&DrawList, &HostState, &mut Vec<Cut>)) {
+    pub fn submit(&mut self, storage: &Storage, cuts: &[Cut]) {
         let Some(host) = &self.host else { return };
-        self.all_cuts.clone_from(&self.cuts);
-        add_cuts(&self.list, host, &mut self.all_cuts);
-        self.all_cuts.sort_unstable_by(|a, b| a.key.total_cmp(&b.key));
-        self.list.batch(&self.all_cuts, &self.lights, &mut self.batches);
+        self.list.batch(cuts, &self.lights, &mut self.batches);
 
         let source = BatchSource {
             storage,
@@ -69,6 +56,5 @@ impl Submission {
         self.stats.uploads += self.items.update(&source, &host.item_settings);
         self.stats.drawn = self.list.len();
         self.stats.batches = self.batches.len();
-        self.pending = false;
     }
 }

@@ -1,4 +1,4 @@
-//! The depths at which a y-sorted `TileMapLayer` may draw. They come from its bounds and its tile set, never from its
+//! The depths at which a y-sorted `TileMapLayer` may draw. They come from its tile set, never from its
 //! cells, so a large layer costs no more than a small one.
 
 use godot::classes::{TileMapLayer, TileSet, TileSetAtlasSource};
@@ -8,6 +8,9 @@ use crate::support::watcher::Watcher;
 
 /// Past this many rows in view, some are skipped: they are then thinner than a pixel.
 const MAX_ROWS: f64 = 4096.0;
+/// The engine walks every cell to find a layer's bounds after an edit. A layer whose bounds have held more cells than
+/// this is not asked again, and is taken to have tiles in every row.
+const MAX_BOUNDED_CELLS: i64 = 4096;
 
 #[derive(Default)]
 pub struct TileRows {
@@ -15,6 +18,7 @@ pub struct TileRows {
     watcher: Watcher,
     /// Each pair of y-sort origin and z index that some tile has.
     sort_offsets: Vec<(i32, i32)>,
+    is_large: bool,
 }
 
 fn sort_offsets_of(tile_set: &Gd<TileSet>) -> Vec<(i32, i32)> {
@@ -53,9 +57,10 @@ impl TileRows {
     }
 
     /// Gives `each` the y in the layer, and the z index, of every row from about `low` to `high`.
-    pub fn rows(&self, layer: &Gd<TileMapLayer>, (low, high): (f32, f32), mut each: impl FnMut(f32, i32)) {
-        let used = layer.get_used_rect();
-        if self.sort_offsets.is_empty() || !used.has_area() {
+    pub fn rows(&mut self, layer: &Gd<TileMapLayer>, (low, high): (f32, f32), mut each: impl FnMut(f32, i32)) {
+        let used = (!self.is_large).then(|| layer.get_used_rect());
+        self.is_large = used.is_none_or(|used| i64::from(used.size.x) * i64::from(used.size.y) > MAX_BOUNDED_CELLS);
+        if self.sort_offsets.is_empty() || used.is_some_and(|used| !used.has_area()) {
             return;
         }
         let y_of = |x: i32, y: i32| f64::from(layer.map_to_local(Vector2i::new(x, y)).y);
@@ -63,13 +68,15 @@ impl TileRows {
         let first = y_of(0, 0);
         let gaps = [y_of(1, 0), y_of(0, 1)].map(|y| (y - first).abs());
         let Some(step) = gaps.into_iter().filter(|&gap| gap > 1e-3).reduce(f64::min) else { return };
-        let start = used.position;
-        let end = used.end() - Vector2i::ONE;
-        let corners = [y_of(start.x, start.y), y_of(end.x, start.y), y_of(start.x, end.y), y_of(end.x, end.y)];
-        let (top, bottom) = corners.iter().fold((f64::MAX, f64::MIN), |(top, bottom), &y| (top.min(y), bottom.max(y)));
+        let (top, bottom) = used.map_or((f64::MIN, f64::MAX), |used| {
+            let start = used.position;
+            let end = used.end() - Vector2i::ONE;
+            let corners = [y_of(start.x, start.y), y_of(end.x, start.y), y_of(start.x, end.y), y_of(end.x, end.y)];
+            corners.iter().fold((f64::MAX, f64::MIN), |(top, bottom), &y| (top.min(y), bottom.max(y)))
+        });
         for &(origin, z) in &self.sort_offsets {
             let shift = f64::from(origin) + f64::from(layer.get_y_sort_origin());
-            let row_at = |y: f64| ((y - first) / step).round() as i64;
+            let row_at = |y: f64| ((y - first) / step).round().clamp(i32::MIN.into(), i32::MAX.into()) as i64;
             let rows = row_at(top.max(f64::from(low) - shift)) - 1..=row_at(bottom.min(f64::from(high) - shift)) + 1;
             let stride = ((*rows.end() as f64 - *rows.start() as f64) / MAX_ROWS) as usize + 1;
             rows.step_by(stride).for_each(|row| each((first + row as f64 * step + shift) as f32, z));

@@ -109,9 +109,13 @@ fn visible_rect(viewport: &Gd<Viewport>, to_viewport: Affine2, zoom: Option<f32>
     let zoom = zoom.unwrap_or(1.0);
     let centre = (pixels.min + pixels.max) / 2.0;
     let about_centre = Affine2::from_scale_angle_translation(Vec2::splat(zoom), 0.0, centre * (1.0 - zoom));
-    let to_pixels = about_centre * viewport.get_final_transform().core() * to_viewport;
+    // A window's final transform also has its black bars and its upscaling, which come after the canvas is drawn.
+    let to_texture = viewport.get_stretch_transform() * viewport.get_global_canvas_transform();
+    let to_pixels = about_centre * to_texture.core() * to_viewport;
+    // Snapping the camera moves the canvas by up to one of the viewport's own pixels, however large it is stretched.
+    let slack = SLACK * to_texture.core().matrix2.abs().to_cols_array().into_iter().fold(1.0, f32::max);
     let invertible = to_pixels.matrix2.determinant().is_normal();
-    invertible.then(|| pixels.grown(SLACK).under(to_pixels.inverse()).intersection(Rect::ALL))
+    invertible.then(|| pixels.grown(slack).under(to_pixels.inverse()).intersection(Rect::ALL))
 }
 
 /// With no display, what the main window would show at the project's size. `None` for any other viewport.

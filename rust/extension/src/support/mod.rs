@@ -2,6 +2,7 @@
 
 pub mod ancestors;
 pub mod checks;
+pub mod connection;
 pub mod convert;
 pub mod field_value;
 pub mod node_handle;

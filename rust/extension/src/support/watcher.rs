@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use godot::prelude::*;
 
-use super::convert::connect;
+use super::connection::Connection;
 use super::thread_callable::thread_callable;
 
 /// The edits that a watcher has been told of. `changed` may be emitted on any thread, so this is shared with a lock.
@@ -30,32 +30,29 @@ impl EditLog {
 /// Collects the ids of the watched resources that emit `changed`. It keeps none of them alive.
 #[derive(Default)]
 pub struct Watcher {
-    handlers: HashMap<InstanceId, Callable>,
-    /// How many handlers were left when those of freed resources were last dropped.
-    handlers_after_pruning: usize,
+    connections: HashMap<InstanceId, Connection>,
+    /// How many connections were left when those of freed resources were last dropped.
+    connections_after_pruning: usize,
     log: Arc<EditLog>,
 }
 
 impl Watcher {
     /// Does nothing if the resource is watched already.
     pub fn watch(&mut self, resource: &Gd<impl Inherits<Resource>>) {
-        if self.handlers.len() > 2 * self.handlers_after_pruning + 64 {
-            self.handlers.retain(|id, _| id.lookup_validity());
-            self.handlers_after_pruning = self.handlers.len();
+        if self.connections.len() > 2 * self.connections_after_pruning + 64 {
+            self.connections.retain(|id, _| id.lookup_validity());
+            self.connections_after_pruning = self.connections.len();
         }
         let id = resource.instance_id();
-        self.handlers.entry(id).or_insert_with(|| {
+        self.connections.entry(id).or_insert_with(|| {
             let log = self.log.clone();
             let handler = thread_callable(move || log.add(id));
-            connect(resource.clone().upcast::<Resource>(), "changed", &handler);
-            handler
+            Connection::new(&resource.clone().upcast::<Resource>(), "changed", handler)
         });
     }
 
     pub fn unwatch(&mut self, resource: InstanceId) {
-        if let Some(handler) = self.handlers.remove(&resource) {
-            disconnect(resource, &handler);
-        }
+        self.connections.remove(&resource);
     }
 
     /// Records an edit that the resource did not announce.
@@ -72,21 +69,5 @@ impl Watcher {
     /// The resources that have changed since the last call.
     pub fn take_changed(&self) -> HashSet<InstanceId> {
         std::mem::take(&mut *self.log.changed())
-    }
-}
-
-impl Drop for Watcher {
-    fn drop(&mut self) {
-        for (&resource, handler) in &self.handlers {
-            disconnect(resource, handler);
-        }
-    }
-}
-
-fn disconnect(resource: InstanceId, handler: &Callable) {
-    if let Ok(mut resource) = Gd::<Resource>::try_from_instance_id(resource)
-        && resource.is_connected("changed", handler)
-    {
-        resource.disconnect("changed", handler);
     }
 }

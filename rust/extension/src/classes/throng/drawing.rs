@@ -32,7 +32,6 @@ impl Throng2D {
         let mut state = runtime.state();
         state.read_nodes(&this.clone().upcast(), true);
         let scene = Scene {
-            context: &crate::context::get().render,
             world: &state.world,
             frames: &state.frames,
             cull,
@@ -41,7 +40,12 @@ impl Throng2D {
             baked_blend,
             node_blend,
         };
-        renderer.borrow_mut().draw(&this.clone().upcast(), &scene);
+        renderer.borrow_mut().draw(&scene);
+    }
+
+    pub(super) fn start_drawing(&mut self) {
+        let _busy = Busy::new();
+        self.renderer.borrow_mut().enter(self.to_gd().upcast(), &crate::context::get().render);
     }
 
     pub(super) fn release_batches(&mut self) {

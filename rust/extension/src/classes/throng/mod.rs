@@ -171,6 +171,7 @@ impl IMultiMeshInstance2D for Throng2D {
         match what {
             Notification::ENTER_TREE => {
                 self.start_clock();
+                self.start_drawing();
                 monitors::watch(self.id);
             }
             Notification::EXIT_TREE => {
