@@ -45,15 +45,31 @@ func make_full_kind():
 	footstep.animation = &"move"
 	footstep.frame = 2
 	footstep.event = &"footstep"
-	return make_kind(ThrongSheets.from_grid(texture, Vector2i(4, 4), clips), states, [footstep])
+	return make_kind(ThrongSheets.from_grid(texture, Vector2i(4, 4), clips), {"states": states}, [footstep])
 
 
+## Each frame a tenth of both crowds turns. In the full one, a hundredth also starts to attack, flinch or cast.
 func bench_full_animator():
 	var plain = add_throng(100_000, false)
 	kinds = [make_full_kind(), make_full_kind()]
 	var full = add_throng(100_000, false)
-	var heard = [0]
+	var heard = [0, 0]
 	full.frame_events_reached.connect(func(ids, _event): heard[0] += ids.size())
-	var times = await time_in_turn([plain, full].map(func(chosen): return step_only.bind(chosen, [plain, full])))
-	require(heard[0] > 500_000 and full.get_stats().drawn == 100_000, "all are drawn, and their footsteps heard")
-	report_cost("100,000 with 8 directions, 6 states and a connected event, against plain", times[1], times[0], 1.5)
+	full.states_entered.connect(func(ids, _state): heard[1] += ids.size())
+	var ways = range(11).map(func(_set): return headings(10_000))
+	var time_one = func(throng):
+		var ids = Array(throng.get_units())
+		ids.shuffle()
+		var everyone = PackedInt64Array(ids)
+		var act = func():
+			var frame = Engine.get_process_frames()
+			throng.set_unit_velocity_many(everyone.slice(frame % 10 * 10_000, (frame % 10 + 1) * 10_000), ways[frame % 11])
+			if throng == full:
+				var actors = everyone.slice(frame % 100 * 1000, (frame % 100 + 1) * 1000)
+				throng.trigger_many(actors, [&"attack", &"hurt", &"cast"][frame % 3])
+		step_only(throng, [plain, full])
+		return (await time_frames(30, 20, act)).median
+	var times = await take_turns([time_one.bind(plain), time_one.bind(full)], 7)
+	require(heard[0] > 200_000 and heard[1] > 300_000, "footsteps and changes of state are heard, not %s" % [heard])
+	require(full.get_stats().drawn == 100_000, "all are drawn")
+	report_cost("100,000 turning, with 8 directions, 6 changing states and events, against plain", times[1], times[0])

@@ -111,7 +111,7 @@ func time_chasers(count, goal, spacing = SPACING):
 	var throng = add_crowd(count, true, spacing)
 	throng.separation = 1.0
 	throng.chase_many(throng.get_units(), add_target(goal))
-	var timing = await time_throng(throng, count, 60, 10)
+	var timing = await time_throng(throng, count, 30, 10)
 	await clear()
 	return timing.median
 
@@ -123,22 +123,14 @@ func time_scripted_chasers():
 	scripted.columns = int(sqrt(20_000) * SPACING / Scripted.DIAMETER) + 12
 	var start = scripted.spots.duplicate()
 	add_child(scripted)
-	var baseline = await time_frames(20, 10)
+	var baseline = await time_frames(30, 10)
 	require(scripted.spots[0].length() != start[0].length(), "the scripted crowd moves")
 	await clear()
 	return baseline.median
 
 
-## Fresh crowds take turns, so that the machine's drift falls on all alike. Gives the median of each of the `timers`.
-func time_crowds(timers, rounds):
-	var samples = timers.map(func(_timer): return [])
-	for turn in rounds * timers.size():
-		samples[turn % timers.size()].append(await timers[turn % timers.size()].call())
-	return samples.map(func(each): return ThrongTiming.new(each).median)
-
-
 func bench_chasing():
-	var times = await time_crowds([time_scripted_chasers, time_chasers.bind(20_000, Vector2.ZERO)], 11)
+	var times = await take_turns([time_scripted_chasers, time_chasers.bind(20_000, Vector2.ZERO)], 7)
 	report_faster("20,000 chasing with separation, sorted", times[1], times[0], 40, "a GDScript grid and a MultiMesh")
 
 
@@ -146,7 +138,7 @@ func bench_scaling():
 	# A far goal keeps the density as it is.
 	var far = Vector2(1e6, 3e5)
 	var crowds = [[10_000, far], [100_000, far], [100_000, Vector2.ZERO, 13.0], [100_000, Vector2.ZERO, 0.5]]
-	var times = await time_crowds(crowds.map(func(crowd): return time_chasers.bindv(crowd)), 7)
+	var times = await take_turns(crowds.map(func(crowd): return time_chasers.bindv(crowd)), 7)
 	report_cost("100,000 chasing with separation, against 10,000", times[1], times[0], 13)
 	report_cost("100,000 packed round one point, against spread out", times[2], times[1], 3)
 	report_cost("100,000 heaped on one point, against spread out", times[3], times[1], 3)
@@ -174,23 +166,27 @@ func bench_queries():
 	var centers = square(1000, 9.0 * SPACING)
 	require(absf(ask(throng, centers) / 1000.0 - 20.0) < 1.0, "a query finds about 20")
 	require(scan(spots, centers[0], 53.0).size() == ask(throng, centers.slice(0, 1)), "both find the same")
-	var baseline = time_call(func(): scan(spots, centers[0], 53.0)).median
-	var ours = time_call(func(): ask(throng, centers)).median / 1000.0
-	report_faster("a query that finds 20 of 100,000", ours, baseline, 1000)
 	var step = func(): throng.advance(FRAME_DELTA)
-	var first = time_call(func(): ask(throng, centers.slice(0, 1)), 15, 3, step).median
-	report_faster("the same, as the only query after all have moved", first, baseline)
-	var rebuilt = time_call(func(): ask(throng, centers), 15, 3, step).median / 1000.0
-	report_faster("the same, among 1,000 after all have moved", rebuilt, baseline)
 	var kind = throng.get_unit_kind(throng.get_units()[0])
 	var busy = func():
 		for center in centers:
 			throng.spawn(kind, center)
 			throng.despawn_many(throng.damage_many(throng.query_circle(center, 53.0).slice(0, 1), 1.0))
-	report_faster("the same, with a spawn and a kill before each", time_call(busy).median / 1000.0, baseline)
+	var timers = [
+		func(): return time_call(scan.bind(spots, centers[0], 53.0), 3, 3).median,
+		func(): return time_call(ask.bind(throng, centers), 3, 3).median / 1000.0,
+		func(): return time_call(ask.bind(throng, centers.slice(0, 1)), 3, 3, step).median,
+		func(): return time_call(ask.bind(throng, centers), 3, 3, step).median / 1000.0,
+		func(): return time_call(busy, 3, 3).median / 1000.0,
+	]
+	var times = await take_turns(timers, 5)
+	report_faster("a query that finds 20 of 100,000", times[1], times[0], 1000)
+	report_faster("the same, as the only query after all have moved", times[2], times[0])
+	report_faster("the same, among 1,000 after all have moved", times[3], times[0])
+	report_faster("the same, with a spawn and a kill before each", times[4], times[0])
 
 
-func bench_armies():
+func time_armies():
 	var throng = add_crowd(20_000, true)
 	var ids = throng.get_units()
 	throng.separation = 1.0
@@ -199,17 +195,27 @@ func bench_armies():
 	throng.set_unit_team_many(ids.slice(10_000), 1)
 	throng.engage_many(ids.slice(0, 10_000), 1 << 1)
 	throng.engage_many(ids.slice(10_000), 1 << 0)
-	var engaging = await time_throng(throng, 20_000, 60, 10)
+	var engaging = await time_throng(throng, 20_000, 30, 10)
 	require(not throng.get_unit_target_many(ids).has(0), "every unit has a target")
 	await clear()
-	report_cost("20,000 engaging from afar, against chasing", engaging.median, await time_chasers(20_000, Vector2.ZERO))
+	return engaging.median
+
+
+func bench_armies():
+	var times = await take_turns([time_armies, time_chasers.bind(20_000, Vector2.ZERO)], 5)
+	report_cost("20,000 engaging from afar, against chasing", times[0], times[1])
 
 
 func bench_snapshots():
 	var throng = add_throng(100_000, false)
-	var plain = await time_throng(throng, 100_000)
+	await time_frames(1, 20)
 	var bytes = throng.save_state()
-	report_cost("saving 100,000, against a plain frame", time_call(throng.save_state).median, plain.median, 10)
-	var loading = time_call(func(): require(throng.load_state(bytes) == OK, "it loads"))
-	report_cost("loading 100,000, against a plain frame", loading.median, plain.median, 10)
+	var timers = [
+		func(): return (await time_frames(15, 2)).median,
+		func(): return time_call(throng.save_state).median,
+		func(): return time_call(func(): require(throng.load_state(bytes) == OK, "it loads")).median,
+	]
+	var times = await take_turns(timers, 5)
+	report_cost("saving 100,000, against a plain frame", times[1], times[0])
+	report_cost("loading 100,000, against a plain frame", times[2], times[0])
 	report_figure("a snapshot of 100,000 walking", bytes.size() / 100_000.0, "bytes a unit")

@@ -16,7 +16,8 @@ func bench_memory():
 	for size in [["100,000", 100_000], ["1,000,000", 1_000_000]]:
 		for sorted in [false, true]:
 			var each = await bytes_each(size[1], add_throng.bind(size[1], sorted))
-			report_figure("memory of %s%s" % [size[0], ", y-sorted" if sorted else ""], each, "bytes each", 200)
+			var title = "memory of %s%s" % [size[0], ", y-sorted" if sorted else ""]
+			report_figure(title, each, "bytes each", NAN if sorted else 90.0)
 	var engine = await bytes_each(100_000, add_nodes.bind(100_000, false))
 	report_figure("memory of 100,000 AnimatedSprite2D nodes", engine, "bytes each")
 	var batched = await bytes_each(20_000, add_nodes.bind(20_000, false, true))

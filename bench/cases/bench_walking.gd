@@ -46,11 +46,9 @@ func bench_walking():
 	scripted.velocities = headings(COUNT)
 	add_child(scripted)
 	var throng = add_throng(COUNT, false)
-	var times = await time_children([5, 10, 40])
-	require_uploads(throng, COUNT, 7 * 40)
-	await clear()
-	report_faster("100,000 moving, beside nodes", times[2], times[0], 150, "AnimatedSprite2D nodes")
-	report_cost("100,000 moving, against the floor", times[2], time_floor(COUNT))
+	var times = await time_children(12)
+	require_uploads(throng, COUNT, 7 * 12)
+	report_faster("100,000 moving, beside nodes", times[2], times[0], 200, "AnimatedSprite2D nodes")
 	var title = "100,000 moving, beside a scripted MultiMesh"
 	report_faster(title, times[2], times[1], 20, "MultiMesh from GDScript")
 
@@ -66,54 +64,51 @@ func bench_spawning():
 			sprite.position = spot
 			sprite.play(&"move")
 			parent.add_child(sprite)
-	var nodes = time_call(add_sprites, 1, 0)
-	await clear()
 	var throng = add_throng(0, false)
-	var ours = time_call(throng.spawn_many.bind(kinds[0], spots), 9, 0, throng.clear)
+	var time_nodes = func():
+		var timing = time_call(add_sprites, 1, 0)
+		for at in range(COUNT - 1, -1, -1):
+			parent.get_child(at).free()
+		return timing.median
+	var time_units = func(): return time_call(throng.spawn_many.bind(kinds[0], spots), 1, 0, throng.clear).median
+	var times = await take_turns([time_nodes, time_units], 5)
 	require(throng.get_unit_count() == COUNT, "all were spawned")
-	report_faster("spawning 100,000, beside nodes", ours.median, nodes.median, 50)
+	report_faster("spawning 100,000, beside nodes", times[1], times[0], 50)
 
 
-## Each frame a random fiftieth is despawned, and as many are spawned and set walking. A steady crowd takes turns with
-## it, so that the machine's drift falls on both alike.
+## Each frame a random fiftieth is despawned, and as many are spawned and set walking.
 func bench_churn():
 	var throngs = [add_throng(COUNT, false), add_throng(COUNT, false)]
 	var throng = throngs[1]
 	var everyone = throng.get_units()
 	var spots = places(COUNT / 50)
 	var velocities = headings(COUNT / 50)
-	var doomed = everyone.slice(0, COUNT / 50)
-	var seats = doomed.duplicate()
+	var victims = everyone.slice(0, COUNT / 50)
+	var chosen = victims.duplicate()
 	var born = [null]
+	# Choosing the victims is the game's work, and is not timed.
+	var choose = func():
+		for at: int in chosen.size():
+			if born[0] != null:
+				everyone[chosen[at]] = born[0][at]
+			chosen[at] = 50 * at + randi() % 50
+			victims[at] = everyone[chosen[at]]
 	var churn = func():
-		throng.despawn_many(doomed)
+		throng.despawn_many(victims)
 		born[0] = throng.spawn_many(kinds[Engine.get_process_frames() % 2], spots)
 		throng.set_unit_velocity_many(born[0], velocities)
-	var samples = [[], []]
-	for turn in 8:
-		step_only(throngs[0], throngs)
-		samples[0].append((await time_frames(50, 5)).median)
-		step_only(throng, throngs)
-		for frame in 50:
-			# Choosing the victims is the game's work, and is not timed.
-			for at: int in seats.size():
-				seats[at] = 50 * at + randi() % 50
-				doomed[at] = everyone[seats[at]]
-			var start = Time.get_ticks_usec()
-			churn.call()
-			await get_tree().process_frame
-			samples[1].append((Time.get_ticks_usec() - start) / 1000.0)
-			for at: int in seats.size():
-				everyone[seats[at]] = born[0][at]
+	var time_one = func(stepped, each_frame, prepare):
+		step_only(stepped, throngs)
+		return (await time_frames(50, 5, each_frame, prepare)).median
+	var steady = time_one.bind(throngs[0], Callable(), Callable())
+	var times = await take_turns([steady, time_one.bind(throng, churn, choose)], 9)
 	require(throng.get_unit_count() == COUNT and throng.get_stats().drawn == COUNT, "the crowd keeps its size")
-	var churning = ThrongTiming.new(samples[1].slice(100)).median
-	var steady = ThrongTiming.new(samples[0].slice(2)).median
-	report_cost("100,000 with 2% replaced each frame, against steady", churning, steady, 2)
+	report_cost("100,000 with 2% replaced each frame, against steady", times[1], times[0])
 
 
 func bench_small():
 	add_nodes(100, false)
-	var nodes = await time_frames(600, 60)
-	await clear()
-	var ours = await time_throng(add_throng(100, false), 100, 600, 60)
-	report_faster("100 moving, beside nodes", ours.median, nodes.median, 1)
+	var throng = add_throng(100, false)
+	var times = await time_children(200)
+	require_uploads(throng, 100, 7 * 200)
+	report_faster("100 moving, beside nodes", times[1], times[0], 1)

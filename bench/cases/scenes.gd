@@ -26,11 +26,13 @@ func make_art(color):
 	)
 
 
-func make_kind(art, states = [], events = []):
+## `settings` are properties of the controller.
+func make_kind(art, settings = {}, events = []):
 	var controller = AnimatorController.new()
 	controller.name = "Walker"
 	controller.random_start = true
-	controller.states = states
+	for property in settings:
+		controller.set(property, settings[property])
 	var body = ActiveAnimation.new()
 	body.sprite_frames = art
 	body.frame_events = events
@@ -161,9 +163,15 @@ func time_children(counts, rounds = 7):
 ## Times frames after each of the `setups` in turn, several times over, so that the machine's drift falls on all alike.
 ## `count` is for all of them, or an array with one for each. Gives the median of each.
 func time_in_turn(setups, count = 30, rounds = 7):
-	var medians = setups.map(func(_setup): return [])
-	for turn in rounds * setups.size():
-		var at = turn % setups.size()
+	var time_setup = func(at):
 		setups[at].call()
-		medians[at].append((await time_frames(count[at] if count is Array else count, 5)).median)
-	return medians.map(func(samples): return ThrongTiming.new(samples).median)
+		return (await time_frames(count[at] if count is Array else count, 5)).median
+	return await take_turns(range(setups.size()).map(func(at): return time_setup.bind(at)), rounds)
+
+
+## Calls each of the `timers` in turn, `rounds` times over. Each gives a time, and this gives the median for each.
+func take_turns(timers, rounds):
+	var samples = timers.map(func(_timer): return [])
+	for turn in rounds * timers.size():
+		samples[turn % timers.size()].append(await timers[turn % timers.size()].call())
+	return samples.map(func(each): return ThrongTiming.new(each).median)

@@ -11,7 +11,10 @@ const VIEW_SIZE: Vector2i = Vector2i(1280, 720)
 
 
 ## Times `count` whole iterations of the main loop, after `warm_up` more. `each_frame` is called at the start of each.
-func time_frames(count: int = 120, warm_up: int = 20, each_frame: Callable = Callable()) -> ThrongTiming:
+## `prepare` is called before that, and is not timed.
+func time_frames(
+	count: int = 120, warm_up: int = 20, each_frame: Callable = Callable(), prepare: Callable = Callable()
+) -> ThrongTiming:
 	var view: RID = get_viewport().get_viewport_rid()
 	var rendered: bool = DisplayServer.get_name() != "headless"
 	RenderingServer.viewport_set_measure_render_time(view, rendered)
@@ -19,6 +22,8 @@ func time_frames(count: int = 120, warm_up: int = 20, each_frame: Callable = Cal
 	var render: PackedFloat64Array = []
 	await get_tree().process_frame
 	for frame: int in warm_up + count:
+		if prepare.is_valid():
+			prepare.call()
 		var start: int = Time.get_ticks_usec()
 		if each_frame.is_valid():
 			each_frame.call()
