@@ -48,6 +48,7 @@ pub fn all(staging: &stage::Options, tally: &mut Tally) {
     tally.check("lint", "clippy", || {
         process::run(&mut cargo::command(&["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))
     });
+    tally.check("lint", "imports", imports::check);
     gdscript(staging, tally);
 }
 
