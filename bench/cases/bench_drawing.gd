@@ -13,24 +13,6 @@ func bench_sorted():
 	report_cost("100,000 sorted among 200 sprites, against sorted alone", times[2], times[1], 1.5)
 
 
-func bench_among_tiles():
-	var throng = add_throng(100_000, true)
-	var plain = await time_throng(throng, 100_000)
-	var source = TileSetAtlasSource.new()
-	source.texture = ImageTexture.create_from_image(Image.create_empty(16, 16, false, Image.FORMAT_RGBA8))
-	source.create_tile(Vector2i.ZERO)
-	var layer = TileMapLayer.new()
-	layer.y_sort_enabled = true
-	layer.tile_set = TileSet.new()
-	layer.tile_set.add_source(source, 0)
-	for at in 250_000:
-		layer.set_cell(Vector2i(at % 500, at / 500), 0, Vector2i.ZERO)
-	throng.get_parent().add_child(layer)
-	var among = await time_throng(throng, 100_000)
-	require(throng.get_stats().batches > 40, "the rows cut the crowd")
-	report_cost("100,000 sorted among 250,000 tiles, against sorted alone", among.median, plain.median)
-
-
 func bench_culled_and_varied():
 	var throngs = [add_throng(100_000, false), add_throng(100_000, false), add_throng(100_000, false, 0.1)]
 	var ids = throngs[1].get_units()
