@@ -42,11 +42,24 @@ func sum_of(root, key):
 	return root.get_children().reduce(func(sum, throng): return sum + throng.get_stats()[key], 0)
 
 
+## Gives each throng turns of 40 frames. The others are hidden and do not step, and then cost nothing. Taking a large
+## level out of the tree instead would take seconds.
+func time_throngs(throngs, rounds):
+	var show_one = func(chosen):
+		step_only(chosen, throngs)
+		for throng in throngs:
+			throng.visible = throng == chosen
+	return await time_in_turn(throngs.map(func(throng): return show_one.bind(throng)), 40, rounds)
+
+
 func bench_props():
 	var throngs = range(3).map(func(_at): return add_throng(20_000, true))
 	add_still_props(throngs[1].get_parent(), 50_000, Rect2(0, 0, 20_000, 20_000))
 	add_still_props(throngs[2].get_parent(), 50_000, Rect2(0, 0, 500_000, 720))
-	var times = await time_children([40, 40, 40], 5)
+	var times = await time_throngs(throngs, 5)
+	for throng in throngs:
+		throng.show()
+	await time_frames(1, 1)
 	throngs.map(require_uploads.bind(20_000, 5 * 40))
 	require(throngs[1].get_stats().batches > 80 and throngs[2].get_stats().batches > 80, "props in view cut the crowd")
 	report_cost("20,000 sorted among 50,000 still props, nearly all off screen, against alone", times[1], times[0], 8)
@@ -55,15 +68,9 @@ func bench_props():
 
 func bench_among_tiles():
 	var throngs = [add_throng(100_000, true), add_throng(100_000, true)]
-	var layer = add_tiles(throngs[1].get_parent(), 500)
-	var scenes = get_children()
-	# Taking so many tiles out of the tree would be slow, and a hidden throng that does not step costs nothing.
-	var show_one = func(chosen):
-		step_only(throngs[chosen], throngs)
-		for at in 2:
-			throngs[at].visible = at == chosen
-	var times = await time_in_turn([show_one.bind(0), show_one.bind(1)], 40, 9)
-	require(layer.get_parent() == scenes[1] and throngs[1].get_stats().batches > 40, "the rows cut the crowd")
+	add_tiles(throngs[1].get_parent(), 500)
+	var times = await time_throngs(throngs, 9)
+	require(throngs[1].get_stats().batches > 40, "the rows cut the crowd")
 	require_uploads(throngs[1], 100_000, 9 * 40)
 	report_cost("100,000 sorted among 250,000 tiles, against sorted alone", times[1], times[0])
 
@@ -86,7 +93,7 @@ func bench_digging():
 
 func bench_throngs():
 	var roots = [add_throngs(1, 16_000), add_throngs(8, 16_000), add_throngs(8, 16_000, true)]
-	var times = await time_children([30, 30, 10], 5)
+	var times = await time_children(20, 5)
 	require(roots.all(func(root): return sum_of(root, "drawn") == 16_000), "all are drawn")
 	report_cost("16,000 in 8 y-sorted throngs, against one", times[1], times[0], 3)
 	report_figure("their draw calls", sum_of(roots[1], "batches"), "", 16)

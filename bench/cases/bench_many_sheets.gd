@@ -19,7 +19,7 @@ func add_still_kinds(kind_count):
 
 func bench_kinds():
 	var throngs = [10, 100, 1000].map(add_still_kinds)
-	var times = await time_children([40, 40, 40])
+	var times = await time_children(40)
 	require(throngs.all(func(throng): return throng.get_stats().drawn == 10_000), "all are drawn")
 	report_cost("10,000 still units of 1,000 kinds with 35 clips, against 10 kinds", times[2], times[0], 10)
 	report_cost("the same, against 100 kinds", times[2], times[1], 10)

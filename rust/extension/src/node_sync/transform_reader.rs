@@ -26,12 +26,6 @@ impl ItemRef {
     pub fn get(self) -> Option<Gd<CanvasItem>> {
         Gd::try_from_instance_id(self.id()).ok()
     }
-
-    /// Has the processor fetch the item, for a read soon after.
-    #[inline(always)]
-    pub fn prefetch(self) {
-        self.0.prefetch();
-    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -63,13 +57,23 @@ impl Default for TransformReader {
 
 impl TransformReader {
     /// Reads up to [`READ_GROUP`] items. Each comes with whether its `y_sort_enabled` is wanted; if not, that is false.
+    /// Meanwhile the processor fetches the `next` items, for the read after this one.
     #[inline]
-    pub fn read(&self, items: &[(ItemRef, bool)], readings: &mut [TransformReading; READ_GROUP]) {
+    pub fn read(
+        &self,
+        items: &[(ItemRef, bool)],
+        next: &[(ItemRef, bool)],
+        readings: &mut [TransformReading; READ_GROUP],
+    ) {
         let mut pointers = [None; READ_GROUP];
         for (pointer, (item, _)) in pointers.iter_mut().zip(items) {
             *pointer = self.objects.find(item.0);
         }
+        let mut next = next.iter();
         for ((pointer, &(_, wants_y_sort)), reading) in pointers.into_iter().zip(items).zip(readings) {
+            if let Some((item, _)) = next.next() {
+                item.0.prefetch();
+            }
             reading.alive = pointer.is_some();
             reading.y_sort_enabled = false;
             let Some(pointer) = pointer else { continue };

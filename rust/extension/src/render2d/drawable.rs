@@ -1,6 +1,6 @@
 //! What a canvas item may draw, as far as its class tells.
 
-use glam::Vec2;
+use glam::Affine2;
 use godot::classes::{AnimatedSprite2D, CanvasItem, MultiMeshInstance2D, Sprite2D, TileMapLayer};
 use godot::prelude::*;
 use throng_core::render::Rect;
@@ -48,16 +48,18 @@ pub fn draws_by_script(item: &Gd<CanvasItem>) -> bool {
 
 /// False only for an item that is sure to draw nothing itself.
 pub fn may_draw(item: &Gd<CanvasItem>) -> bool {
-    let blank = match item.clone().try_dynify::<dyn BatchedSprite>() {
-        Ok(sprite) => sprite.dyn_bind().is_batched(),
-        Err(other) => DRAW_NOTHING.binary_search(&&*other.get_class().to_string()).is_ok(),
+    let class = item.get_class().to_string();
+    // Asking for a trait is slow, and this runs for every node that a game adds.
+    let sprite = (class == "ActiveAnimation").then(|| item.clone().try_dynify::<dyn BatchedSprite>().ok()).flatten();
+    let blank = match sprite {
+        Some(sprite) => sprite.dyn_bind().is_batched(),
+        None => DRAW_NOTHING.binary_search(&&*class).is_ok(),
     };
     !blank || draws_by_script(item)
 }
 
 pub enum Drawable {
-    /// It draws within the rectangle that [`sprite_rect`] gives.
-    Sprite,
+    Sprite(Sprite),
     /// It may draw anywhere, on its own z.
     Anywhere,
     /// It may be a throng, which draws on any z.
@@ -71,32 +73,52 @@ impl Drawable {
         if !may_draw(item) {
             return None;
         }
-        let is_sprite = item.is_dynamic_class_of::<Sprite2D>() || item.is_dynamic_class_of::<AnimatedSprite2D>();
+        let sprite = item.clone().try_cast().map(Sprite::Still).or_else(|item| item.try_cast().map(Sprite::Animated));
         // A parallax node may draw its children again elsewhere.
-        Some(if is_sprite && !draws_by_script(item) && !item_chain(item.clone()).any(|above| is_parallax(&above)) {
-            Self::Sprite
-        } else if item.is_dynamic_class_of::<TileMapLayer>() {
-            Self::Tiles(Box::default())
-        } else if item.is_dynamic_class_of::<MultiMeshInstance2D>() {
-            Self::MultiMesh
-        } else {
-            Self::Anywhere
-        })
+        Some(
+            if let Ok(sprite) = sprite
+                && !draws_by_script(item)
+                && !item_chain(item.clone()).any(|above| is_parallax(&above))
+            {
+                Self::Sprite(sprite)
+            } else if item.is_dynamic_class_of::<TileMapLayer>() {
+                Self::Tiles(Box::default())
+            } else if item.is_dynamic_class_of::<MultiMeshInstance2D>() {
+                Self::MultiMesh
+            } else {
+                Self::Anywhere
+            },
+        )
     }
 }
 
-/// What a `Sprite2D` or an `AnimatedSprite2D` covers in its own space. This runs the script of a texture that has one.
-pub fn sprite_rect(item: Gd<CanvasItem>) -> Rect {
-    let sprite = match item.try_cast::<Sprite2D>() {
-        Ok(sprite) => return sprite.get_rect().abs().core(),
-        Err(item) => item.try_cast::<AnimatedSprite2D>(),
-    };
-    let Ok(sprite) = sprite else { return Rect::ALL };
-    let offset = sprite.get_offset().core();
-    let centered = sprite.is_centered();
-    let clip = sprite.get_animation();
-    let frames = sprite.get_sprite_frames().filter(|frames| frames.has_animation(&clip));
-    let texture = frames.and_then(|frames| frames.get_frame_texture(&clip, sprite.get_frame()));
-    let size = texture.map_or(Vec2::ZERO, |texture| texture.get_size().core());
-    Rect::at(if centered { offset - size / 2.0 } else { offset }, size)
+/// A node that draws nothing but one rectangle. It may have been freed.
+pub enum Sprite {
+    Still(Gd<Sprite2D>),
+    Animated(Gd<AnimatedSprite2D>),
+}
+
+impl Sprite {
+    /// The box round it, after `from_global`. `None` if it is not in the tree, or shows nothing.
+    ///
+    /// This runs the script of a texture that has one, so the texture is asked last.
+    pub fn bounds(&self, from_global: Affine2) -> Option<Rect> {
+        let place = |node: &CanvasItem| node.is_inside_tree().then(|| from_global * node.get_global_transform().core());
+        match self {
+            Self::Still(sprite) if sprite.is_instance_valid() => {
+                let transform = place(sprite)?;
+                Some(sprite.get_rect().abs().core().under(transform))
+            }
+            Self::Animated(sprite) if sprite.is_instance_valid() => {
+                let transform = place(sprite)?;
+                let offset = sprite.get_offset().core();
+                let centered = sprite.is_centered();
+                let clip = sprite.get_animation();
+                let frames = sprite.get_sprite_frames().filter(|frames| frames.has_animation(&clip))?;
+                let size = frames.get_frame_texture(&clip, sprite.get_frame())?.get_size().core();
+                Some(Rect::at(if centered { offset - size / 2.0 } else { offset }, size).under(transform))
+            }
+            _ => None,
+        }
+    }
 }

@@ -7,7 +7,7 @@ use godot::classes::{CanvasItem, Engine, TileMapLayer};
 use godot::prelude::*;
 use throng_core::render::{Rect, Z_MAX, snapped};
 
-use super::drawable::{Drawable, draws_by_script, sprite_rect};
+use super::drawable::{Drawable, draws_by_script};
 use super::scene_tracker::SceneTracker;
 use super::sort_tree::SortTree;
 use super::space::z_under;
@@ -15,9 +15,9 @@ use super::y_sort::SortContext;
 use crate::support::convert::ToCore;
 
 /// Up to this many sprites at the units' depths are all measured every frame.
-const ALWAYS_MEASURED: usize = 2048;
-/// If there are more, one that is far out of view and whose anchor is still is measured once in this many frames.
-const FRAMES_PER_MEASURE: usize = 32;
+const ALWAYS_MEASURED: usize = 512;
+/// If there are more, one that is half a screen out of view, with a still anchor, is measured once in this many frames.
+const FRAMES_PER_MEASURE: usize = 64;
 /// Snapping, and the interpolation of a child, put a sprite less than this far from where it was measured.
 const SLACK: f32 = 16.0;
 
@@ -107,11 +107,11 @@ impl Neighbors {
 
         let may_skip = self.candidates.len() > ALWAYS_MEASURED;
         let near_views =
-            throngs.views.iter().fold(Rect::EMPTY, |all, view| all.union(view.grown(view.size().max_element())));
+            throngs.views.iter().fold(Rect::EMPTY, |all, view| all.union(view.grown(view.size().max_element() / 2.0)));
         for at in 0..self.candidates.len() {
             let index = self.candidates[at];
             let is_far = match &self.tree.drawables[index] {
-                Some((Drawable::Sprite, measured)) => {
+                Some((Drawable::Sprite(_), measured)) => {
                     !self.tree.items[index].moved && !measured.bounds.touches(near_views)
                 }
                 _ => false,
@@ -135,13 +135,16 @@ impl Neighbors {
     /// The engine does not draw a sprite whose rectangle is outside every view.
     fn may_be_in_view(&mut self, index: usize, search: &Search) -> bool {
         let item = &mut self.tree.items[index];
-        let Some((Drawable::Sprite, measured)) = &mut self.tree.drawables[index] else { return true };
-        let Some(node) = item.node.get().filter(|node| node.is_inside_tree()) else { return false };
+        let Some((Drawable::Sprite(sprite), measured)) = &mut self.tree.drawables[index] else { return true };
+        let Some(bounds) = sprite.bounds(search.global_to_root) else {
+            // It may show something in the next frame.
+            measured.bounds = Rect::ALL;
+            return false;
+        };
         if std::mem::take(&mut item.moved) {
             measured.moved_in_tick = search.tick;
         }
-        let to_root = search.global_to_root * node.get_global_transform().core();
-        measured.bounds = sprite_rect(node).under(to_root).grown(SLACK);
+        measured.bounds = bounds.grown(SLACK);
         let is_sliding = search.fraction.is_some() && measured.moved_in_tick == search.tick;
         is_sliding || search.throngs.views.iter().any(|view| view.touches(measured.bounds))
     }

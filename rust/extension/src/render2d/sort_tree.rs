@@ -185,31 +185,42 @@ impl<T: Default> SortTree<T> {
     pub fn read(&mut self, snap: bool, tick: u64) {
         let ticks_passed = tick.abs_diff(std::mem::replace(&mut self.tick, tick));
         let mut group = Vec::with_capacity(READ_GROUP);
+        let mut next_group = Vec::with_capacity(READ_GROUP);
         let mut readings = [TransformReading::default(); READ_GROUP];
         let mut index = ROOT + 1;
+        let mut end = self.list_anchors(index, &mut group);
         while index < self.items.len() {
-            let end = self.items.len().min(index + READ_GROUP);
-            group.clear();
-            group.extend(
-                self.items[index..end]
-                    .iter()
-                    .filter(|item| self.is_anchor(item))
-                    .map(|item| (item.node, item.has_children)),
-            );
-            for next in self.items[end..].iter().take(READ_GROUP).filter(|item| self.is_anchor(item)) {
-                next.node.prefetch();
-            }
-            self.reader.read(&group, &mut readings);
+            let next_end = self.list_anchors(end, &mut next_group);
+            self.reader.read(&group, &next_group, &mut readings);
             let mut readings = readings.iter();
-            while index < end {
+            let mut anchors_changed = false;
+            while index < end && !anchors_changed {
                 let reading = if self.is_anchor(&self.items[index]) { readings.next() } else { None };
-                let changed_anchors = self.update(index, reading, snap, ticks_passed);
+                anchors_changed = self.update(index, reading, snap, ticks_passed);
                 index += 1;
-                if changed_anchors {
-                    break;
-                }
+            }
+            if anchors_changed {
+                end = self.list_anchors(index, &mut group);
+            } else {
+                std::mem::swap(&mut group, &mut next_group);
+                end = next_end;
             }
         }
+    }
+
+    /// Lists the anchors from `start` on, as many as one read takes. Returns the index after the last item it looked at.
+    #[inline(always)]
+    fn list_anchors(&self, start: usize, anchors: &mut Vec<(ItemRef, bool)>) -> usize {
+        anchors.clear();
+        let mut end = start;
+        while end < self.items.len() && anchors.len() < READ_GROUP {
+            let item = &self.items[end];
+            if self.is_anchor(item) {
+                anchors.push((item.node, item.has_children));
+            }
+            end += 1;
+        }
+        end
     }
 
     #[inline(always)]
@@ -242,7 +253,9 @@ impl<T: Default> SortTree<T> {
         let depth = anchor.translation.y;
         if item.previous_depth.is_nan() {
             item.previous_depth = depth;
-        } else if ticks_passed > 0 {
+        } else if ticks_passed == 1 {
+            item.previous_depth = item.depth();
+        } else if ticks_passed > 1 {
             // The engine does not tell where it has interpolated an item to. If ticks went unseen, it moved evenly.
             item.previous_depth = depth + (item.depth() - depth) / ticks_passed as f32;
         }
