@@ -5,8 +5,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use glam::Vec2;
-use throng_core::render::{BATCH_SPRITES, DrawList, DrawSettings, Encoder, LayerStyle, Rect, SheetLayout, TINTED};
+use glam::{Mat2, Vec2};
+use throng_core::render::{DrawList, DrawSettings, Encoder, LayerStyle, Rect, SheetLayout};
 use throng_core::*;
 
 fn walkers(count: usize) -> Result<World, LimitError> {
@@ -33,14 +33,14 @@ fn main() -> Result<(), LimitError> {
     let mut list = DrawList::default();
     let mut encoder = Encoder::default();
     let mut batches = Vec::new();
-    let mut floats = vec![0.0; BATCH_SPRITES * TINTED];
+    let mut floats = vec![0.0; 1 << 16];
     let frame = |_| {
         let start = Instant::now();
         world.step(&step, &mut report);
         world.end_step();
         list.build(world.storage(), &settings, &mut |_, _, _| style.clone());
-        list.batch(&[], &[], &mut batches);
-        encoder.prepare(&list);
+        encoder.prepare(&list, world.storage(), Some(Mat2::IDENTITY));
+        list.batch(&[], &[], encoder.layout().batch_sprites(), &mut batches);
         for batch in &batches {
             encoder.write(&list, world.storage(), batch, std::hint::black_box(&mut floats));
         }

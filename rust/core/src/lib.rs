@@ -30,6 +30,6 @@ pub use sim::{Step, World};
 pub use snapshot::{Missing, Namer, Snapshot, SnapshotError};
 pub use steering::ChaseTarget;
 pub use storage::{
-    Hold, Inherited, LayerRecord, Playhead, Pose, Prefab, RANGES, Ranges, Source, Storage, Unit, UnitMut, UnitRecord,
-    Values, range,
+    DrawOrder, Hold, Inherited, LayerRecord, Playhead, Pose, Prefab, RANGES, Ranges, Source, Storage, Unit, UnitMut,
+    UnitRecord, Values, range,
 };

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{Affine2, Mat2, Vec2, Vec4};
 use throng_core::render::*;
-use throng_core::{
-    ClipSet, ClipSpec, ControllerSpec, Kind, KindSpec, LayerSpec, Pose, Prefab, Report, Step, Unit, UnitId, World,
-};
+use throng_core::*;
 
 const FIRST_FRAME: u32 = 5000;
 const FRAME: Rect = Rect { min: Vec2::splat(-4.0), max: Vec2::splat(4.0) };
@@ -22,6 +20,8 @@ struct Crowd {
     world: World,
     /// In the order of spawning, each with its layers' z.
     units: Vec<(UnitId, Vec<i32>)>,
+    /// Whether to rule out the grouped layout.
+    wide: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -36,7 +36,7 @@ struct Drawn {
 }
 
 fn prefab(key: u64, zs: &[i32]) -> Prefab {
-    let clip = ClipSpec { name: "move".into(), fps: 900.0, loops: true, ping_pong: false, durations: vec![1.0; 3000] };
+    let clip = ClipSpec { name: "move".into(), fps: 900.0, loops: true, ping_pong: false, durations: vec![1.0; 1500] };
     let clips = Arc::new(ClipSet::new(vec![clip]).unwrap());
     let layers = zs.iter().map(|_| LayerSpec::new("", clips.clone())).collect();
     let controller = Some(ControllerSpec { random_start: true, ..ControllerSpec::default() });
@@ -65,7 +65,7 @@ impl Crowd {
     }
 
     fn build(&self, list: &mut DrawList, settings: &DrawSettings) {
-        let sheet = SheetLayout { first_frame: FIRST_FRAME, centered: FRAME, cornered: FRAME };
+        let sheet = SheetLayout { first_frame: FIRST_FRAME, pages: Pages::One(0), centered: FRAME, cornered: FRAME };
         list.build(self.world.storage(), settings, &mut |_, _, _| LayerStyle {
             sheet: sheet.clone(),
             ..LayerStyle::default()
@@ -82,32 +82,77 @@ impl Crowd {
         all.into_iter().map(|(_, drawn)| drawn).collect()
     }
 
+    /// Encodes the batches, and reads them back as the shader does.
     fn read(&self, list: &DrawList, batches: &[Batch]) -> Vec<Drawn> {
-        let encoder = encoder(list);
-        let stride = encoder.stride();
+        let encoder = self.encoder(list);
+        let layout = encoder.layout();
         let mut drawn = Vec::new();
         for batch in batches {
             assert_eq!(batch.sprites.start, drawn.len());
-            assert!((1..=BATCH_SPRITES).contains(&batch.sprites.len()));
-            let mut floats = vec![f32::NAN; batch.sprites.len() * stride];
-            encoder.write(list, self.world.storage(), batch, &mut floats);
-            for (instance, data) in floats.chunks(stride).map(|instance| instance.split_at(stride - 4)) {
-                assert!(data[..3].iter().all(|&lane| lane <= 2048.0 && lane.fract() == 0.0), "exact as half floats");
-                let position = batch.origin + Vec2::new(instance[3], instance[7]);
-                assert!(batch.bounds.contains(FRAME.swept(Rect::around([position]))));
-                drawn.push(Drawn {
-                    z: batch.z,
-                    position,
-                    basis: Mat2::from_cols_array(&[instance[0], instance[4], instance[1], instance[5]]),
-                    color: if stride == TINTED { Vec4::from_slice(&instance[8..]) } else { Vec4::ONE },
-                    frame: (data[0] + 1024.0 * data[1]) as u32,
-                    flash: data[2] as u32 & flag::FLASH != 0,
-                    custom: data[3],
-                });
+            let mut floats = vec![f32::NAN; layout.max_instances(batch) * layout.stride()];
+            let instances = encoder.write(list, self.world.storage(), batch, &mut floats);
+            for instance in floats.chunks(layout.stride()).take(instances) {
+                drawn.extend(decode(instance, &encoder, batch));
+            }
+            assert_eq!(batch.sprites.end, drawn.len());
+            for sprite in &drawn[batch.sprites.clone()] {
+                assert!(batch.bounds.contains(FRAME.swept(Rect::around([sprite.position]))));
             }
         }
         drawn
     }
+
+    fn encoder(&self, list: &DrawList) -> Encoder {
+        let mut encoder = Encoder::default();
+        encoder.prepare(list, self.world.storage(), (!self.wide).then_some(Mat2::IDENTITY));
+        encoder
+    }
+
+    /// The bytes that an unsorted frame uploads.
+    fn bytes(&self) -> usize {
+        let list = self.draw_list(&DrawSettings::default());
+        let layout = self.encoder(&list).layout();
+        batches(&list, &[], &[]).iter().map(|batch| 4 * layout.stride() * layout.max_instances(batch)).sum()
+    }
+}
+
+/// The whole number in a lane, which must be a normal half float.
+fn lane_number(lane: f32) -> u32 {
+    assert!(lane.to_bits().is_multiple_of(1 << 13) && (2f32.powi(-14)..=65504.0).contains(&lane.abs()), "{lane}");
+    (lane.abs().to_bits() >> 13) - (113 << 10)
+}
+
+fn decode(instance: &[f32], encoder: &Encoder, batch: &Batch) -> Vec<Drawn> {
+    let column = |index: usize| Vec2::new(instance[index], instance[index + 4]);
+    let lanes = &instance[instance.len() - 4..];
+    let position = batch.origin + column(3);
+    if let Some(head) = lane_number(lanes[0]).checked_sub(29 << 10) {
+        let (y_axis, color) = match encoder.layout() {
+            Layout::Grouped => {
+                (column(0).perp() * instance[1], Vec4::new(instance[5], instance[2], instance[6], lanes[2]))
+            }
+            Layout::Wide => (column(1), Vec4::ONE),
+            Layout::WideTinted => (column(1), Vec4::from_slice(&instance[8..])),
+        };
+        let basis = Mat2::from_cols(column(0), y_axis);
+        let frame = (head % 64) << 14 | lane_number(lanes[1]);
+        return vec![Drawn { z: batch.z, position, basis, color, frame, flash: lanes[1] < 0.0, custom: lanes[3] }];
+    }
+    let sprite = |slot: usize| {
+        let code = lane_number(lanes[slot]);
+        let record = &encoder.table_words()[code as usize / 32 * 24 + if lanes[slot] < 0.0 { 12 } else { 0 }..];
+        let floats: Vec<f32> = record[1..12].iter().copied().map(f32::from_bits).collect();
+        Drawn {
+            z: batch.z,
+            position: position + if slot < 3 { column(slot) } else { Vec2::ZERO } + Vec2::from_slice(&floats),
+            basis: Mat2::from_cols_slice(&floats[2..]),
+            color: Vec4::from_slice(&floats[6..]),
+            frame: record[0] % (1 << 20) + code / 2 % 16,
+            flash: code % 2 == 1 && record[0] >> 20 & 32 != 0,
+            custom: floats[10],
+        }
+    };
+    (0..4).filter(|&slot| lanes[slot] != 0.0).map(sprite).collect()
 }
 
 fn layer(unit: Unit, layer: usize, z: i32) -> Drawn {
@@ -119,14 +164,8 @@ fn layer(unit: Unit, layer: usize, z: i32) -> Drawn {
 
 fn batches(list: &DrawList, cuts: &[Cut], lights: &[Rect]) -> Vec<Batch> {
     let mut batches = Vec::new();
-    list.batch(cuts, lights, &mut batches);
+    list.batch(cuts, lights, Layout::Grouped.batch_sprites(), &mut batches);
     batches
-}
-
-fn encoder(list: &DrawList) -> Encoder {
-    let mut encoder = Encoder::default();
-    encoder.prepare(list);
-    encoder
 }
 
 fn sorted() -> DrawSettings {
@@ -145,6 +184,7 @@ fn random_crowd(rng: &mut Rng, count: usize) -> Crowd {
         let positions: Vec<_> = (0..size).map(|_| Vec2::new(quarter(), quarter())).collect();
         crowd.spawn(&kinds[rng.usize(..kinds.len())], &positions);
     }
+    crowd.wide = rng.u32(..5) == 0;
     crowd.world.step(&Step::of(0.5), &mut Report::default());
     crowd.world.end_step();
     let changes = [4, 4, 8][rng.usize(..3)];
@@ -204,12 +244,87 @@ fn random_crowds_are_drawn_as_the_model_says() {
 }
 
 #[test]
-fn colors_are_written_only_while_something_is_tinted() {
-    let mut crowd = Crowd::of([Vec2::ZERO; 3].into_iter());
-    for (tint, stride) in [(Vec4::ONE, PLAIN), (Vec4::W, TINTED), (Vec4::ONE, PLAIN)] {
-        crowd.world.unit_mut(crowd.units[1].0).unwrap().set_tint(tint);
-        assert_eq!(encoder(&crowd.draw_list(&DrawSettings::default())).stride(), stride);
+fn a_tint_or_rotation_costs_only_for_the_unit_that_has_it_and_only_while_it_does() {
+    let mut crowd = Crowd::of([Vec2::ZERO; 10_000].into_iter());
+    assert_eq!(crowd.bytes(), 12 * 10_000);
+    for &(id, _) in crowd.units.iter().step_by(200) {
+        crowd.world.unit_mut(id).unwrap().set_tint(Vec4::W);
     }
+    for &(id, _) in crowd.units.iter().skip(7).step_by(200) {
+        crowd.world.unit_mut(id).unwrap().set_rotation(1.0);
+    }
+    assert!(crowd.bytes() <= 12 * 9_900 + 2 * 48 * 100);
+    for &(id, _) in &crowd.units {
+        let mut unit = crowd.world.unit_mut(id).unwrap();
+        unit.set_tint(Vec4::ONE);
+        unit.set_rotation(0.0);
+    }
+    assert_eq!(crowd.bytes(), 12 * 10_000);
+}
+
+#[test]
+fn sprites_that_groups_cannot_hold_exactly_get_an_instance_each() {
+    let layout = |crowd: &Crowd| crowd.encoder(&crowd.draw_list(&DrawSettings::default())).layout();
+    let mut crowd = Crowd::of([Vec2::ZERO; 100].into_iter());
+    let first = crowd.units[0].0;
+    crowd.world.unit_mut(first).unwrap().set_basis(Mat2::from_cols(Vec2::X, Vec2::ONE));
+    assert_eq!(layout(&crowd), Layout::Wide, "skewed");
+    crowd.world.unit_mut(first).unwrap().set_tint(Vec4::W);
+    assert_eq!(layout(&crowd), Layout::WideTinted);
+    crowd.world.unit_mut(first).unwrap().set_basis(Mat2::from_scale_angle(Vec2::new(-3.0, 0.7), 2.0));
+    assert_eq!(layout(&crowd), Layout::Grouped);
+    assert_eq!(layout(&Crowd::of([Vec2::ZERO, Vec2::splat(1e7)].into_iter())), Layout::Wide, "far apart");
+}
+
+#[test]
+fn neighbors_share_a_batch_while_they_share_a_material_and_a_page() {
+    let mut crowd = Crowd::default();
+    for (y, kind) in [1, 1, 2, 3, 3, 1].into_iter().enumerate() {
+        crowd.spawn(&prefab(kind, &[0]), &[Vec2::new(0.0, y as f32); 100]);
+    }
+    crowd.world.unit_mut(crowd.units[450].0).unwrap().set_tint(Vec4::W);
+    let keys = |settings: &DrawSettings, pages: Pages| {
+        let mut list = DrawList::default();
+        let sheet = SheetLayout { pages, centered: FRAME, ..SheetLayout::default() };
+        list.build(crowd.world.storage(), settings, &mut |source, _, _| LayerStyle {
+            sheet: sheet.clone(),
+            material: u32::from(source != Source::Baked(1)),
+            margin: 0.0,
+        });
+        batches(&list, &[], &[]).iter().map(|it| (it.key.material, it.key.page, it.sprites.len())).collect::<Vec<_>>()
+    };
+    for settings in [DrawSettings::default(), sorted()] {
+        assert_eq!(keys(&settings, Pages::One(7)), [(0, 7, 200), (1, 7, 300), (0, 7, 100)]);
+        let pages: Arc<[u16]> = (0..2000).map(|frame| frame % 3).collect();
+        let drawn = keys(&settings, Pages::PerFrame(pages)).into_iter();
+        let drawn: Vec<_> = drawn.flat_map(|(_, page, count)| vec![u32::from(page); count]).collect();
+        let wanted: Vec<_> = crowd.model(&settings).iter().map(|sprite| (sprite.frame - FIRST_FRAME) % 3).collect();
+        assert_eq!(drawn, wanted);
+    }
+}
+
+#[test]
+fn a_draw_order_overrides_position_and_spawn_order_and_parts_runs() {
+    let mut crowd = Crowd::default();
+    crowd.spawn(&prefab(1, &[0]), &[Vec2::new(9.0, 5.0)]);
+    crowd.spawn(&prefab(2, &[0, 0]), &[10.0, 20.0, 30.0].map(|x| Vec2::new(x, -x)));
+    for (&(id, _), (y, rank, run)) in crowd.units[1..].iter().zip([(5.0, 2, 1), (5.0, 0, 0), (4.0, 1, 0)]) {
+        crowd.world.unit_mut(id).unwrap().set_draw_order(DrawOrder {
+            sort_position: Vec2::new(0.0, y),
+            rank,
+            run,
+            self_drawn: false,
+        });
+    }
+    let drawn = |settings: &DrawSettings| {
+        let list = crowd.draw_list(settings);
+        let batches = batches(&list, &[], &[]);
+        let xs: Vec<_> = crowd.read(&list, &batches).iter().map(|sprite| sprite.position.x as i32).collect();
+        (xs, batches.iter().map(|batch| (batch.run, batch.origin.y)).collect::<Vec<_>>())
+    };
+    assert_eq!(drawn(&sorted()), (vec![30, 31, 9, 20, 21, 10, 11], vec![(None, 4.0)]));
+    let runs = vec![(None, 0.0), (Some(0), 0.0), (Some(1), 0.0)];
+    assert_eq!(drawn(&DrawSettings::default()), (vec![9, 20, 21, 30, 31, 10, 11], runs));
 }
 
 #[test]

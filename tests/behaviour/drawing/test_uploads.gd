@@ -137,7 +137,7 @@ func test_a_throng_draws_again_after_leaving_the_tree_and_a_copy_shares_nothing(
 	add_child(throng)
 	await frames(2)
 	eq([stat("drawn"), copy.get_stats().drawn], [50, 0])
-	eq([throng.get_child_count(true), throng.multimesh, throng.texture, throng.material], [0, null, null, null])
+	eq([throng.get_child_count(true), copy.multimesh, throng.texture, throng.material], [0, null, null, null])
 
 
 func test_a_flattened_throng_and_units_at_the_ends_of_space():

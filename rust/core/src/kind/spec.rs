@@ -65,6 +65,11 @@ pub struct LayerSpec {
     pub can_flip: bool,
     pub faces_left: bool,
     pub follows_state: bool,
+    /// Whether the unit's tint, flash and rotation apply to it.
+    pub inherit_effects: bool,
+    pub hide_on_death: bool,
+    /// Whether the unit's health, and not time, picks the frame of its clip.
+    pub shows_health: bool,
     pub unflipped: Vec<Name>,
     pub events: Vec<EventSpec>,
 }
@@ -78,6 +83,9 @@ impl LayerSpec {
             can_flip: true,
             faces_left: false,
             follows_state: true,
+            inherit_effects: true,
+            hide_on_death: false,
+            shows_health: false,
             unflipped: Vec::new(),
             events: Vec::new(),
         }
@@ -87,9 +95,22 @@ impl LayerSpec {
 /// Clips are compared by identity: two sets with one timing may still have other textures.
 impl PartialEq for LayerSpec {
     fn eq(&self, other: &Self) -> bool {
-        let Self { name, clips, can_flip, faces_left, follows_state, unflipped, events } = self;
+        let Self {
+            name,
+            clips,
+            can_flip,
+            faces_left,
+            follows_state,
+            inherit_effects,
+            hide_on_death,
+            shows_health,
+            unflipped,
+            events,
+        } = self;
         Arc::ptr_eq(clips, &other.clips)
             && (can_flip, faces_left, follows_state) == (&other.can_flip, &other.faces_left, &other.follows_state)
+            && (inherit_effects, hide_on_death, shows_health)
+                == (&other.inherit_effects, &other.hide_on_death, &other.shows_health)
             && (name, unflipped, events) == (&other.name, &other.unflipped, &other.events)
     }
 }

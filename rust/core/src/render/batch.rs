@@ -1,15 +1,14 @@
-//! Divides a draw list into batches. A batch ends where z or the material changes, where the engine draws something
+//! Divides a draw list into batches. A batch ends where z, the material or the page changes, where the engine draws something
 //! else between two units, and where it would touch too many lights.
 
 use std::ops::Range;
 
 use glam::Vec2;
 
+use super::node_order::run_at;
 use super::sort_item::SortItem;
 use super::{DrawList, Rect};
 
-/// The most sprites in a batch. Its buffer is then still in cache when it is uploaded.
-pub const BATCH_SPRITES: usize = 4096;
 /// The most point lights that the engine applies to one canvas item.
 pub const LIGHTS_PER_BATCH: usize = 15;
 /// Roughly the most batches that are added for the sake of lights.
@@ -28,6 +27,8 @@ pub struct Cut {
 pub struct BatchKey {
     /// As in their [`super::LayerStyle`].
     pub material: u32,
+    /// The atlas's texture that holds their frames.
+    pub page: u16,
 }
 
 /// Sprites that one canvas item draws in one call.
@@ -35,8 +36,12 @@ pub struct BatchKey {
 pub struct Batch {
     pub z: i32,
     pub key: BatchKey,
+    /// For the nodes of an unsorted throng, their [`crate::DrawOrder::run`].
+    pub run: Option<u32>,
     /// Their places in the drawing order.
     pub sprites: Range<usize>,
+    /// How many of them have their own template.
+    pub(super) own_count: usize,
     /// The canvas item's position. In a sorted throng it is the first unit's, so that the engine sorts the item there.
     pub origin: Vec2,
     /// The bounds of its sprites, in the throng's space.
@@ -45,54 +50,73 @@ pub struct Batch {
 
 impl DrawList {
     /// Lists the batches, back to front. `cuts` ascend by key. `lights` are the bounds of the point lights in view, and
-    /// count only with [`super::DrawSettings::many_lights`].
-    pub fn batch(&self, cuts: &[Cut], lights: &[Rect], batches: &mut Vec<Batch>) {
+    /// count only with [`super::DrawSettings::many_lights`]. No batch has more than `max_sprites`.
+    pub fn batch(&self, cuts: &[Cut], lights: &[Rect], max_sprites: usize, batches: &mut Vec<Batch>) {
         batches.clear();
         let is_sorted = self.settings.sort_axis.is_some();
         for level in &self.levels {
             let Range { mut start, end } = level.sprites;
             for cut in cuts.iter().filter(|cut| is_sorted && cut.z.is_none_or(|z| z == level.z)) {
                 let behind = self.count_behind(&self.sorted.items[start..end], cut.key);
-                self.add_batches(level.z, start..start + behind, lights, batches);
+                self.add_batches(level.z, start..start + behind, lights, max_sprites, batches);
                 start += behind;
             }
-            self.add_batches(level.z, start..end, lights, batches);
+            self.add_batches(level.z, start..end, lights, max_sprites, batches);
         }
     }
 
     /// Adds the batches of sprites that have no cut between them.
-    fn add_batches(&self, z: i32, sprites: Range<usize>, lights: &[Rect], batches: &mut Vec<Batch>) {
+    fn add_batches(
+        &self,
+        z: i32,
+        sprites: Range<usize>,
+        lights: &[Rect],
+        max_sprites: usize,
+        batches: &mut Vec<Batch>,
+    ) {
         let mut start = sprites.start;
         while start < sprites.end {
-            let (key, end) = self.first_key(start..sprites.end.min(start + BATCH_SPRITES));
+            let (key, run, end) = self.first_key(start..sprites.end.min(start + max_sprites));
             let (end, bounds) = self.limit_lights(start..end, lights);
             let origin = if self.settings.sort_axis.is_some() { self.sorted.items[start].position } else { Vec2::ZERO };
-            batches.push(Batch { z, key, sprites: start..end, origin, bounds });
+            let own_count = self.count_own(start..end);
+            batches.push(Batch { z, key, run, sprites: start..end, own_count, origin, bounds });
             start = end;
         }
     }
 
-    /// The key of the first of `sprites`, and the place of the first that has another.
-    fn first_key(&self, sprites: Range<usize>) -> (BatchKey, usize) {
-        if let Some(material) = self.sole_material {
-            return (BatchKey { material }, sprites.end);
+    /// The key and run of the first of `sprites`, and the place of the first that differs in either.
+    fn first_key(&self, sprites: Range<usize>) -> (BatchKey, Option<u32>, usize) {
+        if self.in_spans {
+            let (key, is_nodes, end) = self.spans.first_key(&self.chunks, sprites);
+            return (key, self.run_starts.first().filter(|_| is_nodes).map(|start| start.run), end);
         }
-        if self.in_runs {
-            let (material, end) = self.runs.first_material(&self.chunks, sprites);
-            return (BatchKey { material }, end);
+        let mut items = &self.sorted.items[sprites.clone()];
+        let (run, next_run) = run_at(&self.run_starts, items[0].rank);
+        if let Some(rank) = next_run {
+            items = &items[..items.partition_point(|item| item.rank < rank)];
         }
-        let items = &self.sorted.items[sprites.clone()];
+        if let Some(key) = self.sole_key {
+            return (key, run, sprites.start + items.len());
+        }
         let key = self.batch_key(&items[0]);
-        (key, sprites.start + items.iter().take_while(|item| self.batch_key(item) == key).count())
+        (key, run, sprites.start + items.iter().take_while(|item| self.batch_key(item) == key).count())
     }
 
     #[inline]
     fn batch_key(&self, item: &SortItem) -> BatchKey {
-        let template = match item.code.own_index() {
-            Some(index) => &self.sorted.own_templates[index],
-            None => &self.shared.layers[self.shared.layer_of(item.code)].variants[0],
-        };
-        BatchKey { material: template.material }
+        match item.code.own_index() {
+            Some(index) => self.sorted.own_templates[index].key,
+            None => self.shared.key_of(item.code),
+        }
+    }
+
+    fn count_own(&self, sprites: Range<usize>) -> usize {
+        match self.own_count {
+            0 => 0,
+            _ if self.in_spans => self.spans.count_own(&self.chunks, sprites),
+            _ => self.sorted.count_own(sprites),
+        }
     }
 
     /// Where a batch of `sprites` has to end to touch no more than [`LIGHTS_PER_BATCH`] lights, and its bounds.

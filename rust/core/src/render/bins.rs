@@ -157,6 +157,14 @@ impl SortedSprites {
         });
     }
 
+    /// How many of the sprites at these places of the drawing order have their own template.
+    pub fn count_own(&self, sprites: Range<usize>) -> usize {
+        if self.own_templates.len() == self.items.len() {
+            return sprites.len();
+        }
+        count_own(&self.items[sprites])
+    }
+
     /// Hands the sprites at these places of the drawing order to `sink`.
     #[inline(always)]
     pub fn visit(&self, sprites: Range<usize>, sink: &mut impl SpriteSink) {
@@ -175,6 +183,12 @@ impl SortedSprites {
                 start = end + 1;
             }
         }
+    }
+}
+
+vectorised! {
+    fn count_own(items: &[SortItem]) -> usize {
+        items.iter().map(|item| u32::from(item.code.own_index().is_some())).sum::<u32>() as usize
     }
 }
 
@@ -209,6 +223,8 @@ vectorised! {
         let rows = &chunk.rows;
         let track = &rows.tracks[layer];
         let positions = drawn.positions(chunk);
+        let ranks = drawn.ranks(chunk);
+        let frames = drawn.layers[layer].frames(track);
         let CulledLayer { first_number, .. } = drawn.layers[layer];
         let level = binner.level(binner.settings.z_of(&track.pose.shared()));
         let bins = &mut binner.bins[level.bins.clone()];
@@ -221,18 +237,18 @@ vectorised! {
             let shared = block.drawn & !block.own;
             if !block.is_dense(shared, rows.len()) {
                 for row in block.rows(shared) {
-                    let code = code(rows.flags[row], track.flags[row], track.frame_index[row]);
-                    let item = SortItem { position: positions[row], code, rank: rows.spawn_index[row] };
+                    let code = code(rows.flags[row], track.flags[row], frames[row]);
+                    let item = SortItem { position: positions[row], code, rank: ranks[row] };
                     push(&mut bins[scale.part(key.of(&item))], item);
                 }
                 continue;
             }
             let range = first_row..first_row + BLOCK;
             let positions = &positions[range.clone()];
-            let ranks = &rows.spawn_index[range.clone()];
+            let ranks = &ranks[range.clone()];
             let unit_flags = &rows.flags[range.clone()];
             let track_flags = &track.flags[range.clone()];
-            let frames = &track.frame_index[range];
+            let frames = &frames[range];
             let mut items = [SortItem::default(); BLOCK];
             let mut targets = [0; BLOCK];
             for at in 0..BLOCK {
@@ -261,13 +277,17 @@ vectorised! {
         let culled = &drawn.layers[layer];
         let poses = &chunk.rows.tracks[layer].pose;
         let positions = drawn.positions(chunk);
+        let sort_positions = drawn.sort_positions(chunk);
+        let ranks = drawn.ranks(chunk);
+        let frames = culled.frames(&chunk.rows.tracks[layer]);
         let builder = TemplateBuilder::new(chunk, layer, &culled.style, binner.settings);
         let mut templates = binner.templates.split_off_mut(..culled.own_count).unwrap_or_default().iter_mut();
         for block in culled.blocks(0..chunk.rows.len()) {
             for (row, template) in block.rows(block.own).zip(&mut templates) {
-                *template = builder.own(row);
+                *template = builder.own(row, frames[row]);
+                template.offset += positions[row] - sort_positions[row];
                 let code = SpriteCode::own(layer, binner.next_template);
-                let item = SortItem { position: positions[row], code, rank: chunk.rows.spawn_index[row] };
+                let item = SortItem { position: sort_positions[row], code, rank: ranks[row] };
                 let level = binner.level(binner.settings.z_of(poses.get_ref(row)));
                 push(&mut binner.bins[level.bins.start + level.scale.part(key.of(&item))], item);
                 binner.next_template += 1;

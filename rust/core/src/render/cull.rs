@@ -4,16 +4,23 @@ use std::ops::Range;
 
 use glam::{Affine2, Mat2, Vec2, Vec4};
 
+use super::node_order::NodeOrder;
 use super::template::layer_to_unit;
 use super::{DrawSettings, LayerStyle, Rect, snapped};
 use crate::base::simd::{BLOCK, ones, passing, vectorised};
 use crate::storage::flags::{track, unit};
-use crate::storage::{CHUNK_ROWS, Chunk, Column, Pose};
+use crate::storage::{CHUNK_ROWS, Chunk, Column, Pose, Track, upright};
 
 /// One bit for each row of a chunk, in blocks of [`BLOCK`] rows.
 type RowMask = [u64; CHUNK_ROWS / BLOCK];
 
 const NO_ROWS: RowMask = [0; _];
+
+/// The rows that have a bit in a mask, in order.
+#[inline(always)]
+pub(super) fn marked_rows(mask: &[u64]) -> impl Iterator<Item = usize> {
+    mask.iter().enumerate().flat_map(|(block, &bits)| ones(bits).map(move |at| block * BLOCK + at))
+}
 
 /// The drawn sprites among [`BLOCK`] rows of one layer.
 #[derive(Debug, Clone, Copy)]
@@ -45,6 +52,8 @@ pub(super) struct CulledLayer {
     pub style: LayerStyle,
     /// The sprite number of its first frame, among the draw list's shared templates.
     pub first_number: u32,
+    /// For a layer that shows health, the frame of each drawn row. Otherwise empty.
+    health_frames: Vec<u32>,
     drawn: RowMask,
     own: RowMask,
     pub count: usize,
@@ -54,7 +63,7 @@ pub(super) struct CulledLayer {
 
 impl CulledLayer {
     pub fn new(style: LayerStyle) -> Self {
-        Self { style, first_number: 0, drawn: NO_ROWS, own: NO_ROWS, count: 0, own_count: 0 }
+        Self { style, first_number: 0, health_frames: Vec::new(), drawn: NO_ROWS, own: NO_ROWS, count: 0, own_count: 0 }
     }
 
     /// The blocks that overlap `rows`, with the bits of all other rows cleared.
@@ -68,10 +77,52 @@ impl CulledLayer {
         })
     }
 
+    /// The frame that each row shows, counted over the layer's clips.
+    #[inline(always)]
+    pub fn frames<'a>(&'a self, track: &'a Track) -> &'a [u32] {
+        if self.health_frames.is_empty() { &track.frame_index } else { &self.health_frames }
+    }
+
     /// Gives every drawn sprite its own template.
     pub fn share_nothing(&mut self) {
         self.own = self.drawn;
         self.own_count = self.count;
+    }
+
+    /// `visible` are the units that are drawn, and `own` those that need their own template in every layer.
+    fn cull(&mut self, chunk: &Chunk, index: usize, visible: &[u64], own: &RowMask) {
+        let track = &chunk.rows.tracks[index];
+        let spec = &chunk.kind.spec().layers[index];
+        let drawn = &mut self.drawn[..visible.len()];
+        drawn.copy_from_slice(visible);
+        if all_bits(&track.flags) & (track::HIDDEN | track::BLANK) != 0 {
+            unmark_flagged(&track.flags, track::HIDDEN | track::BLANK, drawn);
+        }
+        if spec.hide_on_death {
+            unmark_flagged(&chunk.rows.flags, unit::DEAD, drawn);
+        }
+        if spec.shows_health {
+            self.health_frames.resize(chunk.rows.len(), 0);
+            for row in marked_rows(drawn) {
+                self.health_frames[row] = chunk.unit(row).shown_frame(index);
+            }
+        }
+        for (block, &drawn) in drawn.iter().enumerate().filter(|(_, drawn)| **drawn != 0) {
+            let has_poses = block * BLOCK < track.pose.own().len();
+            let posed = if has_poses { !track.pose.holding(block * BLOCK, track.pose.shared()) } else { 0 };
+            self.own[block] = (own[block] | posed) & drawn;
+        }
+        self.count = count_marks(drawn);
+        self.own_count = count_marks(&self.own);
+    }
+
+    /// Whether a sprite with its own template may have a color other than white.
+    fn is_tinted(&self, chunk: &Chunk, track: &Track) -> bool {
+        let is_tinted = |row: usize| {
+            let unit = chunk.unit(row);
+            unit.drawn_tint() != Vec4::ONE || unit.opacity() != 1.0 || track.pose.get_ref(row).color != Vec4::ONE
+        };
+        self.own_count > 0 && marked_rows(&self.own).any(is_tinted)
     }
 }
 
@@ -83,6 +134,8 @@ pub(super) struct CulledChunk {
     pub layers: Vec<CulledLayer>,
     /// Positions after interpolation and snapping. Empty when those change nothing.
     adjusted: Vec<Vec2>,
+    /// Empty but for a chunk of nodes.
+    pub node_order: NodeOrder,
     /// The drawn sprites of all layers.
     pub count: usize,
     /// The bounds of the drawn rows' positions.
@@ -104,31 +157,56 @@ impl CulledChunk {
         if self.adjusted.is_empty() { &chunk.rows.position } else { &self.adjusted }
     }
 
-    /// Fills in everything but `chunk` and the layers' styles.
-    pub fn cull(&mut self, chunk: &Chunk, settings: &DrawSettings) {
+    /// The point that each row is sorted by.
+    #[inline]
+    pub fn sort_positions<'a>(&'a self, chunk: &'a Chunk) -> &'a [Vec2] {
+        if self.node_order.sort_positions.is_empty() { self.positions(chunk) } else { &self.node_order.sort_positions }
+    }
+
+    /// What orders the rows of an unsorted throng, and breaks ties in a sorted one.
+    #[inline]
+    pub fn ranks<'a>(&'a self, chunk: &'a Chunk) -> &'a [u32] {
+        if self.node_order.ranks.is_empty() { &chunk.rows.spawn_index } else { &self.node_order.ranks }
+    }
+
+    /// Fills in everything but `chunk` and the layers' styles. Nodes get ranks from `first_node_rank` on.
+    pub fn cull(&mut self, chunk: &Chunk, settings: &DrawSettings, first_node_rank: u32) {
+        let flags = &chunk.rows.flags;
+        let blocks = flags.len().div_ceil(BLOCK);
+        let any_flags = all_bits(flags);
+        let mut own = NO_ROWS;
+        if any_flags & unit::STYLED != 0 {
+            mark_flagged(flags, unit::STYLED, &mut own);
+        }
+        debug_assert!(
+            (0..flags.len()).all(|row| chunk.rows.has(row, unit::STYLED) == chunk.rows.differs_in_style(row))
+        );
         self.adjust_positions(chunk, settings);
-        self.sprite_bounds = self.measure_sprites(chunk, settings);
-        let blocks = chunk.rows.len().div_ceil(BLOCK);
+        self.sprite_bounds = self.measure_sprites(chunk, &own, settings);
+
         let mut visible = NO_ROWS;
         let visible = &mut visible[..blocks];
         self.mark_in_view(chunk, &settings.views, visible);
-        unmark(&chunk.rows.flags, unit::DESPAWNED | unit::HIDDEN, visible);
+        if any_flags & (unit::DESPAWNED | unit::HIDDEN) != 0 {
+            unmark_flagged(flags, unit::DESPAWNED | unit::HIDDEN, visible);
+        }
+        if any_flags & unit::CORPSE != 0 {
+            mark_fading(chunk, visible, &mut own);
+        }
+        let positions = if self.adjusted.is_empty() { &chunk.rows.position } else { &self.adjusted };
+        self.node_order.read(chunk, positions, visible, settings.sort_axis.is_some(), first_node_rank);
+        for row in self.node_order.displaced_rows(positions) {
+            own[row / BLOCK] |= 1 << (row % BLOCK);
+        }
 
-        let mut styled = NO_ROWS;
-        mark_styled(chunk, visible, &mut styled);
-        for (track, layer) in chunk.rows.tracks.iter().zip(&mut self.layers) {
-            if layer.style.sheet.centered.is_empty() {
-                continue;
+        let any_visible = visible.iter().any(|&mask| mask != 0);
+        for (index, layer) in self.layers.iter_mut().enumerate() {
+            if any_visible && !layer.style.sheet.centered.is_empty() {
+                layer.cull(chunk, index, visible, &own);
             }
-            let drawn = &mut layer.drawn[..blocks];
-            drawn.copy_from_slice(visible);
-            layer.count = unmark(&track.flags, track::HIDDEN | track::BLANK, drawn);
-            layer.own = styled;
-            mark_differing(&track.pose, track.pose.shared(), drawn, &mut layer.own);
-            layer.own_count = intersect(&mut layer.own, drawn);
         }
         self.count = self.layers.iter().map(|layer| layer.count).sum();
-        self.tinted = self.layers.iter().any(|layer| layer.own_count > 0) && is_tinted(chunk);
+        self.tinted = self.layers.iter().zip(&chunk.rows.tracks).any(|(layer, track)| layer.is_tinted(chunk, track));
     }
 
     fn adjust_positions(&mut self, chunk: &Chunk, settings: &DrawSettings) {
@@ -146,10 +224,21 @@ impl CulledChunk {
         }
     }
 
-    fn measure_sprites(&self, chunk: &Chunk, settings: &DrawSettings) -> Rect {
-        let layers = chunk.rows.tracks.iter().zip(&self.layers);
-        let bounds = layers.map(|(track, layer)| layer_bounds(chunk, &track.pose, &layer.style, settings));
-        under_any(bounds.fold(Rect::EMPTY, Rect::union), &chunk.rows.values.basis)
+    /// `styled` marks the rows that may have a basis of their own.
+    fn measure_sprites(&self, chunk: &Chunk, styled: &RowMask, settings: &DrawSettings) -> Rect {
+        let mut inheriting = Rect::EMPTY;
+        let mut not_inheriting = Rect::EMPTY;
+        for ((track, layer), spec) in chunk.rows.tracks.iter().zip(&self.layers).zip(&chunk.kind.spec().layers) {
+            let bounds = if spec.inherit_effects { &mut inheriting } else { &mut not_inheriting };
+            *bounds = bounds.union(layer_bounds(chunk, &track.pose, &layer.style, settings));
+        }
+        let values = &chunk.rows.values;
+        let styled = &styled[..values.basis.own().len().div_ceil(BLOCK)];
+        let units = || marked_rows(styled).map(|row| chunk.unit(row));
+        let shared = values.basis.shared();
+        let shared_upright = upright(shared, values.scale.shared(), values.rotation.shared());
+        let turning = under_any(inheriting, shared, units().map(|unit| unit.basis()));
+        turning.union(under_any(not_inheriting, shared_upright, units().map(|unit| unit.upright_basis())))
     }
 
     fn mark_in_view(&mut self, chunk: &Chunk, views: &[Rect], visible: &mut [u64]) {
@@ -174,42 +263,19 @@ impl CulledChunk {
     }
 }
 
-vectorised! {
-    /// Marks the rows whose unit is turned, scaled, tinted or fading, or has a custom value, in the `visible` blocks.
-    fn mark_styled(chunk: &Chunk, visible: &[u64], styled: &mut RowMask) {
-        let values = &chunk.rows.values;
-        mark_differing(&values.basis, values.basis.shared(), visible, styled);
-        mark_differing(&values.tint, values.tint.shared(), visible, styled);
-        mark_differing(&values.custom, values.custom.shared(), visible, styled);
-        mark_differing(&values.corpse_age, 0, visible, styled);
-    }
-}
-
-/// Marks the rows that do not hold `usual`. Blocks with no `visible` row are skipped.
-#[inline(always)]
-fn mark_differing<T: Copy + PartialEq>(column: &Column<T>, usual: T, visible: &[u64], marks: &mut RowMask) {
-    if column.uniform() == Some(usual) {
+/// Marks the `visible` corpses that have begun to fade.
+fn mark_fading(chunk: &Chunk, visible: &[u64], marks: &mut RowMask) {
+    let ages = &chunk.rows.values.corpse_age;
+    if ages.uniform() == Some(0) {
         return;
     }
-    for block in (0..visible.len()).filter(|&block| visible[block] != 0) {
-        marks[block] |= !column.holding(block * BLOCK, usual);
+    let mut corpses = NO_ROWS;
+    mark_flagged(&chunk.rows.flags, unit::CORPSE, &mut corpses);
+    for (block, visible) in visible.iter().enumerate() {
+        for at in ones(corpses[block] & visible) {
+            marks[block] |= u64::from(chunk.unit(block * BLOCK + at).opacity() != 1.0) << at;
+        }
     }
-}
-
-/// Clears the marks that `others` lacks, and counts those left.
-fn intersect(marks: &mut RowMask, others: &[u64]) -> usize {
-    let mut count = 0;
-    for (mark, other) in marks.iter_mut().zip(others) {
-        *mark &= other;
-        count += mark.count_ones() as usize;
-    }
-    count
-}
-
-fn is_tinted(chunk: &Chunk) -> bool {
-    chunk.rows.values.tint.stored().any(|&tint| tint != Vec4::ONE)
-        || chunk.rows.values.corpse_age.stored().any(|&age| age != 0)
-        || chunk.rows.tracks.iter().any(|track| track.pose.stored().any(|pose| pose.color != Vec4::ONE))
 }
 
 /// The bounds of a layer's sprites in their unit's space, whatever their frame, pose and flip.
@@ -223,15 +289,16 @@ fn layer_bounds(chunk: &Chunk, poses: &Column<Pose>, style: &LayerStyle, setting
     in_unit(false).union(in_unit(chunk.kind.states.is_some())).grown(snapping_error)
 }
 
-/// A rectangle that holds `rect` under each of the bases.
-fn under_any(rect: Rect, bases: &Column<Mat2>) -> Rect {
-    if bases.own().is_empty() || rect.is_empty() {
-        return rect.under(Affine2::from_mat2(bases.shared()));
+/// A rectangle that holds `rect` under the `shared` basis and each of the `others`.
+fn under_any(rect: Rect, shared: Mat2, others: impl Iterator<Item = Mat2>) -> Rect {
+    if rect.is_empty() {
+        return rect;
     }
-    let entries = bases.stored().map(|basis| Vec4::from(basis.to_cols_array()).abs());
-    let largest = Mat2::from_cols_array(&entries.fold(Vec4::ZERO, Vec4::max).to_array());
-    let half = largest * rect.min.abs().max(rect.max.abs());
-    Rect { min: -half, max: half }
+    let plain = rect.under(Affine2::from_mat2(shared));
+    let entries = others.map(|basis| Vec4::from(basis.to_cols_array()).abs());
+    let Some(largest) = entries.reduce(Vec4::max) else { return plain };
+    let half = Mat2::from_cols_array(&largest.to_array()) * rect.min.abs().max(rect.max.abs());
+    plain.union(Rect { min: -half, max: half })
 }
 
 vectorised! {
@@ -270,13 +337,32 @@ vectorised! {
 }
 
 vectorised! {
-    /// Clears the marks of the rows whose flags have any of `bits`, and counts those left.
-    fn unmark(flags: &[u16], bits: u16, marks: &mut [u64]) -> usize {
-        if marks.iter().any(|&mark| mark != 0) && flags.iter().fold(0, |all, flags| all | flags) & bits != 0 {
-            for (block, mark) in flags.chunks(BLOCK).zip(&mut *marks) {
-                *mark &= passing(block, |flags| flags & bits == 0);
-            }
+    /// The bits that any of the flags has.
+    fn all_bits(flags: &[u16]) -> u16 {
+        flags.iter().fold(0, |all, flags| all | flags)
+    }
+}
+
+vectorised! {
+    /// Marks the rows whose flags have any of `bits`.
+    fn mark_flagged(flags: &[u16], bits: u16, marks: &mut [u64]) {
+        for (block, mark) in flags.chunks(BLOCK).zip(marks) {
+            *mark |= passing(block, |flags| flags & bits != 0);
         }
+    }
+}
+
+vectorised! {
+    /// Clears the marks of the rows whose flags have any of `bits`.
+    fn unmark_flagged(flags: &[u16], bits: u16, marks: &mut [u64]) {
+        for (block, mark) in flags.chunks(BLOCK).zip(marks).filter(|(_, mark)| **mark != 0) {
+            *mark &= passing(block, |flags| flags & bits == 0);
+        }
+    }
+}
+
+vectorised! {
+    fn count_marks(marks: &[u64]) -> usize {
         marks.iter().map(|mark| mark.count_ones() as usize).sum()
     }
 }

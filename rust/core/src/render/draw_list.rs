@@ -6,10 +6,11 @@ use glam::Vec2;
 
 use super::bins::{self, SortedSprites, ZLevel};
 use super::cull::{CulledChunk, CulledLayer};
-use super::runs::Runs;
+use super::node_order::RunStart;
 use super::sort_item::{AlongAxis, ByRank, ByY};
+use super::spans::Spans;
 use super::template::{SharedTemplates, SpriteCode, Template, TemplateBuilder};
-use super::{DrawSettings, LayerStyle, Rect};
+use super::{BatchKey, DrawSettings, LayerStyle, Rect};
 use crate::base::threads;
 use crate::kind::Kind;
 use crate::storage::{Chunk, Source, Storage};
@@ -51,18 +52,20 @@ pub struct DrawList {
     pub(super) chunks: Vec<CulledChunk>,
     pub(super) shared: SharedTemplates,
     pub(super) levels: Vec<ZLevel>,
-    /// Whether the drawing order is in `runs`. Otherwise it is in `sorted`.
-    pub(super) in_runs: bool,
-    pub(super) runs: Runs,
+    /// Whether the drawing order is in `spans`. Otherwise it is in `sorted`.
+    pub(super) in_spans: bool,
+    pub(super) spans: Spans,
     pub(super) sorted: SortedSprites,
-    /// The bounds of the drawn units' positions.
+    /// The bounds of the drawn units' sort positions.
     pub(super) position_bounds: Rect,
-    /// The bounds of any sprite, relative to its unit's position.
+    /// The bounds of any sprite, relative to its unit's sort position.
     pub(super) sprite_bounds: Rect,
     /// How many sprites have their own template.
     pub(super) own_count: usize,
-    /// The material of every sprite, if they all have the same.
-    pub(super) sole_material: Option<u32>,
+    /// The batch key of every sprite, if they all have the same.
+    pub(super) sole_key: Option<BatchKey>,
+    /// In an unsorted throng, where each run of nodes begins, by rank.
+    pub(super) run_starts: Vec<RunStart>,
     left_out: usize,
 }
 
@@ -78,7 +81,7 @@ impl DrawList {
         self.list_chunks(storage, style_of);
         let threads = threads::choose(settings.max_threads, storage.len() / 2);
         threads::for_each_from_both_ends(threads, self.chunks.iter_mut(), |drawn| {
-            drawn.cull(storage.chunk(drawn.chunk), settings);
+            drawn.cull(storage.chunk(drawn.chunk), settings, storage.next_spawn_index());
         });
         self.apply_limit();
         self.share_templates(storage);
@@ -126,7 +129,8 @@ impl DrawList {
             for (index, layer) in drawn.layers.iter_mut().enumerate().filter(|(_, layer)| layer.count > layer.own_count)
             {
                 let variants = TemplateBuilder::new(chunk, index, &layer.style, &self.settings).shared();
-                match self.shared.add(variants, chunk.kind.layers[index].clips.all_frames().len(), recent) {
+                let frames = chunk.kind.layers[index].clips.all_frames().len();
+                match self.shared.add(variants, &layer.style.sheet.pages, frames, recent) {
                     Some(first_number) => layer.first_number = first_number,
                     None => layer.share_nothing(),
                 }
@@ -136,21 +140,37 @@ impl DrawList {
 
     fn sum_up(&mut self) {
         let drawn = self.chunks.iter().filter(|drawn| drawn.count > 0);
-        self.position_bounds = drawn.clone().map(|drawn| drawn.position_bounds).fold(Rect::EMPTY, Rect::union);
-        self.sprite_bounds = drawn.clone().map(|drawn| drawn.sprite_bounds).fold(Rect::EMPTY, Rect::union);
+        self.position_bounds = Rect::EMPTY;
+        self.sprite_bounds = Rect::EMPTY;
+        self.run_starts.clear();
+        for CulledChunk { node_order, position_bounds, sprite_bounds, .. } in drawn.clone() {
+            let (positions, sprites) = if node_order.sort_positions.is_empty() {
+                (*position_bounds, *sprite_bounds)
+            } else {
+                (node_order.sort_bounds, node_order.offsets.swept(*sprite_bounds))
+            };
+            self.position_bounds = self.position_bounds.union(positions);
+            self.sprite_bounds = self.sprite_bounds.union(sprites);
+            self.run_starts.extend(&node_order.run_starts);
+        }
+        self.run_starts.sort_unstable();
+        self.run_starts.dedup_by_key(|start| start.run);
         let layers = drawn.flat_map(|drawn| &drawn.layers).filter(|layer| layer.count > 0);
         self.own_count = layers.clone().map(|layer| layer.own_count).sum();
-        let mut materials = layers.map(|layer| layer.style.material);
-        self.sole_material = materials.next().filter(|&first| materials.all(|other| other == first));
+        let mut keys = layers.map(|layer| layer.style.sole_key());
+        self.sole_key = keys.next().filter(|&first| keys.all(|other| other == first)).flatten();
     }
 
     fn order(&mut self, storage: &Storage) {
         let settings = &self.settings;
         let culled = Culled { storage, chunks: &self.chunks, settings };
         bins::find_levels(culled, &mut self.levels);
-        let runs_may_do = settings.sort_axis.is_none() && !settings.many_lights && self.levels.len() == 1;
-        self.in_runs = self.levels.is_empty() || runs_may_do && self.runs.merge(culled);
-        if self.in_runs {
+        let spans_may_do = settings.sort_axis.is_none()
+            && !settings.many_lights
+            && self.levels.len() == 1
+            && self.run_starts.len() <= 1;
+        self.in_spans = self.levels.is_empty() || spans_may_do && self.spans.merge(culled);
+        if self.in_spans {
             self.sorted = SortedSprites::default();
             return;
         }
@@ -206,12 +226,26 @@ impl DrawList {
         (from.min(to).element_sum(), from.max(to).element_sum())
     }
 
+    /// Whether any sprite's own template passes a test. `storage` is as for [`Self::visit`].
+    pub(super) fn any_own_template(&self, storage: &Storage, test: impl Fn(&Template) -> bool) -> bool {
+        if !self.in_spans {
+            return self.sorted.own_templates.iter().any(test);
+        }
+        let culled = Culled { storage, chunks: &self.chunks, settings: &self.settings };
+        culled.drawn_chunks().filter(|(drawn, _)| drawn.layers[0].own_count > 0).any(|(drawn, chunk)| {
+            let layer = &drawn.layers[0];
+            let builder = TemplateBuilder::new(chunk, 0, &layer.style, &self.settings);
+            let mut rows = layer.blocks(0..chunk.rows.len()).flat_map(|block| block.rows(block.own));
+            rows.any(|row| test(&builder.own(row, 0)))
+        })
+    }
+
     /// Hands the sprites at these places of the drawing order to `sink`. `storage` is what the list was built
     /// from, unchanged. A list with a sort axis does not read it.
     #[inline(always)]
     pub(super) fn visit(&self, storage: &Storage, sprites: Range<usize>, sink: &mut impl SpriteSink) {
-        if self.in_runs {
-            self.runs.visit(Culled { storage, chunks: &self.chunks, settings: &self.settings }, sprites, sink);
+        if self.in_spans {
+            self.spans.visit(Culled { storage, chunks: &self.chunks, settings: &self.settings }, sprites, sink);
         } else {
             self.sorted.visit(sprites, sink);
         }
@@ -221,7 +255,7 @@ impl DrawList {
 /// The lowest and highest rank in the chunks that are drawn.
 fn rank_range(culled: Culled) -> (u32, u32) {
     let widen = |(lowest, highest): (u32, u32), &rank: &u32| (lowest.min(rank), highest.max(rank));
-    culled.drawn_chunks().fold((u32::MAX, 0), |range, (_, chunk)| match &chunk.rows.spawn_index[..] {
+    culled.drawn_chunks().fold((u32::MAX, 0), |range, (drawn, chunk)| match drawn.ranks(chunk) {
         [first, .., last] if !chunk.is_nodes() => widen(widen(range, first), last),
         ranks => ranks.iter().fold(range, widen),
     })

@@ -1,117 +1,213 @@
-//! Encodes sprites as MultiMesh instances. Only this file and `throng.gdshaderinc` know their layout:
+//! Encodes sprites as MultiMesh instances. Only this file and `throng.gdshaderinc` know their layout.
+//!
+//! An instance has a transform of two rows, and four *lanes* of custom data. In the [`Layout::Grouped`] layout it
+//! holds either a *group* of up to four sprites with shared templates, 12 bytes each:
 //!
 //! ```text
-//! xx  yx  1  x     the transform. Its third column hands the shader the canvas item's x axis, for normal maps
-//! xy  yy  0  y
-//! r   g   b  a     only while something is tinted
-//! frame % 1024, frame / 1024, flags, custom      the custom data. All but `custom` are exact as half floats
+//! x0-x3  x1-x3  x2-x3  x3     the positions, three of them relative to the last
+//! y0-y3  y1-y3  y2-y3  y3
+//! lane0  lane1  lane2  lane3  each 2 * sprite number + flashing, negative if flipped; 0 for no sprite
 //! ```
+//!
+//! or a *single* sprite with its own template, whose y axis is `k` times its x axis turned by a quarter:
+//!
+//! ```text
+//! xx  k  g  x
+//! xy  r  b  y
+//! head  tail  alpha  custom
+//! ```
+//!
+//! The wide layouts have one sprite to an instance, with any transform:
+//!
+//! ```text
+//! xx  yx  0  x
+//! xy  yy  0  y
+//! r   g   b  a                only in [`Layout::WideTinted`]
+//! head  tail  1  custom
+//! ```
+//!
+//! `head` holds the flags and the frame's high bits, and is negative if the sprite is flipped. `tail` holds the frame's
+//! low bits, and is negative if it is flashing.
+//!
+//! The Compatibility renderer stores lanes as half floats, so a whole number is stored as the half float that has that
+//! number as its bits: see [`lane`].
+//!
+//! The shader finds a sprite number's frame and template in the [`super::TemplateTable`]: see [`table_record`].
 
-use glam::{Vec2, Vec4};
+use glam::{Mat2, Vec2, Vec4};
 
 use super::draw_list::SpriteSink;
-use super::template::{SharedTemplates, SpriteCode, Template, VARIANTS};
+use super::template::{NUMBERS_PER_BLOCK, SharedTemplates, SpriteCode, Template};
 use super::{Batch, DrawList};
-use crate::base::simd::vectorised;
+use crate::base::simd::{BLOCK, vectorised};
 use crate::base::threads;
 use crate::storage::Storage;
 
-/// The floats in an instance without a color.
-pub const PLAIN: usize = 12;
-/// The floats in an instance with one.
-pub const TINTED: usize = 16;
+/// The sprites in a group.
+const GROUP: usize = 4;
+/// The most instances in a batch. Its buffer is then still in cache when it is uploaded.
+const BATCH_INSTANCES: usize = 4096;
+/// A first lane of at least this marks a single sprite. It is the half floats' highest exponent.
+const HEAD: u32 = 29 << 10;
+/// The bits of a frame that go in `tail`.
+const TAIL_BITS: u32 = 14;
+/// The sprite numbers that a group's lane can hold.
+const GROUP_NUMBERS: usize = HEAD as usize / 2;
+/// Units further apart than this many pixels are not grouped, as the differences of their positions would be coarse.
+const MAX_GROUP_SPREAD: f32 = 65_536.0;
+/// The words of one template in the table.
+const RECORD_WORDS: usize = 12;
+/// The words of one block of sprite numbers in the table: its template unflipped, then flipped.
+pub(super) const BLOCK_WORDS: usize = 2 * RECORD_WORDS;
 
-/// The bits of the flags in the custom data.
-pub mod flag {
-    pub const FLIP_H: u32 = 1;
-    pub const FLIP_V: u32 = 2;
-    pub const CENTERED: u32 = 4;
-    pub const FLASH: u32 = 8;
-    /// The instance's transform mirrors.
-    pub const MIRRORED: u32 = 16;
-    /// The frame's corner is snapped to a pixel.
-    pub const SNAP: u32 = 32;
-    /// Half a pixel is added on this axis before snapping.
-    pub const HALF_X: u32 = 64;
-    pub const HALF_Y: u32 = 128;
+/// The flags of a template. A `head` holds those below `FLIP_H`.
+mod flag {
+    pub const FLIP_V: u32 = 1;
+    pub const CENTERED: u32 = 2;
+    /// Half a pixel is added on this axis before the frame's corner is snapped.
+    pub const HALF_X: u32 = 4;
+    pub const HALF_Y: u32 = 8;
+    pub const FLIP_H: u32 = 16;
+    /// In the table: the template flashes when its lane says so.
+    pub const FLASH: u32 = 32;
+    /// In the table: the color is not white, or the custom value not 0. Otherwise the shader need not read them.
+    pub const COLORED: u32 = 64;
 }
 
-/// An instance whose unit is at the origin.
-#[derive(Debug, Clone, Copy)]
-struct Instance {
-    x: Vec4,
-    y: Vec4,
-    color: Vec4,
-    data: Vec4,
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Layout {
+    #[default]
+    Grouped,
+    Wide,
+    WideTinted,
 }
 
-impl Instance {
-    #[inline(always)]
-    fn new(template: &Template, snap: bool) -> Self {
-        let Template { basis, offset, .. } = *template;
-        let flags = [
-            (template.flip_h, flag::FLIP_H),
-            (template.flip_v, flag::FLIP_V),
-            (template.centered, flag::CENTERED),
-            (template.flashing, flag::FLASH),
-            (basis.determinant() < 0.0, flag::MIRRORED),
-            (snap, flag::SNAP),
-            (template.dropped_half.x, flag::HALF_X),
-            (template.dropped_half.y, flag::HALF_Y),
-        ];
-        let flags: u32 = flags.iter().map(|&(on, bit)| u32::from(on) * bit).sum();
-        Self {
-            x: Vec4::new(basis.x_axis.x, basis.y_axis.x, 1.0, offset.x),
-            y: Vec4::new(basis.x_axis.y, basis.y_axis.y, 0.0, offset.y),
-            color: template.color,
-            data: split_frame(template.frame) + Vec4::new(0.0, 0.0, flags as f32, template.custom),
+impl Layout {
+    /// Whether the MultiMesh has instance colors.
+    pub fn has_colors(self) -> bool {
+        self == Self::WideTinted
+    }
+
+    /// The floats in an instance.
+    pub fn stride(self) -> usize {
+        if self.has_colors() { 16 } else { 12 }
+    }
+
+    /// The most sprites in a batch.
+    pub fn batch_sprites(self) -> usize {
+        BATCH_INSTANCES * if self == Self::Grouped { GROUP } else { 1 }
+    }
+
+    /// The most instances that a batch can take.
+    pub fn max_instances(self, batch: &Batch) -> usize {
+        let shared = batch.sprites.len() - batch.own_count;
+        match self {
+            // Each single may leave the group before it with one sprite.
+            Self::Grouped => batch.own_count + shared.min((shared + (GROUP - 1) * batch.own_count).div_ceil(GROUP)),
+            Self::Wide | Self::WideTinted => batch.sprites.len(),
         }
     }
 
-    /// `N` is [`PLAIN`] or [`TINTED`]. `frames_on` is added to the frame.
-    #[inline(always)]
-    fn write<const N: usize>(&self, position: Vec2, frames_on: u32, out: &mut [f32; N]) {
-        (self.x + Vec4::new(0.0, 0.0, 0.0, position.x)).write_to_slice(&mut out[..4]);
-        (self.y + Vec4::new(0.0, 0.0, 0.0, position.y)).write_to_slice(&mut out[4..8]);
-        if N == TINTED {
-            self.color.write_to_slice(&mut out[8..12]);
-        }
-        (self.data + split_frame(frames_on)).write_to_slice(&mut out[N - 4..]);
+    /// The UVs of the mesh, four for each quad. Beside its corner, each tells the shader which sprite of the instance
+    /// the quad draws, whether transforms are snapped, and where the throng's templates begin in the table.
+    ///
+    /// The mesh also has the flash color in `CUSTOM0`, and the basis of the canvas item in `CUSTOM1`. None of this is
+    /// in uniforms, so that one material can serve many throngs.
+    pub fn mesh_uvs(self, snap: bool, first_block: usize) -> Vec<Vec2> {
+        let slots = if self == Self::Grouped { 0..GROUP } else { GROUP..GROUP + 1 };
+        let quad = |slot: usize| {
+            let data = Vec2::new((slot + 8 * usize::from(snap)) as f32, first_block as f32);
+            [Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X].map(|corner| corner + 2.0 * data)
+        };
+        slots.flat_map(quad).collect()
     }
 }
 
-/// Spreads a frame index over two floats. The sum of two such pairs is still exact as half floats.
+/// The float that equals the `number`th normal half float. There are 30 * 1024 of them.
 #[inline(always)]
-fn split_frame(frame: u32) -> Vec4 {
-    Vec4::new((frame % 1024) as i32 as f32, (frame / 1024) as i32 as f32, 0.0, 0.0)
+fn lane(number: u32, negative: bool) -> f32 {
+    const SMALLEST_HALF: u32 = 113 << 23;
+    f32::from_bits((SMALLEST_HALF + (number << 13)) | u32::from(negative) << 31)
+}
+
+/// The flags that a `head` holds.
+#[inline(always)]
+fn head_flags(template: &Template) -> u32 {
+    (u32::from(template.flip_v) * flag::FLIP_V)
+        | (u32::from(template.centered) * flag::CENTERED)
+        | (u32::from(template.dropped_half.x) * flag::HALF_X)
+        | (u32::from(template.dropped_half.y) * flag::HALF_Y)
+}
+
+#[inline(always)]
+fn head_and_tail(template: &Template, frame: u32) -> [f32; 2] {
+    let head = HEAD | head_flags(template) << 6 | frame >> TAIL_BITS;
+    [lane(head, template.flip_h), lane(frame % (1 << TAIL_BITS), template.flashing)]
+}
+
+/// A shared template as the table holds it, for the block of sprite numbers that begins at `frame`:
+///
+/// ```text
+/// flags << 20 | frame,  offset (2 floats),  basis (4),  color (4),  custom
+/// ```
+fn table_record(template: &Template, frame: u32) -> [u32; RECORD_WORDS] {
+    let Template { offset, basis, color, custom, .. } = *template;
+    let flags = head_flags(template)
+        | (u32::from(template.flip_h) * flag::FLIP_H)
+        | (u32::from(template.flashing) * flag::FLASH)
+        | (u32::from(color != Vec4::ONE || custom != 0.0) * flag::COLORED);
+    let [xx, xy, yx, yy] = basis.to_cols_array();
+    let floats = [0.0, offset.x, offset.y, xx, xy, yx, yy, color.x, color.y, color.z, color.w, custom];
+    let mut record = floats.map(f32::to_bits);
+    record[0] = flags << 20 | frame;
+    record
+}
+
+/// Whether a single can hold this basis: its axes are at right angles.
+fn fits_single(basis: Mat2) -> bool {
+    basis.x_axis.dot(basis.y_axis).abs() <= 1e-6 * basis.determinant().abs()
 }
 
 /// Writes the batches of a draw list.
 #[derive(Debug, Default)]
 pub struct Encoder {
-    /// For each shared layer, the instances of its variants.
-    shared: Vec<[Instance; VARIANTS]>,
-    stride: usize,
+    layout: Layout,
+    table_words: Vec<u32>,
     threads: usize,
 }
 
 impl Encoder {
-    /// Must follow each build of the list.
-    pub fn prepare(&mut self, list: &DrawList) {
-        let layers = &list.shared.layers;
-        self.shared.clear();
-        self.shared.extend(layers.iter().map(|layer| layer.variants.map(|it| Instance::new(&it, list.settings.snap))));
-        let tinted = layers.iter().any(|layer| layer.variants[0].color != Vec4::ONE)
-            || list.chunks.iter().any(|drawn| drawn.tinted);
-        self.stride = if tinted { TINTED } else { PLAIN };
+    /// Chooses the layout. It must follow each build of the list, with the same `storage`.
+    ///
+    /// `item_basis` is from the throng's space to its canvas. The grouped layout needs it exactly, so `None` rules that
+    /// layout out.
+    pub fn prepare(&mut self, list: &DrawList, storage: &Storage, item_basis: Option<Mat2>) {
+        let shared = &list.shared;
+        let is_tinted = || {
+            shared.layers.iter().any(|layer| layer.variants[0].color != Vec4::ONE)
+                || list.chunks.iter().any(|drawn| drawn.tinted)
+        };
+        self.table_words.clear();
+        self.layout = if item_basis.is_some_and(|basis| can_group(list, storage, basis)) {
+            write_table_words(shared, &mut self.table_words);
+            Layout::Grouped
+        } else if is_tinted() {
+            Layout::WideTinted
+        } else {
+            Layout::Wide
+        };
         // A shared sprite is written about as quickly as it would pass between two cores' caches, so it counts for less.
         let work = list.own_count + (list.len() - list.own_count) / 5;
         self.threads = threads::choose(list.settings.max_threads, work);
     }
 
-    /// The floats in an instance: [`PLAIN`] or [`TINTED`].
-    pub fn stride(&self) -> usize {
-        self.stride
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// What the [`super::TemplateTable`] must hold for the batches to be drawn.
+    pub fn table_words(&self) -> &[u32] {
+        &self.table_words
     }
 
     /// How many threads are worth putting on [`Self::write`].
@@ -119,51 +215,179 @@ impl Encoder {
         self.threads
     }
 
-    /// Writes a batch to the start of `out`, relative to the batch's origin. `storage` is what the list was built
-    /// from, unchanged. A list with a sort axis does not read it.
-    pub fn write(&self, list: &DrawList, storage: &Storage, batch: &Batch, out: &mut [f32]) {
-        match self.stride {
-            TINTED => write::<TINTED>(self, list, storage, batch, out.as_chunks_mut().0),
-            _ => write::<PLAIN>(self, list, storage, batch, out.as_chunks_mut().0),
+    /// Writes a batch to the start of `out`, relative to the batch's origin, and gives the number of instances.
+    /// `storage` is what the list was built from, unchanged. A list with a sort axis does not read it.
+    pub fn write(&self, list: &DrawList, storage: &Storage, batch: &Batch, out: &mut [f32]) -> usize {
+        match self.layout {
+            Layout::Grouped => write_grouped(list, storage, batch, out.as_chunks_mut().0),
+            Layout::Wide => write_wide::<12>(list, storage, batch, out.as_chunks_mut().0),
+            Layout::WideTinted => write_wide::<16>(list, storage, batch, out.as_chunks_mut().0),
+        }
+    }
+}
+
+fn can_group(list: &DrawList, storage: &Storage, item_basis: Mat2) -> bool {
+    let spread = (item_basis.abs() * list.position_bounds.size()).max_element();
+    // With more singles than this, groups save few bytes, and each single still costs the GPU four quads.
+    list.own_count <= list.len() / 4
+        && list.shared.blocks.len() * NUMBERS_PER_BLOCK as usize <= GROUP_NUMBERS
+        && item_basis.determinant().is_normal()
+        && (list.is_empty() || spread <= MAX_GROUP_SPREAD)
+        && !list.any_own_template(storage, |template| !fits_single(template.basis))
+}
+
+fn write_table_words(shared: &SharedTemplates, words: &mut Vec<u32>) {
+    for (first_number, &layer) in (0..).step_by(NUMBERS_PER_BLOCK as usize).zip(&shared.blocks) {
+        let layer = &shared.layers[layer as usize];
+        // These are the flashing variants, which tell whether the layer flashes at all.
+        for template in &layer.variants[2..] {
+            words.extend(table_record(template, template.frame + first_number - layer.first_number));
         }
     }
 }
 
 vectorised! {
-    fn write<const N: usize>(encoder: &Encoder, list: &DrawList, storage: &Storage, batch: &Batch, out: &mut [[f32; N]]) {
-        let mut writer = InstanceWriter::<N> {
-            templates: &list.shared,
-            shared: &encoder.shared,
+    fn write_grouped(list: &DrawList, storage: &Storage, batch: &Batch, out: &mut [[f32; 12]]) -> usize {
+        let mut writer = GroupWriter {
+            positions: [Vec2::ZERO; _],
+            lanes: [0.0; _],
+            waiting: 0,
             origin: batch.origin,
-            snap: list.settings.snap,
-            out: out.iter_mut(),
+            out,
+            written: 0,
         };
         list.visit(storage, batch.sprites.clone(), &mut writer);
+        writer.flush();
+        writer.written
     }
 }
 
-struct InstanceWriter<'a, const N: usize> {
-    templates: &'a SharedTemplates,
-    shared: &'a [[Instance; VARIANTS]],
+/// Shared sprites are collected until there are this many, and then made into groups in one loop.
+const GROUP_AT_ONCE: usize = 256;
+
+struct GroupWriter<'a> {
+    /// The first `waiting` of these belong to sprites that are not yet written.
+    positions: [Vec2; GROUP_AT_ONCE + BLOCK],
+    lanes: [f32; GROUP_AT_ONCE + BLOCK],
+    waiting: usize,
     origin: Vec2,
-    snap: bool,
-    out: std::slice::IterMut<'a, [f32; N]>,
+    out: &'a mut [[f32; 12]],
+    written: usize,
 }
 
-impl<const N: usize> SpriteSink for InstanceWriter<'_, N> {
+impl GroupWriter<'_> {
+    /// Writes the waiting sprites that fill whole groups.
+    #[inline(always)]
+    fn write_full_groups(&mut self) {
+        let positions = self.positions[..self.waiting].as_chunks::<GROUP>().0;
+        let lanes = self.lanes[..self.waiting].as_chunks::<GROUP>().0;
+        let out = &mut self.out[self.written..][..positions.len()];
+        for ((&[a, b, c, last], lanes), out) in positions.iter().zip(lanes).zip(out) {
+            let x = Vec4::new(a.x, b.x, c.x, last.x) - Vec4::new(last.x, last.x, last.x, self.origin.x);
+            let y = Vec4::new(a.y, b.y, c.y, last.y) - Vec4::new(last.y, last.y, last.y, self.origin.y);
+            x.write_to_slice(&mut out[..4]);
+            y.write_to_slice(&mut out[4..8]);
+            out[8..].copy_from_slice(lanes);
+        }
+        self.written += positions.len();
+        let done = GROUP * positions.len();
+        self.waiting -= done;
+        if self.waiting > 0 {
+            self.positions.copy_within(done..done + GROUP, 0);
+            self.lanes.copy_within(done..done + GROUP, 0);
+        }
+    }
+
+    /// Writes all waiting sprites, leaving the rest of the last group empty.
+    #[inline(always)]
+    fn flush(&mut self) {
+        if self.waiting > 0 {
+            let last = self.positions[self.waiting - 1];
+            self.positions[self.waiting..][..GROUP - 1].fill(last);
+            self.lanes[self.waiting..][..GROUP - 1].fill(0.0);
+            self.waiting = self.waiting.next_multiple_of(GROUP);
+            self.write_full_groups();
+        }
+    }
+}
+
+impl SpriteSink for GroupWriter<'_> {
     #[inline(always)]
     fn shared(&mut self, sprites: impl Iterator<Item = (Vec2, SpriteCode)>) {
-        for ((position, code), out) in sprites.zip(&mut self.out) {
-            let layer = self.templates.layer_of(code);
-            let frame = code.number() - self.templates.layers[layer].first_number;
-            self.shared[layer][code.variant() as usize].write(position - self.origin, frame, out);
+        let positions = &mut self.positions[self.waiting..][..BLOCK];
+        let lanes = &mut self.lanes[self.waiting..][..BLOCK];
+        let mut count = 0;
+        for ((position, code), (position_out, lane_out)) in sprites.zip(positions.iter_mut().zip(lanes)) {
+            *position_out = position;
+            *lane_out = lane(code.number() << 1 | code.variant() >> 1, code.variant() & 1 != 0);
+            count += 1;
+        }
+        self.waiting += count;
+        if self.waiting >= GROUP_AT_ONCE {
+            self.write_full_groups();
         }
     }
 
     #[inline(always)]
     fn own(&mut self, position: Vec2, template: &Template) {
-        if let Some(out) = self.out.next() {
-            Instance::new(template, self.snap).write(position - self.origin, 0, out);
+        self.flush();
+        let Template { basis, color, custom, .. } = *template;
+        let x_axis = basis.x_axis;
+        let k = basis.determinant() / x_axis.length_squared().max(f32::MIN_POSITIVE);
+        let at = position - self.origin + template.offset;
+        let [head, tail] = head_and_tail(template, template.frame);
+        self.out[self.written] =
+            [x_axis.x, k, color.y, at.x, x_axis.y, color.x, color.z, at.y, head, tail, color.w, custom];
+        self.written += 1;
+    }
+}
+
+vectorised! {
+    fn write_wide<const STRIDE: usize>(
+        list: &DrawList,
+        storage: &Storage,
+        batch: &Batch,
+        out: &mut [[f32; STRIDE]],
+    ) -> usize {
+        let mut writer = WideWriter { shared: &list.shared, origin: batch.origin, out: out.iter_mut() };
+        list.visit(storage, batch.sprites.clone(), &mut writer);
+        batch.sprites.len()
+    }
+}
+
+struct WideWriter<'a, const STRIDE: usize> {
+    shared: &'a SharedTemplates,
+    origin: Vec2,
+    out: std::slice::IterMut<'a, [f32; STRIDE]>,
+}
+
+impl<const STRIDE: usize> WideWriter<'_, STRIDE> {
+    #[inline(always)]
+    fn write(&mut self, position: Vec2, template: &Template, frame: u32) {
+        let Some(out) = self.out.next() else { return };
+        let [xx, xy, yx, yy] = template.basis.to_cols_array();
+        let at = position - self.origin + template.offset;
+        let [head, tail] = head_and_tail(template, frame);
+        out[..8].copy_from_slice(&[xx, yx, 0.0, at.x, xy, yy, 0.0, at.y]);
+        if STRIDE == Layout::WideTinted.stride() {
+            template.color.write_to_slice(&mut out[8..12]);
         }
+        out[STRIDE - 4..].copy_from_slice(&[head, tail, 1.0, template.custom]);
+    }
+}
+
+impl<const STRIDE: usize> SpriteSink for WideWriter<'_, STRIDE> {
+    #[inline(always)]
+    fn shared(&mut self, sprites: impl Iterator<Item = (Vec2, SpriteCode)>) {
+        for (position, code) in sprites {
+            let layer = &self.shared.layers[self.shared.layer_of(code)];
+            let template = &layer.variants[code.variant() as usize];
+            self.write(position, template, template.frame + code.number() - layer.first_number);
+        }
+    }
+
+    #[inline(always)]
+    fn own(&mut self, position: Vec2, template: &Template) {
+        self.write(position, template, template.frame);
     }
 }

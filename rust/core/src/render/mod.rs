@@ -12,17 +12,20 @@ mod cull;
 mod draw_list;
 mod instance;
 mod interleave;
-mod runs;
+mod node_order;
 mod settings;
 mod sort;
 mod sort_item;
+mod spans;
 mod template;
+mod template_table;
 
-pub use batch::{BATCH_SPRITES, Batch, BatchKey, Cut, LIGHTS_PER_BATCH};
+pub use batch::{Batch, BatchKey, Cut, LIGHTS_PER_BATCH};
 pub use capacity::{capacity_for, capacity_suits};
 pub use draw_list::{DrawList, MAX_SPRITES};
-pub use instance::{Encoder, PLAIN, TINTED, flag};
+pub use instance::{Encoder, Layout};
 pub use interleave::{Depth, interleave};
-pub use settings::{DrawSettings, LayerStyle, SheetLayout, Z_MAX, snapped};
+pub use settings::{DrawSettings, LayerStyle, Pages, SheetLayout, Z_MAX, snapped};
+pub use template_table::{TableSlice, TemplateTable};
 
 pub use crate::base::rect::Rect;

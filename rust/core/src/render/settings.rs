@@ -1,8 +1,10 @@
 //! What a draw list is built from, besides the tables.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 
-use super::Rect;
+use super::{BatchKey, Rect};
 use crate::storage::Pose;
 
 /// The engine's largest z index.
@@ -14,11 +16,36 @@ pub fn snapped(point: Vec2) -> Vec2 {
     (point + 0.5).floor()
 }
 
+/// Which of the atlas's textures hold a clip set's frames.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Pages {
+    One(u16),
+    /// One for each frame of the set.
+    PerFrame(Arc<[u16]>),
+}
+
+impl Default for Pages {
+    fn default() -> Self {
+        Self::One(0)
+    }
+}
+
+impl Pages {
+    #[inline(always)]
+    pub fn of(&self, frame: u32) -> u16 {
+        match self {
+            Self::One(page) => *page,
+            Self::PerFrame(pages) => pages[frame as usize],
+        }
+    }
+}
+
 /// Where the atlas has put a clip set's frames, and how large they are. The default draws nothing.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SheetLayout {
     /// The index of the set's first frame in the shader's frame table.
     pub first_frame: u32,
+    pub pages: Pages,
     /// The bounds of all its frames, flipped or not, about the origin of a centered layer.
     pub centered: Rect,
     /// The same for a layer that is not centered.
@@ -33,6 +60,14 @@ pub struct LayerStyle {
     pub material: u32,
     /// Pixels that the material may draw beyond each edge of a frame.
     pub margin: f32,
+}
+
+impl LayerStyle {
+    /// The batch key of all its sprites, unless they are on several pages.
+    pub(super) fn sole_key(&self) -> Option<BatchKey> {
+        let Pages::One(page) = self.sheet.pages else { return None };
+        Some(BatchKey { material: self.material, page })
+    }
 }
 
 /// The state of the throng and its canvas that affects what is drawn, and in which order.

@@ -9,10 +9,11 @@ use super::template::SpriteCode;
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(C, align(16))]
 pub(super) struct SortItem {
+    /// The point that it is sorted by. Its template's offset counts from here.
     pub position: Vec2,
     /// Leads to its template, and so to its material.
     pub code: SpriteCode,
-    /// Orders units with equal keys: the unit's spawn index.
+    /// Orders units with equal keys: a baked unit's spawn index, or a node's place in the tree.
     pub rank: u32,
 }
 

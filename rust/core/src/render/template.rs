@@ -5,9 +5,9 @@
 
 use glam::{Affine2, BVec2, Mat2, Vec2, Vec4};
 
-use super::{DrawSettings, LayerStyle, snapped};
+use super::{BatchKey, DrawSettings, LayerStyle, Pages, snapped};
 use crate::storage::flags::{track, unit};
-use crate::storage::{Chunk, Pose};
+use crate::storage::{Chunk, Pose, upright};
 
 /// The shared templates of one layer: plain, flipped, flashing, and both.
 pub(super) const VARIANTS: usize = 4;
@@ -24,7 +24,8 @@ pub(super) struct Template {
     pub custom: f32,
     /// An index in the shader's frame table: the sprite's frame, or in a shared template the layer's first.
     pub frame: u32,
-    pub material: u32,
+    /// In a shared template, the page is that of the layer's first frame.
+    pub key: BatchKey,
     pub flip_h: bool,
     pub flip_v: bool,
     pub centered: bool,
@@ -89,6 +90,7 @@ pub(super) struct SharedLayer {
     pub variants: [Template; VARIANTS],
     /// The sprite number of its first frame.
     pub first_number: u32,
+    pub pages: Pages,
 }
 
 /// The shared templates of a draw list. Every frame of every shared layer has a *sprite number*, counted from 0.
@@ -107,7 +109,7 @@ impl SharedTemplates {
 
     /// Adds a layer, unless it equals one of the last `recent`. Gives the sprite number of its first frame, or `None`
     /// if the numbers have run out.
-    pub fn add(&mut self, variants: [Template; VARIANTS], frames: usize, recent: usize) -> Option<u32> {
+    pub fn add(&mut self, variants: [Template; VARIANTS], pages: &Pages, frames: usize, recent: usize) -> Option<u32> {
         if let Some(equal) = self.layers.iter().rev().take(recent).find(|layer| layer.variants == variants) {
             return Some(equal.first_number);
         }
@@ -117,7 +119,7 @@ impl SharedTemplates {
         }
         let blocks = frames.div_ceil(NUMBERS_PER_BLOCK as usize);
         self.blocks.extend(std::iter::repeat_n(self.layers.len() as u32, blocks));
-        self.layers.push(SharedLayer { variants, first_number });
+        self.layers.push(SharedLayer { variants, first_number, pages: pages.clone() });
         Some(first_number)
     }
 
@@ -125,6 +127,13 @@ impl SharedTemplates {
     #[inline(always)]
     pub fn layer_of(&self, code: SpriteCode) -> usize {
         self.blocks[(code.number() / NUMBERS_PER_BLOCK) as usize] as usize
+    }
+
+    /// The batch key of a shared sprite.
+    #[inline]
+    pub fn key_of(&self, code: SpriteCode) -> BatchKey {
+        let layer = &self.layers[self.layer_of(code)];
+        BatchKey { page: layer.pages.of(code.number() - layer.first_number), ..layer.variants[0].key }
     }
 }
 
@@ -155,13 +164,15 @@ pub(super) struct TemplateBuilder<'a> {
     layer: usize,
     style: &'a LayerStyle,
     settings: &'a DrawSettings,
+    inherits_effects: bool,
     /// The variants of the layer's shared pose, before a unit's rotation, scale and tint.
     posed: [Template; VARIANTS],
 }
 
 impl<'a> TemplateBuilder<'a> {
     pub fn new(chunk: &'a Chunk, layer: usize, style: &'a LayerStyle, settings: &'a DrawSettings) -> Self {
-        let mut builder = Self { chunk, layer, style, settings, posed: Default::default() };
+        let inherits_effects = chunk.kind.spec().layers[layer].inherit_effects;
+        let mut builder = Self { chunk, layer, style, settings, inherits_effects, posed: Default::default() };
         let pose = &chunk.rows.tracks[layer].pose.shared();
         builder.posed = std::array::from_fn(|variant| builder.in_unit_space(pose, variant as u32));
         builder
@@ -170,14 +181,17 @@ impl<'a> TemplateBuilder<'a> {
     /// The templates of the rows that hold each column's shared value.
     pub fn shared(&self) -> [Template; VARIANTS] {
         let values = &self.chunk.rows.values;
-        self.posed.map(|posed| {
-            self.in_throng_space(&posed, values.basis.shared(), values.tint.shared(), values.custom.shared())
-        })
+        let (basis, tint) = if self.inherits_effects {
+            (values.basis.shared(), values.tint.shared())
+        } else {
+            (upright(values.basis.shared(), values.scale.shared(), values.rotation.shared()), Vec4::ONE)
+        };
+        self.posed.map(|posed| self.in_throng_space(&posed, basis, tint, values.custom.shared()))
     }
 
-    /// One row's own template.
+    /// One row's own template. `frame` is counted over the layer's clips.
     #[inline(always)]
-    pub fn own(&self, row: usize) -> Template {
+    pub fn own(&self, row: usize, frame: u32) -> Template {
         let rows = &self.chunk.rows;
         let track = &rows.tracks[self.layer];
         let variant = variant(rows.flags[row], track.flags[row]);
@@ -185,9 +199,13 @@ impl<'a> TemplateBuilder<'a> {
             Some(pose) => &self.in_unit_space(pose, variant),
             None => &self.posed[variant as usize],
         };
-        let tint = rows.values.tint.get(row) * Vec4::new(1.0, 1.0, 1.0, self.chunk.unit(row).opacity());
-        let template = self.in_throng_space(posed, rows.values.basis.get(row), tint, rows.values.custom.get(row));
-        Template { frame: template.frame + track.frame_index[row], ..template }
+        let unit = self.chunk.unit(row);
+        let (basis, tint) =
+            if self.inherits_effects { (unit.basis(), unit.drawn_tint()) } else { (unit.upright_basis(), Vec4::ONE) };
+        let template =
+            self.in_throng_space(posed, basis, tint * Vec4::new(1.0, 1.0, 1.0, unit.opacity()), unit.custom());
+        let key = BatchKey { page: self.style.sheet.pages.of(frame), ..template.key };
+        Template { frame: template.frame + frame, key, ..template }
     }
 
     #[inline]
@@ -202,11 +220,11 @@ impl<'a> TemplateBuilder<'a> {
             offset: transform.transform_point2(offset),
             custom: 0.0,
             frame: self.style.sheet.first_frame,
-            material: self.style.material,
+            key: BatchKey { material: self.style.material, page: self.style.sheet.pages.of(0) },
             flip_h: flipped && !has_controller,
             flip_v: pose.flip_v,
             centered: pose.centered,
-            flashing: variant & 2 != 0,
+            flashing: variant & 2 != 0 && self.inherits_effects,
             dropped_half: (pose.offset - offset).cmpge(Vec2::splat(0.5)),
         }
     }

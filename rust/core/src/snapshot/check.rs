@@ -78,4 +78,5 @@ pub(super) fn derive_unsaved(rows: &mut Rows, kind: &Kind) {
         !values.command.all(|command| command == Command::None) || !values.engage_teams.all(|teams| teams == 0);
     rows.dirty = true;
     rows.velocities_written = true;
+    rows.update_styled_flags(0);
 }

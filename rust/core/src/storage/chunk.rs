@@ -159,6 +159,7 @@ impl Rows {
         self.dirty |= other.dirty;
         self.velocities_written |= other.velocities_written;
         self.steered |= other.steered;
+        self.update_styled_flags(first);
     }
 
     /// Grows the columns that start as copies of the last row. The caller adds ids, spawn indexes and positions.

@@ -61,6 +61,12 @@ impl<T: Copy + PartialEq> Column<T> {
         }
     }
 
+    /// Whether a row's value is not the shared one.
+    #[inline(always)]
+    pub fn differs(&self, row: usize) -> bool {
+        self.own.get(row).is_some_and(|own| *own != self.shared)
+    }
+
     /// Gives every row one value, and keeps the memory.
     pub fn reset(&mut self, value: T) {
         self.shared = value;

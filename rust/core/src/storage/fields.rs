@@ -20,7 +20,7 @@ use super::command::{COMMAND, Command};
 use super::declare::fields;
 use super::encoding::{ColumnVisitor, Presence, SavedColumn};
 use super::range::*;
-use super::{Column, Unit, UnitMut, UnitRecord};
+use super::{Column, DrawOrder, Unit, UnitMut, UnitRecord};
 use crate::base::id::UnitId;
 use crate::base::time::{Ticks, ticks};
 
@@ -32,10 +32,12 @@ fields! {
     pub scale: Vec2 = Vec2::ONE, range VECTOR, tag "scale", get scale, set set_scale then update_basis;
     pub rotation: f32 = 0.0, range FINITE, tag "rotation", get rotation, set set_rotation then update_basis;
     /// Scale and rotation as one matrix, for drawing. A node's comes from its transform instead.
-    pub(crate) basis: Mat2 = Mat2::IDENTITY, range any(), get basis, set set_basis;
-    pub tint: Vec4 = Vec4::ONE, range COLOR, tag "tint", get tint, set set_tint;
+    pub(crate) basis: Mat2 = Mat2::IDENTITY, range any(), get basis, set set_basis then update_styled_flag;
+    pub tint: Vec4 = Vec4::ONE, range COLOR, tag "tint", get tint, set set_tint then update_styled_flag;
     /// A number for the game's own shader.
-    pub custom: f32 = 0.0, range FINITE, tag "custom", get custom, set set_custom;
+    pub custom: f32 = 0.0, range FINITE, tag "custom", get custom, set set_custom then update_styled_flag;
+    /// Set for the unit of a batched node. Any other is sorted by its position and its spawn index.
+    pub(crate) draw_order: Option<DrawOrder> = None, range any();
     /// How long its flash has left.
     pub(crate) flash: Ticks = 0, range TIME, tag "flash";
 

@@ -24,6 +24,8 @@ pub(crate) mod unit {
     pub const ATTACKS: u16 = 1 << 10;
     /// Some layer has [`super::track::HAND_FLIP`].
     pub const HAND_FLIP: u16 = 1 << 11;
+    /// Derived: its basis, tint or custom value is not its column's shared one. Drawing looks only at such rows.
+    pub const STYLED: u16 = 1 << 15;
 }
 
 /// One set for each layer of each row. The derived ones are kept by `Track::update_flags`.

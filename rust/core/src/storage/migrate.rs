@@ -34,6 +34,7 @@ impl Chunk {
             let mut unit = moved.unit_mut(row);
             unit.restore(&record, &layers);
             unit.set_basis(record.values.basis);
+            unit.rows.values.draw_order.set(row, record.values.draw_order);
             if unit.has(unit::DESPAWNED) {
                 unit.set_flag(unit::MOVES, false);
             }

@@ -1,5 +1,6 @@
 //! The entity table: runs of rows that share a kind, stored as columns.
 
+mod appearance;
 mod chunk;
 mod column;
 mod command;
@@ -19,6 +20,8 @@ mod track;
 mod unit;
 mod unit_mut;
 
+pub use appearance::DrawOrder;
+pub(crate) use appearance::upright;
 pub use chunk::Source;
 pub(crate) use chunk::{CHUNK_ROWS, Chunk, Rows};
 pub(crate) use column::Column;

@@ -158,6 +158,7 @@ impl UnitMut<'_> {
         let kind = self.kind;
         let row = self.row;
         self.rows.values.fill(row, 1, &record.row_values());
+        self.update_styled_flag();
         self.rows.heading[row] = record.heading;
         self.set_velocity(record.velocity);
         self.set_health(record.values.health);

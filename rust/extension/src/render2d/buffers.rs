@@ -1,136 +1,106 @@
-//! The server's MultiMeshes, and the arrays that they are filled from. Both are kept for a while once unused, because
-//! allocating costs far more than uploading.
+//! MultiMeshes, and the way that instances are uploaded to them.
+//!
+//! On Forward+ and Mobile, instances are written through the rendering device. Once any viewport wants motion vectors
+//! (TAA, FSR2), `multimesh_set_buffer` there alternates between two halves of the buffer, of which 2D reads only the
+//! first.
 
-use godot::classes::mesh::{ArrayCustomFormat, ArrayFormat, ArrayType, PrimitiveType};
-use godot::classes::rendering_server::MultimeshTransformFormat;
-use godot::classes::{ArrayMesh, RenderingServer};
-use godot::obj::{EngineBitfield, EngineEnum, IndexEnum};
+use godot::classes::multi_mesh::TransformFormat;
+use godot::classes::{Mesh, MultiMesh, RenderingDevice, RenderingServer};
 use godot::prelude::*;
-use throng_core::render::{TINTED, capacity_for, capacity_suits};
+use throng_core::render::{Layout, capacity_for, capacity_suits};
 
-/// How many frames an unused buffer or array is kept for.
-const MAX_IDLE_FRAMES: u32 = 30;
+/// An array of instances, of the type that the upload takes.
+pub enum InstanceArray {
+    Floats(PackedFloat32Array),
+    Bytes(PackedByteArray),
+}
 
-/// A MultiMesh on the rendering server.
+impl InstanceArray {
+    /// How many floats it holds.
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Floats(floats) => floats.len(),
+            Self::Bytes(bytes) => bytes.len() / size_of::<f32>(),
+        }
+    }
+
+    pub fn as_mut_slice(&mut self) -> &mut [f32] {
+        match self {
+            Self::Floats(floats) => floats.as_mut_slice(),
+            Self::Bytes(bytes) => bytemuck::cast_slice_mut(bytes.as_mut_slice()),
+        }
+    }
+}
+
 pub struct Buffer {
+    pub multimesh: Gd<MultiMesh>,
     pub rid: Rid,
+    /// The rendering device and the MultiMesh's buffer on it, on the renderers that have one.
+    device_buffer: Option<(Gd<RenderingDevice>, Rid)>,
     capacity: usize,
-    stride: usize,
-    visible: usize,
+    has_colors: bool,
+    floats: usize,
 }
 
 impl Buffer {
-    fn new(capacity: usize, stride: usize, quad: Rid) -> Self {
-        let mut server = RenderingServer::singleton();
-        let rid = server.multimesh_create();
-        let allocation =
-            server.multimesh_allocate_data_ex(rid, capacity as i32, MultimeshTransformFormat::TRANSFORM_2D);
-        allocation.color_format(stride == TINTED).custom_data_format(true).done();
-        server.multimesh_set_mesh(rid, quad);
+    /// A buffer for about `instances` instances.
+    pub fn new(instances: usize, layout: Layout, mesh: &Gd<Mesh>) -> Self {
+        let capacity = capacity_for(instances);
+        let mut multimesh = MultiMesh::new_gd();
+        multimesh.set_transform_format(TransformFormat::TRANSFORM_2D);
+        multimesh.set_use_colors(layout.has_colors());
+        multimesh.set_use_custom_data(true);
+        multimesh.set_instance_count(capacity as i32);
+        multimesh.set_mesh(mesh);
         // Without a custom AABB the server scans every instance for one. Culling uses the canvas item's rectangle.
-        server.multimesh_set_custom_aabb(rid, Aabb::new(Vector3::splat(-1e9), Vector3::splat(2e9)));
-        Self { rid, capacity, stride, visible: capacity }
+        multimesh.set_custom_aabb(Aabb::new(Vector3::splat(-1e9), Vector3::splat(2e9)));
+        let server = RenderingServer::singleton();
+        let rid = multimesh.get_rid();
+        let device_buffer =
+            server.get_rendering_device().map(|device| (device, server.multimesh_get_buffer_rd_rid(rid)));
+        let has_colors = layout.has_colors();
+        Self { multimesh, rid, device_buffer, capacity, has_colors, floats: capacity * layout.stride() }
     }
 
-    pub fn suits(&self, count: usize, stride: usize) -> bool {
-        self.stride == stride && capacity_suits(self.capacity, count)
+    pub fn suits(&self, instances: usize, layout: Layout) -> bool {
+        self.has_colors == layout.has_colors() && capacity_suits(self.capacity, instances)
     }
 
-    /// The length of the array that [`Self::upload`] takes.
-    pub fn floats(&self) -> usize {
-        self.capacity * self.stride
+    /// Whether [`Self::upload`] takes this array.
+    pub fn takes(&self, array: &InstanceArray) -> bool {
+        array.len() == self.floats
     }
 
-    pub fn upload(&mut self, server: &mut Gd<RenderingServer>, floats: &PackedFloat32Array, count: usize) {
-        server.multimesh_set_buffer(self.rid, floats);
-        if std::mem::replace(&mut self.visible, count) != count {
-            server.multimesh_set_visible_instances(self.rid, count as i32);
+    pub fn new_array(&self) -> InstanceArray {
+        if self.device_buffer.is_some() {
+            let mut bytes = PackedByteArray::new();
+            bytes.resize(self.floats * size_of::<f32>());
+            InstanceArray::Bytes(bytes)
+        } else {
+            let mut floats = PackedFloat32Array::new();
+            floats.resize(self.floats);
+            InstanceArray::Floats(floats)
         }
     }
-}
 
-impl Drop for Buffer {
-    fn drop(&mut self) {
-        RenderingServer::singleton().free_rid(self.rid);
-    }
-}
-
-/// Unused things, each with the number of frames since its last use.
-pub struct Pool<T>(Vec<(T, u32)>);
-
-impl<T> Default for Pool<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<T> Pool<T> {
-    /// Takes the most recently used that suits, as it is the likeliest to be in cache.
-    fn take(&mut self, suits: impl Fn(&T) -> bool) -> Option<T> {
-        Some(self.0.remove(self.0.iter().rposition(|(thing, _)| suits(thing))?).0)
-    }
-
-    pub fn put(&mut self, thing: T) {
-        self.0.push((thing, 0));
-    }
-
-    /// Call it once a frame. Drops what has been unused for too long.
-    pub fn age(&mut self) {
-        self.0.retain_mut(|(_, idle)| {
-            *idle += 1;
-            *idle <= MAX_IDLE_FRAMES
-        });
-    }
-}
-
-impl Pool<Buffer> {
-    pub fn buffer(&mut self, count: usize, stride: usize, quad: &Quad) -> Buffer {
-        self.take(|buffer| buffer.suits(count, stride))
-            .unwrap_or_else(|| Buffer::new(capacity_for(count), stride, quad.mesh.get_rid()))
-    }
-}
-
-impl Pool<PackedFloat32Array> {
-    pub fn array(&mut self, len: usize) -> PackedFloat32Array {
-        self.take(|array| array.len() == len).unwrap_or_else(|| {
-            let mut array = PackedFloat32Array::new();
-            array.resize(len);
-            array
-        })
-    }
-}
-
-/// The mesh of every instance. The throng's flash color is a vertex attribute of it and not a uniform, so that one
-/// material can serve many throngs.
-pub struct Quad {
-    mesh: Gd<ArrayMesh>,
-    flash: Option<Color>,
-}
-
-impl Default for Quad {
-    fn default() -> Self {
-        Self { mesh: ArrayMesh::new_gd(), flash: None }
-    }
-}
-
-impl Quad {
-    pub fn set_flash(&mut self, flash: Color) {
-        if self.flash.replace(flash) == Some(flash) {
-            return;
+    /// Makes it draw the first `instances` of the array.
+    pub fn upload(&mut self, server: &mut Gd<RenderingServer>, array: &InstanceArray, instances: usize) {
+        // This comes first, because the Compatibility renderer uploads again if the count rises afterwards. It is
+        // called even with an unchanged count, since it also asks the editor to redraw, as the device does not.
+        self.multimesh.set_visible_instance_count(instances as i32);
+        match (array, &mut self.device_buffer) {
+            (InstanceArray::Bytes(bytes), Some((device, buffer))) => {
+                let size = (bytes.len() / self.capacity * instances) as u32;
+                if server.is_on_render_thread() {
+                    device.buffer_update(*buffer, 0, size, bytes);
+                } else {
+                    server.call_on_render_thread(
+                        &device.callable("buffer_update").bind(vslice![*buffer, 0, size, *bytes]),
+                    );
+                }
+            }
+            (InstanceArray::Floats(floats), _) => server.multimesh_set_buffer(self.rid, floats),
+            (InstanceArray::Bytes(_), None) => unreachable!("all buffers of one renderer take the same type of array"),
         }
-        let corners = PackedVector2Array::from([Vector2::ZERO, Vector2::DOWN, Vector2::ONE, Vector2::RIGHT]);
-        let flashes: PackedFloat32Array = [flash.r, flash.g, flash.b, flash.a].repeat(4).into();
-        let mut arrays = VarArray::new();
-        arrays.resize(ArrayType::ENUMERATOR_COUNT, &Variant::nil());
-        arrays.set(ArrayType::VERTEX.to_index(), &corners.to_variant());
-        arrays.set(ArrayType::TEX_UV.to_index(), &corners.to_variant());
-        arrays.set(ArrayType::CUSTOM0.to_index(), &flashes.to_variant());
-        arrays.set(ArrayType::INDEX.to_index(), &PackedInt32Array::from([0, 1, 2, 0, 2, 3]).to_variant());
-        let format = (ArrayCustomFormat::RGBA_FLOAT.ord() as u64) << ArrayFormat::CUSTOM0_SHIFT.ord();
-        self.mesh.clear_surfaces();
-        self.mesh
-            .add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &arrays)
-            .flags(ArrayFormat::from_ord(format))
-            .done();
     }
 }

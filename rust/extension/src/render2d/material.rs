@@ -4,7 +4,6 @@ use godot::classes::shader::Mode;
 use godot::classes::{CanvasItem, Engine, Material, RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
 
-use crate::atlas::FrameAtlas;
 use crate::support::watcher::Watcher;
 
 const INCLUDE: &str = include_str!("../../../../addons/throng/throng.gdshaderinc");
@@ -16,8 +15,7 @@ const FIX: &str = "Give it a ShaderMaterial whose canvas_item shader has the lin
 pub struct BuiltIn([Option<Gd<ShaderMaterial>>; 2]);
 
 impl BuiltIn {
-    pub fn material(&mut self, atlas: &FrameAtlas) -> Rid {
-        let normals = atlas.has_normals();
+    pub fn material(&mut self, tables: ShaderTables, normals: bool) -> Rid {
         let material = self.0[usize::from(normals)].get_or_insert_with(|| {
             let options = if normals { "" } else { "#define THRONG_OWN_LIGHT" };
             let code =
@@ -26,16 +24,27 @@ impl BuiltIn {
             shader.set_code(&code);
             let mut material = ShaderMaterial::new_gd();
             material.set_shader(&shader);
-            bind_frame_table(material.get_rid(), atlas);
+            tables.bind(material.get_rid());
             material
         });
         material.get_rid()
     }
 }
 
-/// Sets the uniform through the server, so that the resource does not change and the table is never saved with it.
-fn bind_frame_table(material: Rid, atlas: &FrameAtlas) {
-    RenderingServer::singleton().material_set_param(material, "throng_frames", &atlas.table().to_variant());
+/// The textures that the include reads.
+#[derive(Clone, Copy)]
+pub struct ShaderTables {
+    pub frames: Rid,
+    pub templates: Rid,
+}
+
+impl ShaderTables {
+    /// Sets the uniforms through the server, so that the resource does not change and they are never saved with it.
+    fn bind(self, material: Rid) {
+        let mut server = RenderingServer::singleton();
+        server.material_set_param(material, "throng_frames", &self.frames.to_variant());
+        server.material_set_param(material, "throng_templates", &self.templates.to_variant());
+    }
 }
 
 /// The material that the first of `ancestors` draws with, following `use_parent_material`.
@@ -79,14 +88,14 @@ pub struct MaterialResolver {
 
 impl MaterialResolver {
     /// The game's material and its margin round each frame, if it has one that can draw a throng.
-    pub fn resolve(&mut self, ancestors: &[Gd<CanvasItem>], atlas: &FrameAtlas) -> Option<(Rid, f32)> {
+    pub fn resolve(&mut self, ancestors: &[Gd<CanvasItem>], tables: ShaderTables) -> Option<(Rid, f32)> {
         let material = inherited_material(ancestors)?;
         let shader = shader_of(&material);
         let current = Some((material.instance_id(), shader.as_ref().map(Gd::instance_id)));
         self.warned &= self.checked == current;
         if !self.watcher.take_changed().is_empty() || self.checked != current {
             self.checked = current;
-            self.check(&ancestors[0], &material, shader, atlas);
+            self.check(&ancestors[0], &material, shader, tables);
         }
         let default = self.default_margin?;
         let margin = material.clone().try_cast::<ShaderMaterial>().ok()?.get_shader_parameter("throng_margin");
@@ -98,14 +107,14 @@ impl MaterialResolver {
         host: &Gd<CanvasItem>,
         material: &Gd<Material>,
         shader: Option<Gd<Shader>>,
-        atlas: &FrameAtlas,
+        tables: ShaderTables,
     ) {
         if let Some(shader) = &shader {
             self.watcher.watch(shader);
         }
         let problem = problem(material);
         self.default_margin = shader.filter(|_| problem.is_none()).map(|shader| {
-            bind_frame_table(material.get_rid(), atlas);
+            tables.bind(material.get_rid());
             let margin = RenderingServer::singleton().shader_get_parameter_default(shader.get_rid(), "throng_margin");
             margin.try_to().unwrap_or(0.0)
         });

@@ -3,22 +3,26 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use glam::Mat2;
 use godot::classes::canvas_item::TextureFilter;
 use godot::classes::rendering_server::CanvasItemTextureFilter;
 use godot::classes::{CanvasItem, Engine, MultiMeshInstance2D, RenderingServer};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
 use throng_core::World;
-use throng_core::render::{DrawSettings, LayerStyle, MAX_SPRITES, Rect};
+use throng_core::render::{DrawSettings, LayerStyle, MAX_SPRITES, Rect, TableSlice};
 
 use super::heap_trimmer::HeapTrimmer;
-use super::items::ItemSettings;
+use super::host::{BasisTracker, OwnMultiMesh};
+use super::items::{ItemSettings, MaterialSettings};
 use super::lights;
-use super::material::{self, MaterialResolver};
+use super::material::{self, MaterialResolver, ShaderTables};
+use super::mesh::MeshData;
 use super::shared_resources::{RenderContext, SharedRenderResources};
 use super::sort_group::SharedSubmission;
 use super::space::{Ancestors, z_under};
 use super::submission::{DrawStats, HostState, Submission};
+use super::template_texture::TemplateTexture;
 use super::view::ViewCuller;
 use super::y_sort::SortContext;
 use crate::atlas::FrameAtlas;
@@ -28,6 +32,8 @@ use crate::frames::FramesRegistry;
 pub struct Scene<'a> {
     pub world: &'a World,
     pub frames: &'a FramesRegistry,
+    /// The canvas item to draw each [`throng_core::DrawOrder::run`] of nodes under. Each is a child of the throng's.
+    pub run_parents: &'a [Rid],
     pub cull: bool,
     pub max_threads: usize,
     pub flash_color: Color,
@@ -44,6 +50,7 @@ pub struct Renderer {
     active: Option<Box<ActiveRenderer>>,
     /// The uploads from before the host last left the tree.
     earlier_uploads: usize,
+    own_multimesh: OwnMultiMesh,
 }
 
 impl Renderer {
@@ -56,14 +63,31 @@ impl Renderer {
 
     pub fn draw(&mut self, scene: &Scene) {
         if let Some(active) = self.active.as_mut().filter(|active| active.host.is_inside_tree()) {
+            self.own_multimesh.stop_interpolation();
             active.draw(scene);
+            let submission = active.submission.borrow();
+            let is_shared = active.settings.sort_axis.is_none() && !Engine::singleton().is_editor_hint();
+            self.own_multimesh
+                .set(&mut active.host.clone().cast(), submission.items.first_multimesh().filter(|_| is_shared));
         }
     }
 
+    /// Must be called on the host's `NOTIFICATION_DRAW`.
+    pub fn on_host_draw(&self, host: &MultiMeshInstance2D) {
+        self.own_multimesh.undo_native_draw(host);
+    }
+
     /// Frees everything that it holds on the server. Must be called when the host leaves the tree.
-    pub fn release(&mut self) {
+    pub fn release(&mut self, host: &mut Gd<MultiMeshInstance2D>) {
+        self.own_multimesh.set(host, None);
         self.earlier_uploads = self.stats().uploads;
         self.active = None;
+    }
+
+    /// The throng's material as of the last draw, if its shader has the include.
+    #[allow(dead_code, reason = "for the nodes that draw themselves")]
+    pub fn node_material(&self) -> Option<Rid> {
+        self.active.as_ref()?.custom_material
     }
 
     pub fn stats(&self) -> DrawStats {
@@ -92,8 +116,13 @@ struct ActiveRenderer {
     ancestors: Ancestors,
     view_culler: ViewCuller,
     materials: MaterialResolver,
+    custom_material: Option<Rid>,
     settings: DrawSettings,
     built_from: Option<ListInputs>,
+    basis_tracker: BasisTracker,
+    /// The basis that the encoder was last prepared with.
+    encoded_for: Option<Mat2>,
+    templates: TableSlice,
     overflow_reported: bool,
     heap_trimmer: HeapTrimmer,
     submission: SharedSubmission,
@@ -103,7 +132,9 @@ struct ActiveRenderer {
 
 impl Drop for ActiveRenderer {
     fn drop(&mut self) {
-        self.shared.borrow_mut().sort_groups.remove(&self.submission);
+        let mut shared = self.shared.borrow_mut();
+        shared.templates.table.free(&mut self.templates);
+        shared.sort_groups.remove(&self.submission);
     }
 }
 
@@ -116,8 +147,12 @@ impl ActiveRenderer {
             ancestors: Ancestors::default(),
             view_culler: ViewCuller::default(),
             materials: MaterialResolver::default(),
+            custom_material: None,
             settings: DrawSettings::default(),
             built_from: None,
+            basis_tracker: BasisTracker::default(),
+            encoded_for: None,
+            templates: TableSlice::default(),
             overflow_reported: false,
             heap_trimmer: HeapTrimmer::default(),
             submission,
@@ -134,6 +169,7 @@ impl ActiveRenderer {
             &submission,
             &self.settings.views,
             scene.world.storage(),
+            &shared.atlas,
             &mut shared.scene_tracker,
         );
         self.heap_trimmer.update(scene.world.len());
@@ -144,18 +180,27 @@ impl ActiveRenderer {
         self.ancestors.refresh(&self.host);
         shared.scene_tracker.catch_up();
         self.update_atlas(scene, &mut shared.atlas);
-        let custom = self.materials.resolve(self.ancestors.items(), &shared.atlas);
-        let (material, margin) = custom.unwrap_or_else(|| (shared.built_in.material(&shared.atlas), 0.0));
+        let tables = ShaderTables { frames: shared.atlas.table(), templates: shared.templates.rid() };
+        let custom = self.materials.resolve(self.ancestors.items(), tables);
+        self.custom_material = custom.map(|(material, _)| material);
+        let (material, margin) =
+            custom.unwrap_or_else(|| (shared.built_in.material(tables, shared.atlas.has_normals()), 0.0));
 
         self.find_views(scene.cull, shared);
         lights::find_lights(&self.host, &mut shared.scene_tracker, &self.settings.views, &mut submission.lights);
         self.settings.many_lights = !submission.lights.is_empty();
         let sort = self.read_settings(scene);
-        self.build_list(scene.world, &shared.atlas, margin.max(0.0), submission);
+        if submission.host.is_some_and(|last| last.sort.is_some() != sort.is_some()) {
+            submission.items.free_items();
+        }
+        let rebuilt = self.build_list(scene.world, &shared.atlas, margin.max(0.0), submission);
+        self.prepare_encoder(scene, rebuilt, &mut shared.templates, submission);
 
-        let flash = if self.settings.linear { scene.flash_color.srgb_to_linear() } else { scene.flash_color };
-        submission.items.quad.set_flash(flash);
-        submission.host = Some(HostState { sort, item_settings: self.item_settings(material, shared.atlas.texture()) });
+        submission.materials.clear();
+        submission.materials.push(self.material_settings(material));
+        submission.run_parents.clear();
+        submission.run_parents.extend(scene.run_parents);
+        submission.host = Some(HostState { sort, item_settings: self.item_settings() });
     }
 
     fn update_atlas(&self, scene: &Scene, atlas: &mut FrameAtlas) {
@@ -197,19 +242,17 @@ impl ActiveRenderer {
         sort
     }
 
-    /// Builds the draw list again, unless it would come out the same.
-    fn build_list(&mut self, world: &World, atlas: &FrameAtlas, margin: f32, submission: &mut Submission) {
+    /// Builds the draw list again, unless it would come out the same. Gives whether it did.
+    fn build_list(&mut self, world: &World, atlas: &FrameAtlas, margin: f32, submission: &mut Submission) -> bool {
         let inputs = ListInputs { world_revision: world.revision(), atlas_revision: atlas.revision(), margin };
         if self.built_from.replace(inputs) == Some(inputs) && submission.list.is_valid_for(&self.settings) {
-            return;
+            return false;
         }
-        submission.builds += 1;
         submission.list.build(world.storage(), &self.settings, &mut |_, kind, layer| LayerStyle {
             sheet: atlas.layout(&kind.spec().layers[layer].clips),
             material: 0,
             margin,
         });
-        submission.encoder.prepare(&submission.list);
         let left_out = submission.list.left_out();
         if left_out > 0 && !std::mem::replace(&mut self.overflow_reported, true) {
             godot_error!(
@@ -218,19 +261,54 @@ impl ActiveRenderer {
                 self.host.get_name()
             );
         }
+        true
     }
 
-    fn item_settings(&self, material: Rid, texture: Rid) -> ItemSettings {
+    /// Chooses the layout of the instances, and gives the shader what it needs to read them.
+    fn prepare_encoder(
+        &mut self,
+        scene: &Scene,
+        rebuilt: bool,
+        templates: &mut TemplateTexture,
+        submission: &mut Submission,
+    ) {
+        let Submission { list, encoder, revision, items, .. } = submission;
+        let (item_basis, is_exact) = self.basis_tracker.update(&self.host);
+        let exact_basis = is_exact.then_some(item_basis);
+        if rebuilt || self.encoded_for != exact_basis {
+            self.encoded_for = exact_basis;
+            let last_layout = encoder.layout();
+            encoder.prepare(list, scene.world.storage(), exact_basis);
+            if !templates.table.store(&mut self.templates, encoder.table_words()) {
+                encoder.prepare(list, scene.world.storage(), None);
+            }
+            templates.upload();
+            *revision += u64::from(rebuilt || encoder.layout() != last_layout);
+        }
+        items.mesh.update(MeshData {
+            layout: encoder.layout(),
+            snap: self.settings.snap,
+            first_block: self.templates.first_block(),
+            flash_color: if self.settings.linear { scene.flash_color.srgb_to_linear() } else { scene.flash_color },
+            item_basis,
+        });
+    }
+
+    fn material_settings(&self, material: Rid) -> MaterialSettings {
         let mut filters = self.ancestors.items().iter().map(|item| item.get_texture_filter());
         let filter = filters.find(|&filter| filter != TextureFilter::PARENT_NODE);
-        ItemSettings {
-            parent: self.host.get_canvas_item(),
+        MaterialSettings {
             material,
-            texture,
-            self_modulate: self.host.get_self_modulate(),
             filter: filter
                 .map_or(CanvasItemTextureFilter::DEFAULT, |filter| CanvasItemTextureFilter::from_ord(filter.ord())),
             light_mask: self.host.get_light_mask(),
+        }
+    }
+
+    fn item_settings(&self) -> ItemSettings {
+        ItemSettings {
+            parent: self.host.get_canvas_item(),
+            self_modulate: self.host.get_self_modulate(),
             visibility_layer: self.host.get_visibility_layer(),
             z: self.settings.z,
         }

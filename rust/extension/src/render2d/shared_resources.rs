@@ -10,6 +10,7 @@ use godot::prelude::*;
 use super::material::BuiltIn;
 use super::scene_tracker::SceneTracker;
 use super::sort_group::SortGroups;
+use super::template_texture::TemplateTexture;
 use crate::atlas::FrameAtlas;
 use crate::node_sync::call_guard::Busy;
 use crate::support::connection::Connection;
@@ -19,6 +20,7 @@ use crate::support::connection::Connection;
 pub struct SharedRenderResources {
     pub built_in: BuiltIn,
     pub atlas: FrameAtlas,
+    pub templates: TemplateTexture,
     pub scene_tracker: SceneTracker,
     pub sort_groups: SortGroups,
 }

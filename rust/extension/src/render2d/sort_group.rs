@@ -15,6 +15,7 @@ use super::neighbors::{Neighbor, Neighbors, Throngs};
 use super::scene_tracker::SceneTracker;
 use super::submission::Submission;
 use super::y_sort::SortContext;
+use crate::atlas::FrameAtlas;
 
 pub type SharedSubmission = Rc<RefCell<Submission>>;
 
@@ -72,6 +73,7 @@ impl SortGroups {
         own: &SharedSubmission,
         views: &[Rect],
         storage: &Storage,
+        atlas: &FrameAtlas,
         tracker: &mut SceneTracker,
     ) {
         let frame = Engine::singleton().get_process_frames();
@@ -83,11 +85,11 @@ impl SortGroups {
             Some(sort) => {
                 member.views.extend(views.iter().map(|view| view.under(sort.to_root).intersection(Rect::ALL)))
             }
-            None => own.borrow_mut().submit(storage, &[]),
+            None => own.borrow_mut().submit(storage, atlas, &[]),
         }
         let all_built = self.members.iter().rev().all(|member| member.built_in_frame == Some(frame));
         if all_built || is_overdue {
-            self.submit_sorted(storage, tracker);
+            self.submit_sorted(storage, atlas, tracker);
             for member in &mut self.members {
                 member.built_in_frame.take_if(|built| all_built || *built != frame);
             }
@@ -95,7 +97,7 @@ impl SortGroups {
     }
 
     /// A sorted list does not read its tables, so any `storage` will do.
-    fn submit_sorted(&mut self, storage: &Storage, tracker: &mut SceneTracker) {
+    fn submit_sorted(&mut self, storage: &Storage, atlas: &FrameAtlas, tracker: &mut SceneTracker) {
         let mut sorted: Vec<_> = self.members.iter().filter_map(|member| Some((member.sort()?, member))).collect();
         sorted.sort_by_key(|(sort, _)| sort.root);
         self.neighbors.retain(|root, _| sorted.binary_search_by_key(root, |(sort, _)| sort.root).is_ok());
@@ -103,18 +105,24 @@ impl SortGroups {
             let Ok(root) = Gd::<CanvasItem>::try_from_instance_id(group[0].0.root) else { continue };
             let neighbors = self.neighbors.entry(root.instance_id()).or_insert_with(|| Neighbors::new(&root, tracker));
             neighbors.catch_up();
-            submit_group(group, &root, neighbors, storage);
+            submit_group(group, &root, neighbors, storage, atlas);
         }
     }
 }
 
-fn submit_group(group: &[(SortContext, &Member)], root: &Gd<CanvasItem>, neighbors: &mut Neighbors, storage: &Storage) {
+fn submit_group(
+    group: &[(SortContext, &Member)],
+    root: &Gd<CanvasItem>,
+    neighbors: &mut Neighbors,
+    storage: &Storage,
+    atlas: &FrameAtlas,
+) {
     let mut drawn = Vec::new();
     for &(sort, member) in group {
         let node = Gd::<CanvasItem>::try_from_instance_id(member.host).ok().filter(|node| node.is_inside_tree());
         match node.filter(|_| !member.submission.borrow().list.is_empty()) {
             Some(node) => drawn.push(Drawn { member, node, sort }),
-            None => member.submission.borrow_mut().submit(storage, &[]),
+            None => member.submission.borrow_mut().submit(storage, atlas, &[]),
         }
     }
     if drawn.is_empty() {
@@ -141,7 +149,7 @@ fn submit_group(group: &[(SortContext, &Member)], root: &Gd<CanvasItem>, neighbo
         };
         cuts.extend(found.iter().map(cut));
         cuts.sort_unstable_by(|a, b| a.key.total_cmp(&b.key));
-        throng.member.submission.borrow_mut().submit(storage, &cuts);
+        throng.member.submission.borrow_mut().submit(storage, atlas, &cuts);
     }
 }
 

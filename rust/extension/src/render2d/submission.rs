@@ -1,10 +1,12 @@
 //! Takes a throng's draw list to the canvas: batches it, and hands the batches to canvas items.
 
+use godot::builtin::Rid;
 use throng_core::Storage;
 use throng_core::render::{Batch, Cut, DrawList, Encoder, Rect};
 
-use super::items::{BatchItems, BatchSource, ItemSettings};
+use super::items::{BatchItems, BatchSource, ItemSettings, MaterialSettings};
 use super::y_sort::SortContext;
+use crate::atlas::FrameAtlas;
 
 /// Figures for profiling.
 #[derive(Debug, Clone, Copy, Default)]
@@ -29,11 +31,15 @@ pub struct HostState {
 pub struct Submission {
     pub list: DrawList,
     pub encoder: Encoder,
-    /// How many times `list` has been built.
-    pub builds: u64,
+    /// Rises when `list` is built again, or its layout changes.
+    pub revision: u64,
     pub host: Option<HostState>,
     /// The bounds of the point lights in view, if they are too many for one batch.
     pub lights: Vec<Rect>,
+    /// By [`throng_core::render::BatchKey::material`].
+    pub materials: Vec<MaterialSettings>,
+    /// As in [`super::Scene`].
+    pub run_parents: Vec<Rid>,
     pub items: BatchItems,
     pub stats: DrawStats,
     batches: Vec<Batch>,
@@ -42,16 +48,19 @@ pub struct Submission {
 impl Submission {
     /// `cuts` ascend by key. `storage` is what the list was built from, unless the throng is
     /// y-sorted: then it is not read.
-    pub fn submit(&mut self, storage: &Storage, cuts: &[Cut]) {
+    pub fn submit(&mut self, storage: &Storage, atlas: &FrameAtlas, cuts: &[Cut]) {
         let Some(host) = &self.host else { return };
-        self.list.batch(cuts, &self.lights, &mut self.batches);
+        self.list.batch(cuts, &self.lights, self.encoder.layout().batch_sprites(), &mut self.batches);
 
         let source = BatchSource {
             storage,
             list: &self.list,
             encoder: &self.encoder,
-            build: self.builds,
+            revision: self.revision,
             batches: &self.batches,
+            atlas,
+            materials: &self.materials,
+            run_parents: &self.run_parents,
         };
         self.stats.uploads += self.items.update(&source, &host.item_settings);
         self.stats.drawn = self.list.len();

@@ -34,6 +34,7 @@ impl Throng2D {
         let scene = Scene {
             world: &state.world,
             frames: &state.frames,
+            run_parents: &[],
             cull,
             max_threads,
             flash_color,
@@ -50,15 +51,20 @@ impl Throng2D {
 
     pub(super) fn release_batches(&mut self) {
         let renderer = self.renderer.clone();
+        let mut host = self.to_gd().upcast();
         let _reentrant = self.base_mut();
         let _busy = Busy::new();
-        renderer.borrow_mut().release();
+        renderer.borrow_mut().release(&mut host);
+    }
+
+    pub(super) fn on_native_draw(&self) {
+        self.renderer.borrow().on_host_draw(&self.base());
     }
 }
 
 #[godot_api(secondary)]
 impl Throng2D {
-    /// Figures for profiling: `units`; `drawn`, the instances now in the buffers; `batches`, the buffers that hold them;
+    /// Figures for profiling: `units`; `drawn`, the sprites now in the buffers; `batches`, the buffers that hold them;
     /// `uploads`, how many buffers have been sent so far; and `step_usec`, the last step's time without its handlers.
     #[func]
     fn get_stats(&self) -> VarDictionary {

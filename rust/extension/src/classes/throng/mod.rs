@@ -33,7 +33,8 @@ fn attempt<T: Default>(call: &str, body: impl FnOnce() -> Checked<T>) -> T {
 ///
 /// Add [AnimatorController] and [ActiveAnimation] nodes below it and they are batched. For hundreds of thousands, call
 /// `spawn_many` with a scene that holds them: those units have no nodes, and are driven by their ids. Positions are in
-/// the throng's own space. It needs no set-up; leave `multimesh` and `texture` alone.
+/// the throng's own space. It needs no set-up; leave `multimesh` and `texture` alone. While a throng is not y-sorted,
+/// `multimesh` holds its first batch, and can be read through its `buffer`.
 ///
 /// Writing to a despawned id does nothing. Reading one gives zero and an error. Any other wrong argument gives one
 /// error, and changes nothing.
@@ -179,6 +180,7 @@ impl IMultiMeshInstance2D for Throng2D {
                 monitors::forget(self.id);
                 self.release_batches();
             }
+            Notification::DRAW => self.on_native_draw(),
             Notification::INTERNAL_PROCESS => self.schedule(clock::Tick::Idle),
             Notification::INTERNAL_PHYSICS_PROCESS => self.schedule(clock::Tick::Physics),
             _ => {}

@@ -1,94 +1,105 @@
 //! The quick way to order an unsorted throng. Each chunk is in spawn order already, so the drawing order is a short
-//! list of runs of rows, and sprites are read straight from the tables.
+//! list of spans of rows, and sprites are read straight from the tables.
 
 use std::ops::Range;
 
-use super::DrawSettings;
 use super::cull::{Block, CulledChunk, CulledLayer};
 use super::draw_list::{Culled, SpriteSink};
 use super::template::{SpriteCode, TemplateBuilder, variant};
+use super::{BatchKey, DrawSettings};
 use crate::base::simd::{BLOCK, ones};
 use crate::storage::Chunk;
 
-/// If runs would be shorter than this on average, sorting is quicker.
-const MIN_AVERAGE_RUN: usize = 32;
+/// If spans would be shorter than this on average, sorting is quicker.
+const MIN_AVERAGE_SPAN: usize = 32;
 
 /// Rows of one chunk that are drawn one after another.
 #[derive(Debug, Clone)]
-struct Run {
+struct Span {
     /// An index in the culled chunks.
     culled: usize,
     rows: Range<usize>,
-    /// The spawn index of its first row.
-    spawn_index: u32,
+    /// The rank of its first row.
+    rank: u32,
     /// The places of its drawn rows in the drawing order.
     sprites: Range<usize>,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Runs {
-    runs: Vec<Run>,
-    /// While merging, the rows of each chunk that are not yet in a run. The earliest spawned is last.
-    pending: Vec<Run>,
+pub(super) struct Spans {
+    spans: Vec<Span>,
+    /// While merging, the rows of each chunk that are not yet in a span. The lowest rank is last.
+    pending: Vec<Span>,
 }
 
-impl Runs {
-    /// Merges the chunks by spawn index. Gives `false` if the sprites have to be sorted instead: for kinds with several
-    /// layers, and kinds that were spawned in close alternation.
+impl Spans {
+    /// Merges the chunks by rank. Gives `false` if the sprites have to be sorted instead: for kinds with several
+    /// layers or pages, and kinds that were spawned in close alternation.
     pub fn merge(&mut self, culled: Culled) -> bool {
-        self.runs.clear();
+        self.spans.clear();
         self.pending.clear();
-        let mut max_runs = 0;
+        let mut max_spans = 0;
         for (index, drawn) in culled.chunks.iter().enumerate().filter(|(_, drawn)| drawn.count > 0) {
             let chunk = culled.chunk(drawn);
-            if drawn.layers.len() > 1 || chunk.is_nodes() && !chunk.rows.spawn_index.is_sorted() {
+            let ranks = drawn.ranks(chunk);
+            let is_simple = matches!(&drawn.layers[..], [layer] if layer.style.sole_key().is_some());
+            if !is_simple || chunk.is_nodes() && !ranks.is_sorted() {
                 return false;
             }
             let rows = 0..chunk.rows.len();
-            self.pending.push(Run { culled: index, rows, spawn_index: chunk.rows.spawn_index[0], sprites: 0..0 });
-            max_runs += 4 + drawn.count / MIN_AVERAGE_RUN;
+            self.pending.push(Span { culled: index, rows, rank: ranks[0], sprites: 0..0 });
+            max_spans += 4 + drawn.count / MIN_AVERAGE_SPAN;
         }
-        self.pending.sort_unstable_by_key(|run| std::cmp::Reverse(run.spawn_index));
+        self.pending.sort_unstable_by_key(|span| std::cmp::Reverse(span.rank));
         let mut start = 0;
-        while let Some(mut run) = self.pending.pop() {
-            let drawn = &culled.chunks[run.culled];
-            let indices = &culled.chunk(drawn).rows.spawn_index;
-            let next = self.pending.last().map_or(u32::MAX, |next| next.spawn_index);
-            if indices[run.rows.end - 1] > next {
-                let stop = run.rows.start + indices[run.rows.clone()].partition_point(|&index| index <= next);
-                let rest = Run { rows: stop..run.rows.end, spawn_index: indices[stop], ..run.clone() };
-                self.pending.insert(self.pending.partition_point(|other| other.spawn_index > rest.spawn_index), rest);
-                run.rows.end = stop;
+        while let Some(mut span) = self.pending.pop() {
+            let drawn = &culled.chunks[span.culled];
+            let ranks = drawn.ranks(culled.chunk(drawn));
+            let next = self.pending.last().map_or(u32::MAX, |next| next.rank);
+            if ranks[span.rows.end - 1] > next {
+                let stop = span.rows.start + ranks[span.rows.clone()].partition_point(|&rank| rank <= next);
+                let rest = Span { rows: stop..span.rows.end, rank: ranks[stop], ..span.clone() };
+                self.pending.insert(self.pending.partition_point(|other| other.rank > rest.rank), rest);
+                span.rows.end = stop;
             }
-            let count = if run.rows.len() == indices.len() {
+            let count = if span.rows.len() == ranks.len() {
                 drawn.count
             } else {
-                drawn.layers[0].blocks(run.rows.clone()).map(|block| block.drawn.count_ones() as usize).sum()
+                drawn.layers[0].blocks(span.rows.clone()).map(|block| block.drawn.count_ones() as usize).sum()
             };
             if count > 0 {
-                self.runs.push(Run { sprites: start..start + count, ..run });
+                self.spans.push(Span { sprites: start..start + count, ..span });
                 start += count;
             }
-            max_runs -= 1;
-            if max_runs == 0 {
+            max_spans -= 1;
+            if max_spans == 0 {
                 return false;
             }
         }
         true
     }
 
-    /// The runs that overlap these places of the drawing order.
-    fn overlapping(&self, sprites: Range<usize>) -> impl Iterator<Item = &Run> {
-        let first = self.runs.partition_point(|run| run.sprites.end <= sprites.start);
-        self.runs[first..].iter().take_while(move |run| run.sprites.start < sprites.end)
+    /// The spans that overlap these places of the drawing order.
+    fn overlapping(&self, sprites: Range<usize>) -> impl Iterator<Item = &Span> {
+        let first = self.spans.partition_point(|span| span.sprites.end <= sprites.start);
+        self.spans[first..].iter().take_while(move |span| span.sprites.start < sprites.end)
     }
 
-    /// The material at the start of `sprites`, and the place within them where it ends.
-    pub fn first_material(&self, chunks: &[CulledChunk], sprites: Range<usize>) -> (u32, usize) {
-        let material = |run: &Run| chunks[run.culled].layers[0].style.material;
-        let mut runs = self.overlapping(sprites.clone());
-        let first = runs.next().map_or(0, material);
-        (first, runs.find(|run| material(run) != first).map_or(sprites.end, |run| run.sprites.start))
+    /// The batch key at the start of `sprites`, whether that is a node's, and the place where either changes.
+    pub fn first_key(&self, chunks: &[CulledChunk], sprites: Range<usize>) -> (BatchKey, bool, usize) {
+        let key = |span: &Span| {
+            let drawn = &chunks[span.culled];
+            (drawn.layers[0].style.sole_key().unwrap_or_default(), !drawn.node_order.ranks.is_empty())
+        };
+        let mut spans = self.overlapping(sprites.clone());
+        let first = spans.next().map(key).unwrap_or_default();
+        (first.0, first.1, spans.find(|span| key(span) != first).map_or(sprites.end, |span| span.sprites.start))
+    }
+
+    /// How many of the sprites at these places of the drawing order have their own template.
+    pub fn count_own(&self, chunks: &[CulledChunk], sprites: Range<usize>) -> usize {
+        let blocks = self.rows(chunks, sprites).flat_map(|(drawn, rows)| drawn.layers[0].blocks(rows));
+        blocks.map(|block| block.own.count_ones() as usize).sum()
     }
 
     /// The chunks and rows that hold these places of the drawing order.
@@ -98,11 +109,11 @@ impl Runs {
         chunks: &'a [CulledChunk],
         sprites: Range<usize>,
     ) -> impl Iterator<Item = (&'a CulledChunk, Range<usize>)> {
-        self.overlapping(sprites.clone()).map(move |run| {
-            let drawn = &chunks[run.culled];
-            let row_of = |place: usize| nth_drawn_row(&drawn.layers[0], run.rows.clone(), place - run.sprites.start);
-            let start = if sprites.start > run.sprites.start { row_of(sprites.start) } else { run.rows.start };
-            let end = if sprites.end < run.sprites.end { row_of(sprites.end) } else { run.rows.end };
+        self.overlapping(sprites.clone()).map(move |span| {
+            let drawn = &chunks[span.culled];
+            let row_of = |place: usize| nth_drawn_row(&drawn.layers[0], span.rows.clone(), place - span.sprites.start);
+            let start = if sprites.start > span.sprites.start { row_of(sprites.start) } else { span.rows.start };
+            let end = if sprites.end < span.sprites.end { row_of(sprites.end) } else { span.rows.end };
             (drawn, start..end)
         })
     }
@@ -139,6 +150,7 @@ fn visit_rows(
     let positions = drawn.positions(chunk);
     let unit_flags = &chunk.rows.flags;
     let track = &chunk.rows.tracks[0];
+    let frames = layer.frames(track);
     let builder = (layer.own_count > 0).then(|| TemplateBuilder::new(chunk, 0, &layer.style, settings));
     let builder = builder.as_ref();
     let code = |unit_flags: u16, track_flags: u16, frame: u32| {
@@ -152,13 +164,13 @@ fn visit_rows(
             let range = first_row..first_row + BLOCK;
             let unit_flags = &unit_flags[range.clone()];
             let track_flags = &track.flags[range.clone()];
-            let frames = &track.frame_index[range];
+            let frames = &frames[range];
             for at in 0..BLOCK {
                 codes[at] = code(unit_flags[at], track_flags[at], frames[at]);
             }
         } else {
             for row in block.rows(shared) {
-                codes[row % BLOCK] = code(unit_flags[row], track.flags[row], track.frame_index[row]);
+                codes[row % BLOCK] = code(unit_flags[row], track.flags[row], frames[row]);
             }
         }
         let positions = &positions[first_row..];
@@ -174,7 +186,7 @@ fn visit_rows(
             }
             let Some(builder) = builder.filter(|_| own != 0) else { break };
             let at = own.trailing_zeros() as usize;
-            sink.own(positions[at], &builder.own(first_row + at));
+            sink.own(positions[at], &builder.own(first_row + at, frames[first_row + at]));
             shared &= !before;
             own &= own - 1;
         }
