@@ -21,15 +21,19 @@ pub use base::id::UnitId;
 pub use base::limits::LimitError;
 pub use base::simd::prefetch;
 pub use base::time::{Ticks, seconds, ticks};
-pub use base::{limits, threads};
+pub use base::{limits, range, threads};
 pub use clip::{Clip, ClipSet, ClipSpec, Frame, Name};
-pub use events::{Listening, NodeEvent, NodeSignal, Report, Signal, SignalBatch};
-pub use kind::{ControllerSpec, EventSpec, Kind, KindSpec, LayerSpec, Playback, StateId, StateSpec};
+pub use events::{HitReport, Listening, NodeEvent, NodeSignal, Report, Signal, SignalBatch};
+pub use kind::{
+    AttackSpec, ContactSpec, ControllerSpec, EffectSpec, EventSpec, Kind, KindSpec, LayerSpec, OnWall, Playback,
+    StateId, StateSpec,
+};
 pub use nav::{Obstacles, ObstaclesError};
 pub use sim::{Step, World};
 pub use snapshot::{Missing, Namer, Snapshot, SnapshotError};
+pub use spatial::{RankBy, Ranking};
 pub use steering::ChaseTarget;
 pub use storage::{
     DrawOrder, Hold, Inherited, LayerRecord, Playhead, Pose, Prefab, RANGES, Ranges, Source, Storage, Unit, UnitMut,
-    UnitRecord, Values, range,
+    UnitRecord, Values,
 };

@@ -23,6 +23,13 @@ vectorised! {
     }
 }
 
+/// Chooses one unit's state at once, outside the stage that does so for its whole chunk.
+pub(crate) fn choose_state(unit: &mut UnitMut, listening: Listening) {
+    if let Some(states) = unit.kind.states.as_ref().filter(|_| !unit.has(unit::PAUSED)) {
+        unit.choose(states, listening.to(Signal::StateEntered) || listening.to(Signal::StateExited));
+    }
+}
+
 impl Rows {
     /// A bit for each state that the row's fields ask for. Triggers and unfinished passes are not included.
     #[inline]

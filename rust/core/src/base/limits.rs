@@ -14,6 +14,8 @@ pub const CLIPS: usize = 8192;
 pub const FRAMES: usize = 65_536;
 /// Frame events in one kind.
 pub const EVENTS: usize = 32_768;
+/// Attacks stop firing a kind of projectile while one world holds this many of it.
+pub const PROJECTILES: usize = 100_000;
 /// The largest magnitude of a position, velocity or scale: its square still fits an `f32`.
 pub const MAGNITUDE: f32 = 1e15;
 
@@ -26,6 +28,11 @@ pub enum LimitError {
     Memory(usize),
     #[error("a throng holds units of {KINDS} kinds at most. Spawn from one shared resource, not from copies of it")]
     Kinds,
+    #[error(
+        "there are {PROJECTILES} projectiles of one kind, so attacks fire no more of it until some are gone. Shorten its \
+         lifetime, or lengthen the cooldown of what fires it"
+    )]
+    Projectiles,
     #[error("it has {0} layers, and a unit has {LAYERS} at most. Merge some")]
     Layers(usize),
     #[error("it has {0} states, and a controller has {STATES} at most, the built-in four included. Remove some")]
@@ -36,6 +43,8 @@ pub enum LimitError {
     Frames(usize),
     #[error("it has {0} frame events, and a unit has {EVENTS} at most. Remove some")]
     Events(usize),
+    #[error("{name} is {value}. Give {expected}")]
+    OutOfRange { name: &'static str, value: String, expected: &'static str },
 }
 
 /// Whether this many bytes can be allocated now. Check before large work, as a failed allocation aborts the game.

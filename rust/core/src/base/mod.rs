@@ -3,6 +3,7 @@
 pub(crate) mod hash;
 pub(crate) mod id;
 pub mod limits;
+pub mod range;
 pub(crate) mod rect;
 pub(crate) mod simd;
 pub mod threads;

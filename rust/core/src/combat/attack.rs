@@ -3,13 +3,15 @@
 use glam::Vec2;
 
 use crate::base::simd::{BLOCK, mask, ones, passing, vectorised};
-use crate::base::time::{Ticks, scaled};
 use crate::steering::Goals;
 use crate::storage::flags::{self, unit};
-use crate::storage::{Rows, Unit, UnitMut};
+use crate::storage::{Chunk, Rows, Unit, UnitMut};
 
-/// How much farther an attack that has begun reaches, in the attacker's radii, so that a push does not break it off.
+/// How much farther a unit that is attacking reaches, in its own radii, so that a push does not make it walk again.
 const SLACK: f32 = 0.5;
+
+/// A target is long gone once it is out of reach by what the attacker walks in this many seconds, or by that reach.
+const ESCAPE_SECONDS: f32 = 1.0;
 
 #[inline(always)]
 fn in_range(flags: u16, range: f32, radius: f32, distance: f32, target_radius: f32) -> bool {
@@ -17,29 +19,45 @@ fn in_range(flags: u16, range: f32, radius: f32, distance: f32, target_radius: f
     (range >= 0.0) & (distance <= range + radius + target_radius + slack)
 }
 
-/// Whether a target of this radius, whose centre is this far away, is in range.
-pub(crate) fn reaches(unit: Unit, distance: f32, radius: f32) -> bool {
-    in_range(unit.rows.flags[unit.row], unit.attack_range(), unit.radius(), distance, radius)
+/// Whether a swing that has begun still lands on a target of this radius, whose centre is this far away.
+pub(crate) fn can_finish_swing(unit: Unit, distance: f32, radius: f32) -> bool {
+    let reach = unit.attack_range() + unit.radius() + radius;
+    unit.attack_range() >= 0.0 && distance <= reach + reach.max(unit.move_speed() * ESCAPE_SECONDS)
 }
 
 vectorised! {
-    /// Starts or continues the attack of each chaser in range, which then stands still, and ends the others' attacks.
-    pub(crate) fn update(rows: &mut Rows, goals: &mut Goals) {
+    /// Each chaser that is in range or in mid swing stands still, and attacks unless it is waiting for its cooldown.
+    /// The others' attacks end. `swinging` has a bit for each row that is in mid swing.
+    pub(crate) fn update(chunk: &mut Chunk, swinging: u64, goals: &mut Goals) {
+        let rows = &chunk.rows;
+        let first = goals.rows.start;
         let steered = goals.chasing | goals.walking | goals.halted;
         let attacked = passing(&rows.flags[goals.rows.clone()], |flags| flags & unit::ATTACKS != 0);
+        let aimed = attacked | !rows.values.aim.holding(first, Vec2::ZERO);
         let may_attack = goals.chasing != 0 && rows.values.attack_range.uniform().is_none_or(|range| range >= 0.0);
-        let attacking = if may_attack { goals.chasing & find_in_range(rows, goals) } else { 0 };
-        for at in ones(attacking) {
-            let row = goals.row(at);
-            aim(rows, row, Some(goals.point[at] - rows.position[row]));
+        let in_range = if may_attack { goals.chasing & find_in_range(rows, goals) } else { 0 };
+        let mut finishing = goals.chasing & attacked & swinging;
+        for at in ones(finishing & !in_range) {
+            let unit = chunk.unit(goals.row(at));
+            if !can_finish_swing(unit, goals.point[at].distance(unit.position()), goals.target_radius[at]) {
+                finishing ^= 1 << at;
+            }
         }
-        for at in ones(steered & attacked & !attacking) {
-            aim(rows, goals.row(at), None);
+        let aiming = in_range | finishing;
+        let attacking = finishing | in_range & rows.values.cooldown.holding(first, 0);
+
+        let rows = &mut chunk.rows;
+        for at in ones(aiming) {
+            let row = goals.row(at);
+            aim(rows, row, goals.point[at] - rows.position[row], attacking >> at & 1 != 0);
+        }
+        for at in ones(steered & aimed & !aiming) {
+            stop(rows, goals.row(at));
         }
         // A target that died in mid swing has no position.
         let lost = ones(goals.engaged & goals.chasing).filter(|&at| goals.point[at].is_nan());
         let lost = lost.fold(0, |lost, at| lost | 1 << at);
-        goals.hold_still(attacking | lost);
+        goals.hold_still(aiming | lost);
     }
 }
 
@@ -59,40 +77,30 @@ fn find_in_range(rows: &Rows, goals: &Goals) -> u64 {
     mask(&found)
 }
 
-/// Attacks a target at this offset, or with `None` stops attacking.
+/// Faces a target at this offset, and wants the attack state or not.
 #[inline(always)]
-pub(crate) fn aim(rows: &mut Rows, row: usize, offset: Option<Vec2>) {
+fn aim(rows: &mut Rows, row: usize, offset: Vec2, attacks: bool) {
     // Adding zero turns -0 into 0.
-    let aim = offset.unwrap_or_default() + Vec2::ZERO;
-    if offset.is_some() != rows.has(row, unit::ATTACKS) || aim != rows.values.aim.get(row) {
+    let aim = offset + Vec2::ZERO;
+    if attacks != rows.has(row, unit::ATTACKS) || aim != rows.values.aim.get(row) {
         rows.values.aim.set(row, aim);
-        flags::set(&mut rows.flags[row], unit::ATTACKS, offset.is_some());
+        flags::set(&mut rows.flags[row], unit::ATTACKS, attacks);
         rows.mark_dirty(row);
     }
 }
 
-/// Ends a swing early, so that the next target gets a whole one.
-pub(crate) fn break_off(unit: &mut UnitMut) {
-    if unit.has(unit::ATTACKS) {
-        aim(unit.rows, unit.row, None);
-        unit.set_flag(unit::AWAITING_STATE, true);
-    }
+/// Stops facing and attacking a target.
+#[inline(always)]
+pub(crate) fn stop(rows: &mut Rows, row: usize) {
+    aim(rows, row, Vec2::ZERO, false);
 }
 
-/// Whether a unit is in the same pass of its attack clip as in the last step. Remembers how far that pass has got.
-pub(crate) fn continues_swing(unit: &mut UnitMut, step: Ticks) -> bool {
-    let kind = unit.kind;
-    let row = unit.row;
-    let attacking = kind.states.as_ref().is_some_and(|states| unit.rows.state[row] == states.attack);
-    let Some((track, clips)) = unit.read().layer(kind.lead).filter(|_| attacking) else {
-        unit.rows.values.swing_time.set(row, 0);
-        return false;
-    };
-    let length = clips.clip_at(track.frame_index[row]).length;
-    let played = scaled(step, track.speed(row));
-    let time = track.time(row, clips).clamp(0, length);
-    let now = if played < 0 { length - time } else { time };
-    let continues = now >= unit.rows.values.swing_time.get(row) && now < length && played.abs() < length;
-    unit.rows.values.swing_time.set(row, if continues { now } else { 0 });
-    continues
+/// Ends a swing, so that the next one starts its clip from the beginning.
+pub(crate) fn end_swing(unit: &mut UnitMut) {
+    if unit.has(unit::ATTACKS) {
+        unit.set_flag(unit::ATTACKS, false);
+        unit.set_flag(unit::AWAITING_STATE, true);
+        unit.rows.values.swing_time.set(unit.row, 0);
+        unit.mark_dirty();
+    }
 }

@@ -8,7 +8,7 @@ use crate::base::limits::MAGNITUDE;
 use crate::nav::Obstacles;
 use crate::spatial::QueryIndex;
 use crate::storage::flags::unit;
-use crate::storage::{Storage, UnitMut};
+use crate::storage::{Storage, Unit, UnitMut};
 
 /// Takes health from living units, and adds those that it kills to `killed`. A negative amount heals.
 pub(crate) fn apply(
@@ -22,7 +22,7 @@ pub(crate) fn apply(
     for (id, amount) in hits {
         let Some(unit) = living(storage, id) else { continue };
         let before = unit.read().health();
-        let after = if before.is_finite() { (before - amount).clamp(f32::MIN, f32::MAX) } else { before };
+        let after = health_after(unit.read(), amount);
         unit.rows.values.health.set(unit.row, after);
         if before > 0.0 && after <= 0.0 {
             killed.push(id);
@@ -39,6 +39,25 @@ pub(crate) fn apply(
     if let Some(index) = index {
         index.mark_dirty(&killed[first..]);
     }
+}
+
+/// Takes health from one living unit. Says whether that killed it.
+pub(super) fn deal(unit: &mut UnitMut, amount: f32) -> bool {
+    let after = health_after(unit.read(), amount);
+    if after > 0.0 {
+        unit.rows.values.health.set(unit.row, after);
+    } else {
+        unit.set_health(after);
+    }
+    after <= 0.0
+}
+
+/// Healing stops at the cap, and does not lower health that is above it. Infinite health never changes.
+#[inline]
+fn health_after(unit: Unit, amount: f32) -> f32 {
+    let before = unit.health();
+    let after = (before - amount).clamp(f32::MIN, f32::MAX).min(unit.health_cap().max(before));
+    if before.is_finite() { after } else { before }
 }
 
 fn living(storage: &mut Storage, id: UnitId) -> Option<UnitMut<'_>> {

@@ -1,5 +1,19 @@
-//! Fighting: choosing an enemy, attacking it, and damage.
+//! Fighting: choosing an enemy, attacking it, contact, effects and damage.
+//!
+//! Stages over one chunk only note what they find, as events. [`Hits`] then settles all that a step found, in the order
+//! in which units are listed, so that no result depends on the number of threads.
 
 pub(crate) mod attack;
+pub(crate) mod contact;
 pub(crate) mod damage;
+pub(crate) mod effects;
+mod hits;
+pub(crate) mod homing;
+pub(crate) mod projectiles;
+pub(crate) mod swing;
 pub(crate) mod targeting;
+mod victims;
+
+pub(crate) use contact::Contacts;
+pub(crate) use hits::Hits;
+pub(crate) use projectiles::Projectiles;

@@ -3,7 +3,7 @@
 mod report;
 mod signal;
 
-pub use report::{NodeEvent, NodeSignal, Report, SignalBatch};
+pub use report::{HitReport, NodeEvent, NodeSignal, Report, SignalBatch};
 pub use signal::{Listening, Signal};
 
 pub(crate) use crate::storage::What;

@@ -10,7 +10,7 @@ use crate::storage::{Chunk, Storage, What};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SignalBatch {
     pub signal: Signal,
-    /// The clip, state or event. Empty for [`Signal::DestinationReached`].
+    /// The clip, state or event. Empty for a signal that has none.
     pub name: Name,
     pub ids: Vec<UnitId>,
 }
@@ -33,6 +33,22 @@ pub struct NodeEvent {
     pub signal: NodeSignal,
 }
 
+/// A step's hits, in the order in which they were settled. The three lists have one entry for each.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct HitReport {
+    pub sources: Vec<UnitId>,
+    pub targets: Vec<UnitId>,
+    pub amounts: Vec<f32>,
+}
+
+impl HitReport {
+    pub(crate) fn clear(&mut self) {
+        self.sources.clear();
+        self.targets.clear();
+        self.amounts.clear();
+    }
+}
+
 /// The events of one step. Handing the same report to every step reuses its memory.
 #[derive(Debug, Default)]
 pub struct Report {
@@ -42,6 +58,7 @@ pub struct Report {
     /// The batch of each event seen in the current table, so that names are compared once per kind and not per unit.
     batch_of_event: Vec<((Signal, What), usize)>,
     pub nodes: Vec<NodeEvent>,
+    pub hits: HitReport,
 }
 
 impl Report {
@@ -54,6 +71,7 @@ impl Report {
     pub(crate) fn gather(&mut self, storage: &Storage, listening: Listening) {
         self.used = 0;
         self.nodes.clear();
+        self.hits.clear();
         for table in storage.tables() {
             self.batch_of_event.clear();
             for &chunk in &table.chunks {
@@ -125,6 +143,7 @@ impl Report {
                 What::Looped(motion) if layer == kind.lead => add(Signal::Looped, what, &|| clip(Some(motion))),
                 What::Finished(motion) if layer == kind.lead => add(Signal::Finished, what, &|| clip(motion)),
                 What::DestinationReached => add(Signal::DestinationReached, what, &Name::default),
+                What::Expired => add(Signal::Expired, what, &Name::default),
                 _ => {}
             }
             if chunk.is_nodes() {
@@ -135,7 +154,7 @@ impl Report {
                     What::FrameEvent(event) => NodeSignal::FrameEvent(event_name(event)),
                     What::Looped(_) => NodeSignal::Looped,
                     What::Finished(_) => NodeSignal::Finished,
-                    What::DestinationReached | What::Expired => continue,
+                    _ => continue,
                 };
                 self.nodes.extend(ids().map(|unit| NodeEvent { unit, layer, signal: signal.clone() }));
             }

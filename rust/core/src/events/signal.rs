@@ -9,25 +9,27 @@ pub enum Signal {
     Looped,
     Finished,
     DestinationReached,
+    Expired,
 }
 
 impl Signal {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::StateExited,
         Self::StateEntered,
         Self::FrameEvent,
         Self::Looped,
         Self::Finished,
         Self::DestinationReached,
+        Self::Expired,
     ];
 }
 
 /// The signals that someone is connected to. The others cost nothing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Listening(u8);
+pub struct Listening(u16);
 
 impl Listening {
-    pub const ALL: Self = Self(u8::MAX);
+    pub const ALL: Self = Self(u16::MAX);
 
     #[inline]
     pub fn to(self, signal: Signal) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{KindSpec, LayerSpec, StateId, States};
+use super::{AttackSpec, ContactSpec, KindSpec, LayerSpec, StateId, States};
 use crate::base::limits::{self, LimitError, at_most};
 use crate::clip::{ClipSet, Motion, Name};
 
@@ -85,7 +85,14 @@ impl Kind {
         let mut event_names = Vec::new();
         let layers = spec.layers.iter().map(|layer| Layer::new(layer, states.as_ref(), &mut event_names)).collect();
         let lead = spec.layers.iter().position(|layer| layer.follows_state).unwrap_or(0);
-        Ok(Self { spec, layers, states, event_names, lead })
+        let mut kind = Self { spec, layers, states, event_names, lead };
+        kind.attack().map(AttackSpec::check).transpose()?;
+        kind.contact().map(ContactSpec::check).transpose()?;
+        // Its rotation already points it left, and a mirror would point it back.
+        if kind.contact().is_some_and(|contact| contact.rotate_to_velocity) {
+            kind.layers.iter_mut().for_each(|layer| layer.can_flip = false);
+        }
+        Ok(kind)
     }
 
     pub fn spec(&self) -> &KindSpec {

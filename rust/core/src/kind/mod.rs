@@ -1,11 +1,13 @@
 //! A kind of unit: its layers and states, as authored and as baked.
 
 mod baked;
+mod combat;
 mod spec;
 mod states;
 
 pub use baked::Kind;
 pub(crate) use baked::Layer;
+pub use combat::{AttackSpec, ContactSpec, EffectSpec, OnWall};
 pub use spec::{ControllerSpec, EventSpec, KindSpec, LayerSpec, Playback, StateSpec};
 pub use states::StateId;
 pub(crate) use states::States;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Affine2;
 
+use super::{AttackSpec, ContactSpec};
 use crate::clip::{ClipSet, Name};
 
 /// How a state plays its clip.
@@ -43,12 +44,14 @@ impl StateSpec {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct ControllerSpec {
     /// The clips of idle, move, attack and death. An empty one is found by name.
     pub animations: [Name; 4],
     pub states: Vec<StateSpec>,
     pub random_start: bool,
+    pub attack: Option<AttackSpec>,
+    pub contact: Option<ContactSpec>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -182,7 +182,7 @@ impl<'a> TemplateBuilder<'a> {
     pub fn shared(&self) -> [Template; VARIANTS] {
         let values = &self.chunk.rows.values;
         let (basis, tint) = if self.inherits_effects {
-            (values.basis.shared(), values.tint.shared())
+            (values.basis.shared(), values.tint.shared() * values.effect_tint.shared())
         } else {
             (upright(values.basis.shared(), values.scale.shared(), values.rotation.shared()), Vec4::ONE)
         };

@@ -1,5 +1,6 @@
-//! What a world keeps beside its rows once it uses queries, commands, separation or walls.
+//! What a world keeps beside its rows once it uses queries, commands, separation, walls or combat.
 
+use crate::combat::{Contacts, Hits, Projectiles};
 use crate::nav::Obstacles;
 use crate::spatial::QueryIndex;
 use crate::steering::ChaseTargets;
@@ -12,6 +13,9 @@ pub(super) struct Crowd {
     /// How hard overlapping units separate, from 0 to 1.
     pub separation_strength: f32,
     pub separation: Separation,
+    pub contacts: Contacts,
+    pub hits: Hits,
+    pub projectiles: Projectiles,
     pub obstacles: Option<Obstacles>,
 }
 
@@ -20,5 +24,8 @@ impl Crowd {
     pub fn shrink(&mut self) {
         self.index = QueryIndex::default();
         self.separation = Separation::default();
+        self.contacts = Contacts::default();
+        self.hits = Hits::default();
+        self.projectiles = Projectiles::default();
     }
 }

@@ -1,8 +1,8 @@
 //! One step, stage by stage.
 //!
 //! Stages that look across chunks come first, and see every unit where the step found it. Each chunk then goes through
-//! all the other stages while it is in cache, on any thread, and writes only its own rows. So no result depends on the
-//! number of threads.
+//! movement and animation while it is in cache, on any thread, and writes only its own rows. Hits are settled last, in
+//! the order in which units are listed. So no result depends on the number of threads.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -13,7 +13,7 @@ use crate::animation::{advance, state, timers, turning};
 use crate::base::simd::BLOCK;
 use crate::base::threads;
 use crate::base::time::{Ticks, seconds, ticks};
-use crate::combat::{attack, targeting};
+use crate::combat::{attack, contact, effects, swing, targeting};
 use crate::events::{Listening, Report};
 use crate::steering::arrival::{self, Surroundings};
 use crate::steering::separation::Forces;
@@ -51,18 +51,23 @@ pub(super) fn run(storage: &mut Storage, crowd: Option<&mut Crowd>, step: &Step,
         look_across_chunks(storage, crowd, time, step.max_threads);
     }
     let moved = step_chunks(storage, crowd.as_deref(), time, step);
-    if let Some(crowd) = crowd {
+    if let Some(crowd) = &mut crowd {
         crowd.chase_targets.drop_unused();
         if moved {
             crowd.index.invalidate();
         }
+        settle_hits(storage, crowd, time, step);
     }
 
     report.gather(storage, step.listening);
+    if let Some(crowd) = crowd {
+        crowd.hits.move_to(&mut report.hits);
+    }
     storage.clear_events();
 }
 
 fn look_across_chunks(storage: &Storage, crowd: &mut Crowd, time: Ticks, max_threads: usize) {
+    crowd.contacts.begin(storage, time);
     if storage.ordered_chunks().any(|chunk| chunk.rows.steered && targeting::any_engaged(&chunk.rows)) {
         crowd.index.prepare_for_many_queries(storage);
     }
@@ -72,24 +77,38 @@ fn look_across_chunks(storage: &Storage, crowd: &mut Crowd, time: Ticks, max_thr
     }
 }
 
-/// Moves and animates every chunk. Says whether any unit moved.
+/// Finds and settles all the step's hits, once every unit is where the step leaves it.
+fn settle_hits(storage: &mut Storage, crowd: &mut Crowd, time: Ticks, step: &Step) {
+    crowd.contacts.detect(storage, step.max_threads);
+    crowd.hits.collect(storage, &mut crowd.projectiles);
+    crowd.contacts.apply(storage, &mut crowd.hits);
+    crowd.hits.settle(storage, &mut crowd.index, step.listening);
+    crowd.contacts.turn(storage, &mut crowd.index, time);
+}
+
+/// Moves and animates every chunk. Says whether any unit moved, or died of an effect.
 fn step_chunks(storage: &mut Storage, crowd: Option<&Crowd>, time: Ticks, step: &Step) -> bool {
     let is_heavy = crowd.is_some_and(|crowd| storage.ordered_chunks().any(|chunk| needs_steering(chunk, crowd, time)));
     let threads = threads::choose(step.max_threads, storage.len() * if is_heavy { CROWD_COST } else { 1 });
     let any_moved = AtomicBool::new(false);
     let chunks = storage.chunks_mut().filter(|(_, chunk)| step.baked || chunk.is_nodes());
     threads::for_each_from_both_ends(threads, chunks, |(index, chunk)| {
-        if chunk.is_nodes() {
-            // Nodes move themselves, and each has signals of its own.
-            return animate(chunk, time, Listening::ALL);
-        }
         let moved = match crowd.filter(|crowd| needs_steering(chunk, crowd, time)) {
             Some(crowd) => steer(index, chunk, crowd, time),
+            // Nodes move themselves.
+            None if chunk.is_nodes() => false,
             None => integration::move_freely(&mut chunk.rows, seconds(time) as f32),
         };
         chunk.rows.changed |= moved;
-        any_moved.fetch_or(moved, Ordering::Relaxed);
-        animate(chunk, time, step.listening);
+        let died = step.baked && effects::run_down(chunk, time.abs());
+        if step.baked {
+            contact::run_down_intervals(chunk, time.abs());
+        }
+        if moved || died {
+            any_moved.store(true, Ordering::Relaxed);
+        }
+        // Each node has signals of its own, whoever listens to the throng's.
+        animate(chunk, time, if chunk.is_nodes() { Listening::ALL } else { step.listening });
     });
     any_moved.into_inner()
 }
@@ -109,8 +128,9 @@ fn steer(index: usize, chunk: &mut Chunk, crowd: &Crowd, time: Ticks) -> bool {
         goals.reset(first..chunk.rows.len().min(first + BLOCK));
         if steered {
             commands::read(&mut chunk.rows, &crowd.chase_targets, &mut goals);
-            targeting::choose(chunk, &crowd.index, time, &mut goals);
-            attack::update(&mut chunk.rows, &mut goals);
+            let swinging = swing::find_swinging(chunk, goals.rows.clone(), time);
+            targeting::choose(chunk, &crowd.index, swinging, &mut goals);
+            attack::update(chunk, swinging, &mut goals);
             desired_velocity::set(&mut chunk.rows, &goals, seconds);
         }
         if separates(crowd, time) {
@@ -131,6 +151,7 @@ fn animate(chunk: &mut Chunk, time: Ticks, listening: Listening) {
     turning::follow_velocities(chunk);
     state::choose(chunk, listening);
     timers::release(chunk, time.abs());
+    swing::land(chunk, time);
     advance::run(chunk, time, listening);
     timers::expire(chunk, time.abs());
     chunk.rows.sort_events();

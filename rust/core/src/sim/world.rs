@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
 use super::crowd::Crowd;
 use super::step::{self, Step};
 use crate::base::id::UnitId;
 use crate::base::limits::LimitError;
-use crate::combat::{damage, targeting};
+use crate::combat::{damage, effects, projectiles, targeting};
 use crate::events::Report;
-use crate::kind::{Kind, KindSpec};
+use crate::kind::{EffectSpec, Kind, KindSpec};
 use crate::nav::Obstacles;
 use crate::snapshot::{self, Missing, Namer, Sections, Snapshot};
+use crate::spatial::{Ranking, rank};
 use crate::steering::ChaseTarget;
 use crate::steering::separation::Separation;
 use crate::storage::{Command, LayerRecord, Prefab, Source, Storage, Unit, UnitMut, UnitRecord};
@@ -110,6 +111,26 @@ impl World {
     pub fn spawn(&mut self, prefab: &Prefab, positions: &[Vec2], ids: &mut [UnitId]) -> Result<(), LimitError> {
         self.storage.spawn(prefab, positions, ids)?;
         self.mark_dirty(ids);
+        if prefab.kind.fights() {
+            self.crowd_mut();
+        }
+        Ok(())
+    }
+
+    /// As [`Self::spawn`], and each unit starts with the next of the velocities.
+    pub fn fire(
+        &mut self,
+        prefab: &Prefab,
+        positions: &[Vec2],
+        velocities: impl IntoIterator<Item = Vec2>,
+        ids: &mut [UnitId],
+    ) -> Result<(), LimitError> {
+        self.spawn(prefab, positions, ids)?;
+        for (&id, velocity) in ids.iter().zip(velocities) {
+            if let Some(mut unit) = self.storage.unit_mut(id) {
+                projectiles::launch(&mut unit, velocity);
+            }
+        }
         Ok(())
     }
 
@@ -139,6 +160,9 @@ impl World {
     ) -> Result<UnitId, LimitError> {
         let id = self.storage.attach(attached, spec, record, layers)?;
         self.mark_dirty(&[id]);
+        if self.unit(id).is_some_and(|unit| unit.kind().fights()) {
+            self.crowd_mut();
+        }
         Ok(id)
     }
 
@@ -166,7 +190,7 @@ impl World {
         self.storage.remember_positions(baked, nodes);
     }
 
-    /// Runs one step and fills `report`. Emit that, then call [`Self::end_step`].
+    /// Runs one step and fills `report`. Call [`Self::fire_projectiles`], emit the report, and call [`Self::end_step`].
     pub fn step(&mut self, step: &Step, report: &mut Report) {
         self.end_step();
         step::run(&mut self.storage, self.crowd.as_deref_mut(), step, report);
@@ -204,7 +228,7 @@ impl World {
     /// each of [`Snapshot::chase_targets`].
     pub fn restore(&mut self, snapshot: Snapshot, prefabs: &[Option<Prefab>], chase_targets: &[u64]) -> Vec<Missing> {
         let (missing, _sections) = snapshot.restore(&mut self.storage, prefabs, chase_targets);
-        if self.has_crowd() || self.storage.ordered_chunks().any(|chunk| chunk.rows.steered) {
+        if self.has_crowd() || self.storage.ordered_chunks().any(|chunk| chunk.rows.steered || chunk.kind.fights()) {
             let crowd = self.crowd_mut();
             crowd.index.invalidate();
             chase_targets.iter().for_each(|&key| crowd.chase_targets.add(key));
@@ -239,7 +263,49 @@ impl World {
         self.crowd.get_or_insert_default().index.query_nearest(&self.storage, point, max_distance, teams)
     }
 
+    /// Fills `found` with the best of the units that touch a circle, best first. Of two as good, the lower id is first.
+    pub fn query_best(&mut self, centre: Vec2, radius: f32, teams: u32, ranking: Ranking, found: &mut Vec<UnitId>) {
+        self.crowd.get_or_insert_default().index.query_best(&self.storage, centre, radius, teams, ranking, found);
+    }
+
+    /// Fills `found` with the units that do not touch a circle, lowest id first.
+    pub fn query_outside(&self, centre: Vec2, radius: f32, teams: u32, found: &mut Vec<UnitId>) {
+        rank::query_outside(&self.storage, centre, radius, teams, found);
+    }
+
+    /// Adds, up to 255, the units in each cell of a grid between two corners to its byte in `counts`, row by row.
+    pub fn count_density(&self, corner: Vec2, opposite: Vec2, size: UVec2, teams: u32, counts: &mut [u8]) {
+        rank::count_density(&self.storage, corner.min(opposite), corner.max(opposite), size, teams, counts);
+    }
+
     // Combat.
+
+    /// Spawns what the last step's attacks fired. Shots past a limit are dropped, with an error the first time.
+    pub fn fire_projectiles<'a>(&mut self, prefab_of: impl Fn(u64) -> Option<&'a Prefab>) -> Result<(), LimitError> {
+        let Some(crowd) = &mut self.crowd else { return Ok(()) };
+        let mut spawned = Vec::new();
+        let result = crowd.projectiles.fire(&mut self.storage, prefab_of, &mut spawned);
+        crowd.index.mark_dirty(&spawned);
+        result
+    }
+
+    /// Puts living units under an effect, which replaces any that they have of its name.
+    pub fn apply_effect(&mut self, ids: &[UnitId], effect: &EffectSpec) {
+        let effect = effect.into();
+        for &id in ids {
+            if let Some(mut unit) = self.storage.unit_mut(id) {
+                effects::apply(&mut unit, &effect);
+            }
+        }
+    }
+
+    pub fn remove_effect(&mut self, ids: &[UnitId], name: &str) {
+        for &id in ids {
+            if let Some(mut unit) = self.storage.unit_mut(id) {
+                effects::remove(&mut unit, name);
+            }
+        }
+    }
 
     /// Takes health from living units, and adds those that it kills to `killed`. A negative amount heals.
     pub fn damage(&mut self, hits: impl IntoIterator<Item = (UnitId, f32)>, killed: &mut Vec<UnitId>) {
@@ -329,8 +395,9 @@ impl World {
     fn command(&mut self, id: UnitId, command: Command) {
         let Some(mut unit) = self.commandable(id) else { return };
         unit.rows.values.command.set(unit.row, command);
+        unit.rows.values.resume_velocity.set(unit.row, Vec2::ZERO);
         if command == Command::None && !targeting::is_fighting(&unit) {
-            targeting::halt(&mut unit);
+            targeting::end_fight(&mut unit);
         }
     }
 

@@ -5,13 +5,13 @@ use std::convert::identity;
 use glam::Vec2;
 
 use crate::base::limits::MAGNITUDE;
+use crate::base::range::{FINITE, MAX_TICKS, TIME, VECTOR, any, valid_range};
 use crate::clip::Heading;
 use crate::kind::Kind;
-use crate::storage::Columns;
 use crate::storage::encoding::Presence::{Always, PerUnit, UnlessAll};
 use crate::storage::encoding::{ColumnVisitor, SavedColumn};
 use crate::storage::flags::{track, unit};
-use crate::storage::range::{FINITE, MAX_TICKS, TIME, VECTOR, any, valid_range};
+use crate::storage::{Columns, ListColumns};
 
 /// The flags that are saved, each with the bit that it has in snapshots. The rest are worked out on loading.
 const UNIT_FLAGS: u16 = saved_flags(&[
@@ -91,6 +91,7 @@ pub(super) fn visit_all(kind: &Kind, visitor: &mut impl ColumnVisitor) {
     visitor.visit(column!("state", Always, any(), state), identity);
     visitor.visit(column!("heading", Always, heading, heading), identity);
     Columns::visit_saved(visitor);
+    ListColumns::visit_saved(visitor);
     for state in 0..kind.state_names().count() {
         visitor.visit(column!(hold_timer_tag(state), UnlessAll(0), TIME, hold_timers[state]), identity);
     }

@@ -75,6 +75,8 @@ pub(super) enum Layout {
     Uniform,
     /// One value for each unit.
     PerUnit,
+    /// In postcard's encoding: the place in the table and the entries of each unit that has any.
+    Lists,
 }
 
 /// A table's columns by tag, not yet decoded.

@@ -128,6 +128,7 @@ impl Outline {
             animations: controller.animations.each_ref().map(|name| name.as_str().into()),
             states: controller.states.iter().map(state).collect(),
             random_start: controller.random_start,
+            ..ControllerSpec::default()
         });
         limits::at_most(self.layers.len(), limits::LAYERS, LimitError::Layers)?;
         let layers = self.layers.iter().map(layer).collect::<Result<_, LimitError>>()?;

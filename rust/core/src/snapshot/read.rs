@@ -10,7 +10,8 @@ use super::{Sections, SnapshotError, check, columns, envelope, format_v1, requir
 use crate::base::id::{Place, Slot, Slots, UnitId};
 use crate::base::limits;
 use crate::kind::Kind;
-use crate::storage::encoding::{AnyColumn, ColumnVisitor, Encode, Presence, SavedColumn};
+use crate::storage::encoding::{AnyColumn, ColumnVisitor, Encode, Presence, SavedColumn, SavedList};
+use crate::storage::list::Entry;
 use crate::storage::{CHUNK_ROWS, Pose, Rows, Track, Values};
 
 /// The fewest bytes of a snapshot that a unit takes (its id), and that each of its layers takes (its frame).
@@ -134,23 +135,40 @@ impl ColumnVisitor for TableReader<'_> {
             self.result = self.read(&column);
         }
     }
+
+    fn visit_list<T: Entry>(&mut self, list: SavedList<T>) {
+        if self.result.is_ok() {
+            self.result = self.read_list(&list);
+        }
+    }
 }
 
 impl TableReader<'_> {
+    fn read_list<T: Entry>(&mut self, list: &SavedList<T>) -> Result<(), SnapshotError> {
+        let Some((layout, bytes)) = self.unread.remove(list.tag) else { return Ok(()) };
+        let lists = postcard::from_bytes::<Vec<(usize, Vec<T>)>>(bytes).ok().filter(|_| layout == Layout::Lists);
+        for (unit, entries) in lists.ok_or(SnapshotError::Damaged("a list cannot be read"))? {
+            require(unit < self.units && T::is_valid(&entries), "a list is not valid")?;
+            *(list.get_mut)(&mut self.chunks[unit / CHUNK_ROWS]).get_mut(unit % CHUNK_ROWS) = entries;
+        }
+        Ok(())
+    }
+
     fn read<C: AnyColumn>(&mut self, column: &SavedColumn<C>) -> Result<(), SnapshotError> {
         let Some((layout, bytes)) = self.unread.remove(&*column.tag) else {
             return require(matches!(column.presence, Presence::UnlessAll(_)), "a column is missing");
         };
         let size = size_of::<<C::Value as Encode>::Encoded>();
         let count = if layout == Layout::Uniform { 1 } else { self.units };
-        let allowed = layout == Layout::PerUnit || !matches!(column.presence, Presence::PerUnit);
+        let allowed =
+            layout == Layout::PerUnit || layout == Layout::Uniform && !matches!(column.presence, Presence::PerUnit);
         require(allowed && bytes.len() == size * count, "a column has the wrong length")?;
         for (first, rows) in (0..).step_by(CHUNK_ROWS).zip(&mut self.chunks) {
             let end = self.units.min(first + CHUNK_ROWS);
             let loaded = (column.get_mut)(rows, column.index);
             match layout {
                 Layout::Uniform => loaded.load_uniform(Encode::decode(pod_read_unaligned(bytes)), end - first),
-                Layout::PerUnit => loaded.load_each(unaligned(&bytes[first * size..end * size]).map(Encode::decode)),
+                _ => loaded.load_each(unaligned(&bytes[first * size..end * size]).map(Encode::decode)),
             }
             let (own, shared) = loaded.parts();
             if !column.range.contains_all(own) || !column.range.contains_all(shared.as_slice()) {

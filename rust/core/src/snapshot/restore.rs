@@ -81,6 +81,9 @@ impl LoadedTable {
             for (track, layer) in chunk.rows.tracks.iter_mut().zip(&prefab.layers) {
                 track.pose = Column::new(layer.pose);
             }
+            // Format 1 does not hold it.
+            let starting_health = prefab.unit.values.health;
+            chunk.rows.values.starting_health.update_all(|saved| if saved == 0.0 { starting_health } else { saved });
             chunk.rows.values.command.update_all(|command| command.map_chase_key(key_of));
             chunk
         };

@@ -10,8 +10,9 @@ use super::outline::Outline;
 use super::{Sections, columns, envelope};
 use crate::base::id::{Place, Slots};
 use crate::kind::Kind;
-use crate::storage::encoding::{AnyColumn, ColumnVisitor, Encode, Presence, SavedColumn};
+use crate::storage::encoding::{AnyColumn, ColumnVisitor, Encode, Presence, SavedColumn, SavedList};
 use crate::storage::flags::unit;
+use crate::storage::list::Entry;
 use crate::storage::{Command, Rows, Source, Storage};
 
 /// Says what a snapshot calls the things that a world knows by keys.
@@ -217,5 +218,21 @@ impl ColumnVisitor for TableWriter<'_, '_> {
         };
         self.entries.push(ColumnEntry { tag, layout, length: piece.length as u64 });
         self.pieces.push(piece);
+    }
+
+    fn visit_list<T: Entry>(&mut self, list: SavedList<T>) {
+        let mut lists: Vec<(usize, &[T])> = Vec::new();
+        let mut first = 0;
+        for (rows, run) in &self.table.runs {
+            let column = (list.get)(rows);
+            let entries = (run.start..run.end.min(column.len())).map(|row| column.get(row));
+            lists.extend((first..).zip(entries).filter(|(_, entries)| !entries.is_empty()));
+            first += run.len();
+        }
+        if !lists.is_empty() {
+            let bytes = format::to_bytes(&lists);
+            self.entries.push(ColumnEntry { tag: list.tag.into(), layout: Layout::Lists, length: bytes.len() as u64 });
+            self.pieces.push(Piece::new(bytes.len(), move |out| out.copy_from_slice(&bytes)));
+        }
     }
 }

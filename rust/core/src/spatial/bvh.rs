@@ -17,8 +17,20 @@ const FAN: usize = 8;
 pub(crate) struct Circle {
     pub centre: Vec2,
     pub radius: f32,
+    /// Its team, plus [`PROJECTILE`] if it is one. Projectiles so get roots of their own, and still match their team.
     pub team: u8,
     pub id: UnitId,
+}
+
+/// One more than the highest team.
+pub(crate) const PROJECTILE: u8 = 32;
+
+impl Circle {
+    /// Whether it can be engaged and homed in on.
+    #[inline]
+    pub fn is_target(self) -> bool {
+        self.team < PROJECTILE
+    }
 }
 
 /// Unlike `f32::max`, it is one instruction. NaN gives `least`.
@@ -114,24 +126,25 @@ impl<S: Shape> Search<'_, S> {
 }
 
 /// A search for the nearest centre. Of two as near, the lower id wins.
-pub(crate) struct Nearest {
+pub(crate) struct Nearest<'a> {
     pub point: Vec2,
     pub teams: u32,
-    except: UnitId,
+    /// It is asked only about circles that would be the nearest so far.
+    accepts: &'a dyn Fn(Circle) -> bool,
     /// The squared distance and the id to beat.
     pub best: (f32, UnitId),
     pub found: Option<Circle>,
 }
 
-impl Nearest {
-    pub fn new(point: Vec2, max_distance: f32, teams: u32, except: UnitId) -> Self {
-        Self { point, teams, except, best: (max_distance * max_distance, UnitId(i64::MAX)), found: None }
+impl<'a> Nearest<'a> {
+    pub fn new(point: Vec2, max_distance: f32, teams: u32, accepts: &'a dyn Fn(Circle) -> bool) -> Self {
+        Self { point, teams, accepts, best: (max_distance * max_distance, UnitId(i64::MAX)), found: None }
     }
 
     #[inline(always)]
     pub fn offer(&mut self, circle: Circle) {
         let rank = (self.point.distance_squared(circle.centre), circle.id);
-        if rank < self.best && circle.id != self.except && among(self.teams, circle.team) {
+        if rank < self.best && among(self.teams, circle.team) && (self.accepts)(circle) {
             (self.best, self.found) = (rank, Some(circle));
         }
     }

@@ -3,7 +3,7 @@
 //! The first few queries after a step scan the rows. More than that build the BVH. A unit that changes after that is
 //! erased from it and appended to overflow leaves, until scanning those has cost as much as a rebuild.
 
-use super::bvh::{Bvh, Circle, LEAF, Leaf, Nearest, Search};
+use super::bvh::{Bvh, Circle, LEAF, Leaf, Nearest, PROJECTILE, Search};
 use super::hilbert::Sorter;
 use super::shape::Shape;
 use crate::base::id::UnitId;
@@ -38,7 +38,7 @@ pub(crate) struct QueryIndex {
 #[inline(always)]
 pub(crate) fn circle(rows: &Rows, row: usize) -> Option<Circle> {
     let radius = rows.values.radius.get(row);
-    let team = rows.values.team.get(row);
+    let team = rows.values.team.get(row) + u8::from(rows.values.is_projectile.get(row)) * PROJECTILE;
     let seen = radius > 0.0 && !rows.has(row, unit::DESPAWNED | unit::DEAD);
     seen.then_some(Circle { centre: rows.position[row], radius, team, id: rows.ids[row] })
 }

@@ -7,7 +7,9 @@ pub(crate) mod hash_grid;
 mod hilbert;
 mod index;
 mod query;
+pub(crate) mod rank;
 pub(crate) mod shape;
 
 pub(crate) use bvh::Circle;
 pub(crate) use index::QueryIndex;
+pub use rank::{RankBy, Ranking};

@@ -14,12 +14,7 @@ use crate::storage::Storage;
 impl QueryIndex {
     /// Fills `found` with the units that touch a circle, lowest id first.
     pub fn query_circle(&mut self, storage: &Storage, centre: Vec2, radius: f32, teams: u32, found: &mut Vec<UnitId>) {
-        self.query(
-            storage,
-            &Rounded { min: centre.as_dvec2(), max: centre.as_dvec2(), radius: radius.into() },
-            teams,
-            found,
-        );
+        self.query(storage, &Rounded::circle(centre, radius), teams, found);
         found.sort_unstable();
     }
 
@@ -48,15 +43,34 @@ impl QueryIndex {
 
     /// The unit whose centre is nearest, and no farther than `max_distance`. Of two as near, the lower id.
     pub fn query_nearest(&mut self, storage: &Storage, point: Vec2, max_distance: f32, teams: u32) -> UnitId {
-        let mut nearest = Nearest::new(point, max_distance, teams, UnitId::NONE);
+        self.nearest(storage, Nearest::new(point, max_distance, teams, &|_| true))
+            .map_or(UnitId::NONE, |found| found.id)
+    }
+
+    /// The nearest unit that can be a target, among those that `accepts` takes.
+    pub fn nearest_target(
+        &mut self,
+        storage: &Storage,
+        point: Vec2,
+        teams: u32,
+        accepts: &dyn Fn(UnitId) -> bool,
+    ) -> Option<Circle> {
+        self.nearest(
+            storage,
+            Nearest::new(point, f32::INFINITY, teams, &|circle| circle.is_target() && accepts(circle.id)),
+        )
+    }
+
+    fn nearest(&mut self, storage: &Storage, mut nearest: Nearest) -> Option<Circle> {
         match self.prepare_for_one_query(storage) {
             true => self.find_nearest(&mut nearest),
             false => storage.ordered_chunks().for_each(|chunk| scan(&chunk.rows, &mut nearest)),
         }
-        nearest.found.map_or(UnitId::NONE, |circle| circle.id)
+        nearest.found
     }
 
-    fn query(&mut self, storage: &Storage, shape: &impl Shape, teams: u32, found: &mut Vec<UnitId>) {
+    /// Fills `found` in no fixed order.
+    pub(super) fn query(&mut self, storage: &Storage, shape: &impl Shape, teams: u32, found: &mut Vec<UnitId>) {
         found.clear();
         let mut search = Search { shape, bounds: shape.bounds(), teams, found };
         match self.prepare_for_one_query(storage) {
@@ -84,7 +98,7 @@ impl<S: Shape> Scan for Search<'_, S> {
     }
 }
 
-impl Scan for Nearest {
+impl Scan for Nearest<'_> {
     #[inline(always)]
     fn may_match(&self, centre: Vec2, _radius: f32) -> bool {
         self.point.distance_squared(centre) <= self.best.0

@@ -44,6 +44,12 @@ pub(crate) struct Rounded {
     pub radius: f64,
 }
 
+impl Rounded {
+    pub fn circle(centre: Vec2, radius: f32) -> Self {
+        Self { min: centre.as_dvec2(), max: centre.as_dvec2(), radius: radius.into() }
+    }
+}
+
 impl Shape for Rounded {
     fn bounds(&self) -> Bounds {
         Bounds::around(self.min - self.radius, self.max + self.radius)

@@ -1,4 +1,4 @@
-//! Sets the velocity of each unit that has a goal: its `move_speed`, towards that.
+//! Sets the velocity of each unit that has a goal: its `move_speed`, as its effects change it, towards that.
 
 use std::hint::select_unpredictable;
 
@@ -30,6 +30,8 @@ vectorised! {
         let chasing = bytes_of_mask(goals.chasing);
         let spare = &mut [0.0; BLOCK];
         let speeds = rows.values.move_speed.block(goals.rows.start, spare);
+        let spare = &mut [0.0; BLOCK];
+        let factors = rows.values.speed_factor.block(goals.rows.start, spare);
         let count = goals.rows.len().min(BLOCK);
         let flags = &mut rows.flags[goals.rows.start..][..count];
         let velocities = &mut rows.velocity[goals.rows.start..][..count];
@@ -39,7 +41,7 @@ vectorised! {
         for at in 0..count {
             let offset = goals.point[at] - positions[at];
             let distance = offset.length();
-            let full_speed = speed(speeds[at]);
+            let full_speed = speed(speeds[at] * factors[at]);
             let overshoots = (chasing[at] != 0) & (full_speed * seconds > distance);
             let speed = select_unpredictable(overshoots, distance / seconds, full_speed);
             // Adding zero turns -0 into 0.

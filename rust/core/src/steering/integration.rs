@@ -47,9 +47,15 @@ vectorised! {
             let lost = select_unpredictable(chasing[at] != 0, forces.blocked[at], 0.0);
             ends[at] = positions[at] + (free_step(flags[at], velocities[at], seconds) * (1.0 - lost) + forces.push[at]);
         }
+        // A goal's velocity has the speed factor in it already. The game's own is left as it was set.
+        let unsteered = goals.all() & !(goals.chasing | goals.walking);
+        for at in ones(unsteered & !rows.values.speed_factor.holding(goals.rows.start, 1.0)) {
+            let seconds = seconds * rows.values.speed_factor.get(goals.row(at));
+            ends[at] = positions[at] + (free_step(flags[at], velocities[at], seconds) + forces.push[at]);
+        }
         for at in ones(goals.walking) {
             let distance = positions[at].distance(goals.point[at]);
-            let reach = speed(rows.values.move_speed.get(goals.row(at))) * seconds;
+            let reach = speed(rows.values.move_speed.get(goals.row(at)) * rows.values.speed_factor.get(goals.row(at))) * seconds;
             let step = free_step(flags[at], velocities[at], seconds);
             let lost = forces.blocked[at] * MAX_SLOWDOWN;
             ends[at] = match distance == 0.0 || flags[at] & unit::MOVES != 0 && distance <= reach {
@@ -81,7 +87,16 @@ pub(crate) fn commit(rows: &mut Rows, goals: &Goals, ends: &Ends) -> bool {
 
 /// All of this stage for rows with no goals, no separation and no walls. Says whether anything moved.
 pub(crate) fn move_freely(rows: &mut Rows, seconds: f32) -> bool {
-    seconds != 0.0 && add_velocities(&mut rows.position, &rows.velocity, &rows.flags, seconds)
+    if rows.values.speed_factor.uniform() == Some(1.0) {
+        return seconds != 0.0 && add_velocities(&mut rows.position, &rows.velocity, &rows.flags, seconds);
+    }
+    let mut moved = false;
+    for (row, position) in rows.position.iter_mut().enumerate() {
+        let step = free_step(rows.flags[row], rows.velocity[row], seconds * rows.values.speed_factor.get(row));
+        *position += step;
+        moved |= step != Vec2::ZERO;
+    }
+    moved
 }
 
 vectorised! {

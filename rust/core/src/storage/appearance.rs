@@ -23,13 +23,17 @@ impl Rows {
     #[inline]
     pub fn differs_in_style(&self, row: usize) -> bool {
         let values = &self.values;
-        values.basis.differs(row) || values.tint.differs(row) || values.custom.differs(row)
+        values.basis.differs(row)
+            || values.tint.differs(row)
+            || values.custom.differs(row)
+            || values.effect_tint.differs(row)
     }
 
     /// Sets [`unit::STYLED`] afresh, for the rows from `first` on.
     pub fn update_styled_flags(&mut self, first: usize) {
         let values = &self.values;
         let stored = values.basis.own().len().max(values.tint.own().len()).max(values.custom.own().len());
+        let stored = stored.max(values.effect_tint.own().len());
         for flags in &mut self.flags[first..] {
             *flags &= !unit::STYLED;
         }
@@ -55,7 +59,7 @@ impl Unit<'_> {
     /// The color that multiplies the layers that inherit effects, before a corpse's fade.
     #[inline(always)]
     pub(crate) fn drawn_tint(self) -> Vec4 {
-        self.tint()
+        self.tint() * self.effect_tint()
     }
 
     /// The unit's basis with its own rotation taken out, for the layers that do not inherit effects.
@@ -86,10 +90,6 @@ impl Unit<'_> {
         let lowest = u32::from(fraction > 0.0).min(last);
         let highest = if fraction < 1.0 { last.saturating_sub(1).max(lowest) } else { last };
         clip.first + frame.clamp(lowest, highest)
-    }
-
-    fn health_fraction(self) -> f32 {
-        (self.health() / self.rows.values.health.shared()).clamp(0.0, 1.0)
     }
 }
 

@@ -7,7 +7,7 @@ use glam::Vec2;
 use super::column::keep;
 use super::event::Event;
 use super::flags::unit;
-use super::{Column, Columns, Track, Unit, UnitMut, Values};
+use super::{Column, Columns, ListColumns, Track, Unit, UnitMut, Values};
 use crate::base::id::UnitId;
 use crate::base::time::Ticks;
 use crate::clip::Heading;
@@ -41,6 +41,7 @@ pub(crate) struct Rows {
     pub state: Vec<StateId>,
     pub heading: Vec<Heading>,
     pub values: Columns,
+    pub lists: ListColumns,
     /// Per state, how long a timed hold has left. 0 where there is none.
     pub hold_timers: Vec<Column<Ticks>>,
     /// One for each layer.
@@ -75,6 +76,7 @@ impl Rows {
             state: Vec::new(),
             heading: Vec::new(),
             values: Columns::new(shared),
+            lists: ListColumns::default(),
             hold_timers: vec![Column::default(); kind.state_names().count()],
             tracks,
             despawned: 0,
@@ -132,6 +134,7 @@ impl Rows {
         keep(&mut self.state, kept);
         keep(&mut self.heading, kept);
         self.values.keep(kept);
+        self.lists.keep(kept);
         self.hold_timers.iter_mut().for_each(|timer| timer.keep(kept));
         self.tracks.iter_mut().for_each(|track| track.keep(kept));
         self.despawned = 0;
@@ -153,6 +156,7 @@ impl Rows {
         self.state.extend(&other.state);
         self.heading.extend(&other.heading);
         self.values.append(first, &other.values, count);
+        self.lists.append(first, &other.lists);
         self.hold_timers.iter_mut().zip(&other.hold_timers).for_each(|(own, more)| own.append(first, more, count));
         self.tracks.iter_mut().zip(&other.tracks).for_each(|(own, more)| own.append(more));
         self.despawned += other.despawned;

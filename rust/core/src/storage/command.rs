@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::encoding::Encode;
-use super::range::{VECTOR, ValidRange, valid_range};
+use crate::base::range::{VECTOR, ValidRange, valid_range};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Command {

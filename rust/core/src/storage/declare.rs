@@ -96,3 +96,46 @@ macro_rules! fields {
     };
 }
 pub(super) use fields;
+
+macro_rules! lists {
+    ($($(#[$doc:meta])* $name:ident: $entry:ty, tag $tag:literal;)*) => {
+        /// One unit's entries in each declared list.
+        #[derive(Debug, Clone, Default, PartialEq)]
+        pub(crate) struct Lists {
+            $($name: Vec<$entry>,)*
+        }
+
+        /// One chunk's column of each declared list.
+        #[derive(Debug, Clone, Default)]
+        pub(crate) struct ListColumns {
+            $($(#[$doc])* pub $name: ListColumn<$entry>,)*
+        }
+
+        impl ListColumns {
+            pub(super) fn get(&self, row: usize) -> Lists {
+                Lists { $($name: self.$name.get(row).to_vec(),)* }
+            }
+
+            pub(super) fn set(&mut self, row: usize, lists: &Lists) {
+                $(self.$name.set(row, &lists.$name);)*
+            }
+
+            pub(super) fn keep(&mut self, rows: &[u16]) {
+                $(self.$name.keep(rows);)*
+            }
+
+            pub(super) fn append(&mut self, first: usize, other: &Self) {
+                $(self.$name.append(first, &other.$name);)*
+            }
+
+            pub fn visit_saved(visitor: &mut impl ColumnVisitor) {
+                $(visitor.visit_list(SavedList {
+                    tag: $tag,
+                    get: |rows| &rows.lists.$name,
+                    get_mut: |rows| &mut rows.lists.$name,
+                });)*
+            }
+        }
+    };
+}
+pub(super) use lists;

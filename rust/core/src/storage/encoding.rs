@@ -6,9 +6,10 @@ use std::convert::identity;
 use bytemuck::Pod;
 use glam::{Vec2, Vec4};
 
-use super::range::ValidRange;
+use super::list::{Entry, ListColumn};
 use super::{Column, Rows};
 use crate::base::id::UnitId;
+use crate::base::range::ValidRange;
 use crate::clip::Heading;
 use crate::kind::StateId;
 
@@ -55,7 +56,18 @@ encode! {
     Vec4 as [f32; 4]: Vec4::into, Vec4::from_array;
     UnitId as i64: |id: UnitId| id.0, UnitId;
     StateId as u8: |state: StateId| state.0, StateId;
+    Option<u32> as [u32; 2]: encode_optional, decode_optional;
+    Option<f32> as [u32; 2]: |value: Option<f32>| encode_optional(value.map(f32::to_bits)),
+        |encoded| decode_optional(encoded).map(f32::from_bits);
     Heading as u8: |heading: Heading| heading.0, Heading;
+}
+
+fn encode_optional(value: Option<u32>) -> [u32; 2] {
+    [value.is_some().into(), value.unwrap_or(0)]
+}
+
+fn decode_optional([present, value]: [u32; 2]) -> Option<u32> {
+    (present != 0).then_some(value)
 }
 
 /// A dense column (a `Vec`) or a sparse one (a [`Column`]).
@@ -132,8 +144,17 @@ pub(crate) struct SavedColumn<C: AnyColumn> {
     pub get_mut: fn(&mut Rows, usize) -> &mut C,
 }
 
+/// As [`SavedColumn`], for a column of lists. A snapshot holds it only if some unit's list has entries.
+pub(crate) struct SavedList<T> {
+    pub tag: &'static str,
+    pub get: fn(&Rows) -> &ListColumn<T>,
+    pub get_mut: fn(&mut Rows) -> &mut ListColumn<T>,
+}
+
 /// Is shown each saved column of a table in turn.
 pub(crate) trait ColumnVisitor {
     /// `to_saved` gives what is saved of a value.
     fn visit<C: AnyColumn>(&mut self, column: SavedColumn<C>, to_saved: impl Fn(C::Value) -> C::Value + Copy + 'static);
+
+    fn visit_list<T: Entry>(&mut self, list: SavedList<T>);
 }

@@ -17,6 +17,8 @@ pub(crate) enum What {
     /// `None`: a death that has no clip.
     Finished(Option<Motion>),
     DestinationReached,
+    /// Its attack has reached the moment at which it lands.
+    SwingLanded,
     /// Its lifetime or its corpse's time ran out.
     Expired,
 }

@@ -1,4 +1,4 @@
-//! The unit fields that are stored as sparse columns, each declared once.
+//! The unit fields that are stored as sparse columns or as lists, each declared once.
 //!
 //! A declaration gives the field its column in every chunk, its place in [`Values`], its default, its entry in
 //! [`RANGES`] and, where they are named, its accessors and its column in snapshots:
@@ -17,11 +17,12 @@
 use glam::{Mat2, Vec2, Vec4};
 
 use super::command::{COMMAND, Command};
-use super::declare::fields;
-use super::encoding::{ColumnVisitor, Presence, SavedColumn};
-use super::range::*;
+use super::declare::{fields, lists};
+use super::encoding::{ColumnVisitor, Presence, SavedColumn, SavedList};
+use super::list::{Datum, Effect, ListColumn, RecentHit};
 use super::{Column, DrawOrder, Unit, UnitMut, UnitRecord};
 use crate::base::id::UnitId;
+use crate::base::range::*;
 use crate::base::time::{Ticks, ticks};
 
 fields! {
@@ -51,6 +52,10 @@ fields! {
     // Life and death.
 
     pub health: f32 = 1.0, range NUMBER, tag "health", get health, set set_health then update_dead_flag;
+    /// Healing stops here.
+    pub health_cap: f32 = f32::INFINITY, range POSITIVE, tag "health_cap", get health_cap, set set_health_cap;
+    /// The health that it had when it first got a row. 0 until then.
+    pub(crate) starting_health: f32 = 0.0, range NUMBER, tag "starting_health";
     /// Time until a baked unit despawns. Negative: never.
     pub lifetime: Ticks = ticks(-1.0), range SIGNED_TIME, tag "lifetime";
     /// Time from the end of its death clip to despawning. Negative: it stays.
@@ -84,8 +89,37 @@ fields! {
     pub(crate) aim: Vec2 = Vec2::ZERO, range OFFSET, tag "aim";
     /// How far into its attack clip it was in the last step.
     pub(crate) swing_time: Ticks = 0, range TIME, tag "swing_time";
+    /// How long until it may begin another swing.
+    pub(crate) cooldown: Ticks = 0, range TIME, tag "cooldown";
+    /// The velocity that it had, with no command, when its fight began, and takes up again after it.
+    pub(crate) resume_velocity: Vec2 = Vec2::ZERO, range OFFSET, tag "resume_velocity";
+
+    // Contact and effects.
+
+    /// The teams that its contact hits, if they are not its kind's.
+    pub(crate) hit_teams: Option<u32> = None, range any(), tag "hit_teams";
+    /// The damage of its contact, if that is not its kind's.
+    pub(crate) contact_damage: Option<f32> = None, range OPTIONAL_NUMBER, tag "contact_damage";
+    /// How many of its kind's `max_hits` it has made.
+    pub(crate) hit_count: u32 = 0, range any(), tag "hit_count";
+    /// Whether an attack fired it. No one engages or hits such a unit.
+    pub(crate) is_projectile: bool = false, range any(), tag "is_projectile";
+    /// The product of its effects' speed factors.
+    pub(crate) speed_factor: f32 = 1.0, range SPEED_FACTOR, tag "speed_factor", get speed_factor;
+    /// The product of its effects' tints.
+    pub(crate) effect_tint: Vec4 = Vec4::ONE, range COLOR, tag "effect_tint", get effect_tint,
+        set set_effect_tint then update_styled_flag;
 
     // The game's own.
 
     pub tag: i64 = 0, range any(), tag "tag", get tag, set set_tag;
+}
+
+// The fields of which a unit has any number of entries.
+lists! {
+    effects: Effect, tag "effects";
+    /// The effect of the attack that fired it, which it applies to those that it hits.
+    carried_effects: Effect, tag "carried_effects";
+    recent_hits: RecentHit, tag "recent_hits";
+    data: Datum, tag "data";
 }

@@ -2,6 +2,7 @@
 
 use glam::{Mat2, Vec2};
 
+use super::fields::Lists;
 use super::flags::{self, track, unit};
 use super::unit_mut::countdown;
 use super::{Playhead, Pose, Rows, Track, Unit, UnitMut, Values};
@@ -27,6 +28,7 @@ pub struct UnitRecord {
     pub state: Name,
     pub holds: Vec<Hold>,
     pub triggers: Vec<Name>,
+    lists: Lists,
     heading: Heading,
     /// The unit's [`PASS`] flags.
     pass: u16,
@@ -76,7 +78,9 @@ impl UnitRecord {
     /// The values for a new row. Held and triggered states are left out, because their bits depend on the kind.
     pub(crate) fn row_values(&self) -> Values {
         let basis = Mat2::from_scale_angle(self.values.scale, self.values.rotation);
-        Values { basis, held: 0, triggered: 0, ..self.values }
+        let Values { health, starting_health, .. } = self.values;
+        let starting_health = if starting_health > 0.0 { starting_health } else { health };
+        Values { basis, starting_health, held: 0, triggered: 0, ..self.values }
     }
 
     pub fn holds(&self, state: &str) -> bool {
@@ -113,6 +117,7 @@ impl Unit<'_> {
             state: self.state().cloned().unwrap_or_default(),
             holds: among(values.held).map(hold).collect(),
             triggers: among(values.triggered).map(|(_, state)| state.clone()).collect(),
+            lists: self.rows.lists.get(self.row),
             heading: self.rows.heading[self.row],
             pass: self.rows.flags[self.row] & PASS,
         }
@@ -159,6 +164,7 @@ impl UnitMut<'_> {
         let row = self.row;
         self.rows.values.fill(row, 1, &record.row_values());
         self.update_styled_flag();
+        self.rows.lists.set(row, &record.lists);
         self.rows.heading[row] = record.heading;
         self.set_velocity(record.velocity);
         self.set_health(record.values.health);

@@ -20,6 +20,18 @@ pub fn bake(state: &mut RuntimeState, kind: Option<&Gd<Resource>>) -> Checked<u6
         state.needs_eviction = true;
         let prefab = prefab::of(resource, &mut state.frames)?;
         state.prefabs.insert(resource.clone(), prefab);
+        if let Err(ApiError(reason)) = bake_projectile(state, key) {
+            state.prefabs.remove(key);
+            return Err(ApiError(format!("its attack's projectile cannot be fired: {reason}")));
+        }
     }
     Ok(key)
+}
+
+/// Bakes what a kind's attack fires, so that no step has to. A kind that fires itself is found in the cache.
+fn bake_projectile(state: &mut RuntimeState, shooter: u64) -> Checked {
+    if let Some(id) = state.prefabs.projectile_of(shooter).and_then(|key| InstanceId::try_from_i64(key as i64)) {
+        bake(state, Gd::try_from_instance_id(id).ok().as_ref())?;
+    }
+    Ok(())
 }

@@ -225,6 +225,7 @@ impl NodeUnit {
         let mut resources = Vec::new();
         if let Some(control) = self.control() {
             resources.extend(control.borrow().states.resources());
+            resources.extend(control.borrow().profiles.resources());
         }
         for layer in layers {
             resources.extend(layer.rules.borrow().events.resources());

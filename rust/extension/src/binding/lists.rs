@@ -70,9 +70,7 @@ impl Of {
         if let Self::Names = self {
             return matches!(item.get_type(), VariantType::STRING | VariantType::STRING_NAME);
         }
-        let script = item.try_to::<Gd<Resource>>().ok().and_then(|resource| resource.get_script());
-        let mut scripts = std::iter::successors(script, |script| script.get_base_script());
-        item.is_nil() || scripts.any(|script| script.get_global_name() == self.class())
+        item.is_nil() || item.try_to().is_ok_and(|resource| is_of_script_class(&resource, self.class()))
     }
 }
 
@@ -134,6 +132,11 @@ impl Items {
     }
 }
 
-fn field<T: FromGodot + Default>(resource: &Gd<Resource>, name: &str) -> T {
+pub(super) fn is_of_script_class(resource: &Gd<Resource>, class: &str) -> bool {
+    let mut scripts = std::iter::successors(resource.get_script(), |script| script.get_base_script());
+    scripts.any(|script| script.get_global_name() == class)
+}
+
+pub(super) fn field<T: FromGodot + Default>(resource: &Gd<Resource>, name: &str) -> T {
     resource.get(name).try_to_relaxed().unwrap_or_default()
 }

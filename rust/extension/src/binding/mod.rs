@@ -10,6 +10,7 @@ pub mod lists;
 pub mod node_unit;
 mod playback;
 mod preview;
+pub mod profiles;
 mod self_drawing;
 
 use std::rc::Rc;

@@ -7,6 +7,7 @@ use godot::prelude::*;
 use throng_core::{ControllerSpec, Kind, KindSpec, LimitError, Name, StateId, Step, Unit, UnitId, UnitMut, UnitRecord};
 
 use super::lists::Items;
+use super::profiles::Profiles;
 use super::{Layer, in_editor};
 use crate::runtime::Runtime;
 use crate::support::checks::{self, Checked};
@@ -18,6 +19,7 @@ pub struct Control {
     pub animations: [Name; 4],
     pub states: Items,
     pub random_start: bool,
+    pub profiles: Profiles,
     /// The state that the editor shows. Never stored.
     pub preview_state: Name,
     /// The direction that the editor shows. 0: as set. Else 1 for right, and clockwise from there in eighths.
@@ -30,6 +32,8 @@ impl Control {
             animations: self.animations.clone(),
             states: self.states.states(),
             random_start: self.random_start,
+            attack: self.profiles.attack_spec(),
+            contact: self.profiles.contact_spec(),
         }
     }
 }

@@ -64,6 +64,7 @@ impl NodeUnit {
     pub(super) fn preview_record(&self) -> Option<UnitRecord> {
         let control = self.control().filter(|_| self.previews)?.borrow();
         let mut record = self.starting_record();
+        record.set_hit_teams(0);
         if !control.preview_state.is_empty() {
             record.velocity = Vec2::ZERO;
             record.values.health = 1.0;

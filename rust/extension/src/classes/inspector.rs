@@ -171,6 +171,9 @@ impl NodeUnit {
                 warnings.push(format!("Two states are named '{}', and only the first counts. Rename one.", state.name));
             }
         }
+        if let Some(control) = self.control() {
+            warnings.extend(control.borrow().profiles.warnings(&spec, &self.starting_record()));
+        }
         let left_out = self.node.get().map(|node| crate::bake::left_out(&node.clone().upcast())).unwrap_or_default();
         if !left_out.is_empty() {
             warnings.push(format!(

@@ -143,14 +143,16 @@ impl Runtime {
             state.locate_chase_targets(throng);
         }
         state.world.step(&step, &mut report);
+        let RuntimeState { world, prefabs, .. } = &mut *state;
+        let fired = world.fire_projectiles(|key| prefabs.prefab(key));
         let node_events = if emits { state.nodes.events_of(&report) } else { NodeEvents::default() };
         drop(state);
         self.step_usec.set(started.elapsed().as_micros() as u64);
 
         node_events.emit();
-        self.emit_batches(&report);
+        self.emit_batches(&report, emits);
         self.report.set(report);
-        Ok(())
+        Ok(fired?)
     }
 
     /// Looks for the edits that nothing announces.
@@ -168,8 +170,11 @@ impl Runtime {
         self.state().frames.poll(frame);
     }
 
-    fn emit_batches(&self, report: &Report) {
-        let Some(emitter) = &self.emitter else { return };
+    fn emit_batches(&self, report: &Report, emits: bool) {
+        let Some(emitter) = self.emitter.as_ref().filter(|_| emits) else { return };
+        if !self.state().world.is_reloaded() {
+            emitter.emit_hits(&report.hits);
+        }
         for batch in report.batches() {
             // Once a handler has loaded a snapshot, only the nodes in a batch are still there.
             if !self.state().world.is_reloaded() {

@@ -37,6 +37,15 @@ impl PrefabCache {
         self.entries.get(&key).map(|entry| &entry.prefab)
     }
 
+    pub fn remove(&mut self, key: u64) {
+        self.entries.remove(&key);
+    }
+
+    /// The key of the prefab that a prefab's attack fires.
+    pub fn projectile_of(&self, key: u64) -> Option<u64> {
+        self.prefab(key)?.kind.attack()?.projectile
+    }
+
     pub fn resource(&self, key: u64) -> Option<&Gd<Resource>> {
         self.entries.get(&key).map(|entry| &entry.resource)
     }
@@ -60,14 +69,22 @@ impl PrefabCache {
         }
     }
 
-    /// Once their number has doubled, drops the prefabs that no unit or snapshot uses. Gives whether it did.
+    /// Once their number has doubled, drops the prefabs that no unit, attack or snapshot uses. Gives whether it did.
     pub(super) fn evict_unused(&mut self, world: &World) -> bool {
         if self.entries.len() <= KEPT.max(2 * self.kept) {
             return false;
         }
         let key = |(source, _)| if let Source::Baked(key) = source { Some(key) } else { None };
-        let used: HashSet<u64> = world.kinds().filter_map(key).collect();
-        self.entries.retain(|key, entry| entry.pinned || used.contains(key));
+        let pinned = self.entries.iter().filter(|(_, entry)| entry.pinned).map(|(&key, _)| key);
+        let mut used = HashSet::new();
+        for mut key in world.kinds().filter_map(key).chain(pinned) {
+            while used.insert(key)
+                && let Some(projectile) = self.projectile_of(key)
+            {
+                key = projectile;
+            }
+        }
+        self.entries.retain(|key, _| used.contains(key));
         self.kept = self.entries.len();
         true
     }

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 
 use godot::prelude::*;
-use throng_core::{Listening, NodeSignal, Signal, SignalBatch};
+use throng_core::{HitReport, Listening, NodeSignal, Signal, SignalBatch};
 
 use crate::support::convert::{ToEngine, packed_ids};
 use crate::support::node_handle::NodeHandle;
@@ -24,6 +24,7 @@ impl SignalEmitter {
             Signal::Looped => "animations_looped",
             Signal::Finished => "animations_finished",
             Signal::DestinationReached => "destinations_reached",
+            Signal::Expired => "units_expired",
         });
         Self { throng: NodeHandle::new(throng), names: names.map(StringName::from) }
     }
@@ -38,9 +39,16 @@ impl SignalEmitter {
         Signal::ALL.into_iter().filter(|&signal| throng.has_connections(&self.names[signal as usize])).collect()
     }
 
+    pub fn emit_hits(&self, HitReport { sources, targets, amounts }: &HitReport) {
+        if !sources.is_empty() && self.throng().is_some_and(|throng| throng.has_connections("units_hit")) {
+            let amounts = PackedFloat32Array::from(&amounts[..]);
+            self.throng.emit(&"units_hit".into(), vslice![packed_ids(sources), packed_ids(targets), amounts]);
+        }
+    }
+
     pub fn emit(&self, SignalBatch { signal, name, ids }: &SignalBatch) {
         let arguments = [packed_ids(ids).to_variant(), name.engine().to_variant()];
-        let count = if *signal == Signal::DestinationReached { 1 } else { 2 };
+        let count = if matches!(signal, Signal::DestinationReached | Signal::Expired) { 1 } else { 2 };
         self.throng.emit(&self.names[*signal as usize], &arguments[..count]);
     }
 }

@@ -9,7 +9,7 @@ use super::convert::{ToCore, ToEngine};
 
 /// An engine type that stands for a field of type `Core`.
 pub trait FieldValue<Core>: Copy {
-    /// A whole number that `Core` cannot hold becomes one that no field's range allows.
+    /// A team that `Core` cannot hold becomes one that its range refuses, and a mask of teams keeps its low bits.
     fn to_field(self) -> Core;
 
     fn from_field(value: Core) -> Self;
@@ -51,5 +51,6 @@ field_values! {
     i64, u8: |value| value.try_into().unwrap_or(u8::MAX), value.into(), value;
     i32, i64: |value| value.into(), value as i32, value;
     i32, u32: |value| value as u32, value as i32, value;
+    i64, u32: |value| value as u32, if value == u32::MAX { -1 } else { value.into() }, value;
     u8, bool: |value| value != 0, value.into(), value;
 }

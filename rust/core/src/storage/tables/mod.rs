@@ -131,6 +131,12 @@ impl Storage {
         self.chunks[index].as_ref().expect("a table lists only chunks that exist")
     }
 
+    /// As [`Self::chunk`]. A change to what is drawn must set the chunk's `changed` flag.
+    #[inline]
+    pub(crate) fn chunk_mut(&mut self, index: usize) -> &mut Chunk {
+        self.chunks[index].as_mut().expect("a table lists only chunks that exist")
+    }
+
     /// Every chunk and its index, in no fixed order.
     pub(crate) fn chunks_mut(&mut self) -> impl DoubleEndedIterator<Item = (usize, &mut Chunk)> {
         self.chunks.iter_mut().enumerate().filter_map(|(index, chunk)| Some((index, chunk.as_mut()?)))

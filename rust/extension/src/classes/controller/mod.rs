@@ -101,6 +101,17 @@ pub struct AnimatorController {
     #[export]
     #[var(get, set)]
     blocked_by_obstacles: PhantomVar<bool>,
+    /// Healing stops here. For a layer with `shows_health`, `INF` stands for the health that the unit began with.
+    #[export_group(name = "Fighting")]
+    #[export]
+    #[var(get, set)]
+    health_cap: PhantomVar<f32>,
+    /// A [ThrongAttack]: what a baked unit's swing does to its target. With none, a swing is only an animation.
+    #[var(get, set, hint = RESOURCE_TYPE, hint_string = "ThrongAttack", usage_flags = [DEFAULT])]
+    attack_profile: PhantomVar<Option<Gd<Resource>>>,
+    /// A [ThrongContact]: what touching the unit does, as a bullet, a spiked enemy, an aura or a pick-up.
+    #[var(get, set, hint = RESOURCE_TYPE, hint_string = "ThrongContact", usage_flags = [DEFAULT])]
+    contact_profile: PhantomVar<Option<Gd<Resource>>>,
     /// The state that the editor shows. It is not saved, and a game ignores it.
     #[export_group(name = "Preview")]
     #[var(get, set, usage_flags = [EDITOR])]

@@ -7,6 +7,7 @@ use super::calls::CLASS;
 use super::*;
 use crate::binding::lists::{Items, Of};
 use crate::binding::node_unit::Control;
+use crate::binding::profiles;
 use crate::support::checks;
 use crate::support::convert::{ToCore, ToEngine};
 use crate::support::field_value::FieldValue;
@@ -75,6 +76,7 @@ accessors! {
         velocity: Vector2 in range::VECTOR => get_velocity set_velocity;
         facing: Vector2 in RANGES.facing => get_facing set_facing;
         health: f32 in RANGES.health => get_health set_health;
+        health_cap: f32 in RANGES.health_cap => get_health_cap set_health_cap;
         move_speed: f32 in RANGES.move_speed => get_move_speed set_move_speed;
         radius: f32 in RANGES.radius => get_radius set_radius;
         mass: f32 in RANGES.mass => get_mass set_mass;
@@ -122,6 +124,34 @@ accessors! {
     pub(super) fn set_states(&mut self, states: List) {
         self.call("set_states", |body| {
             Items::new(Of::States, &states.0).map(|states| body.change_control(|control| control.states = states))
+        });
+    }
+
+    #[func]
+    pub(super) fn get_attack_profile(&self) -> Option<Gd<Resource>> {
+        self.control(|control| control.profiles.attack.clone())
+    }
+
+    #[func]
+    pub(super) fn set_attack_profile(&mut self, attack_profile: Option<Gd<Resource>>) {
+        self.call("set_attack_profile", |unit| {
+            let profile = profiles::of_class("ThrongAttack", "attack_profile", attack_profile)?;
+            unit.change_control(|control| control.profiles.attack = profile);
+            Ok(())
+        });
+    }
+
+    #[func]
+    pub(super) fn get_contact_profile(&self) -> Option<Gd<Resource>> {
+        self.control(|control| control.profiles.contact.clone())
+    }
+
+    #[func]
+    pub(super) fn set_contact_profile(&mut self, contact_profile: Option<Gd<Resource>>) {
+        self.call("set_contact_profile", |unit| {
+            let profile = profiles::of_class("ThrongContact", "contact_profile", contact_profile)?;
+            unit.change_control(|control| control.profiles.contact = profile);
+            Ok(())
         });
     }
 

@@ -77,6 +77,7 @@ impl CrowdPreview {
         let mut prefab = crate::bake::examine(kind, &mut state.frames, &mut |loss| self.warnings.push(loss))?;
         prefab.key = owner.to_i64() as u64;
         let unit = &mut prefab.unit;
+        unit.set_hit_teams(0);
         unit.velocity = unit.velocity.clamp_length_max(MAX_SPEED);
         unit.values.mass = 0.0;
         unit.values.lifetime = ticks(-1.0);

@@ -32,7 +32,7 @@ fn living_node(target: &Variant) -> Checked<Gd<Node2D>> {
 }
 
 /// The 32 teams' bits of a mask.
-fn mask(teams: i64) -> u32 {
+pub(super) fn mask(teams: i64) -> u32 {
     teams as u32
 }
 
@@ -43,7 +43,7 @@ impl Throng2D {
     }
 
     /// The world, with nodes' rows where the nodes are.
-    fn world_for_query(&self) -> StateMut<'_, World> {
+    pub(super) fn world_for_query(&self) -> StateMut<'_, World> {
         let mut state = self.runtime.state();
         if let Some(throng) = (state.nodes.len() > 0).then(|| self.runtime.throng()).flatten() {
             state.read_nodes_for_query(throng);
@@ -51,7 +51,11 @@ impl Throng2D {
         state.map(|state| &mut state.world)
     }
 
-    fn query(&self, call: &str, query: impl FnOnce(&mut World, &mut Vec<UnitId>) -> Checked) -> PackedInt64Array {
+    pub(super) fn query(
+        &self,
+        call: &str,
+        query: impl FnOnce(&mut World, &mut Vec<UnitId>) -> Checked,
+    ) -> PackedInt64Array {
         let mut found = Vec::with_capacity(64);
         attempt(call, || query(&mut self.world_for_query(), &mut found));
         packed_ids(&found)
@@ -113,7 +117,7 @@ impl Throng2D {
     }
 
     /// Takes health from living units, and gives those that it killed, once each. `amounts` has a float per id, or is
-    /// one for all. The amounts of a repeated id add up. A negative one heals, but does not revive.
+    /// one for all. The amounts of a repeated id add up. A negative one heals up to `health_cap`, but does not revive.
     #[func]
     fn damage_many(&self, ids: PackedInt64Array, amounts: Variant) -> PackedInt64Array {
         attempt("damage_many", || {
@@ -182,11 +186,7 @@ impl Throng2D {
     /// if that is a unit of this throng. Pass the result to `damage_many` when an attack's frame event fires.
     #[func]
     fn get_unit_target_many(&self, ids: PackedInt64Array) -> PackedInt64Array {
-        let mut targets = PackedInt64Array::new();
-        targets.resize(ids.len());
-        let into = targets.as_mut_slice();
-        Location::Row.get_all("get_unit_target_many", &self.runtime, unit_ids(&ids), into, |unit| unit.target().0);
-        targets
+        Location::Row.get_many("get_unit_target_many", &self.runtime, &ids, |unit| unit.target().0)
     }
 
     /// Sets the walls: a grid `width` cells wide with its top left corner at `origin`. `solid` has a byte per cell, row

@@ -8,6 +8,7 @@ use super::values::{Item, Values};
 use super::{Throng2D, attempt};
 use crate::runtime::{Runtime, RuntimeState};
 use crate::support::checks::Checked;
+use crate::support::convert::unit_ids;
 
 /// Where a field's value is kept when the unit is a node.
 #[derive(Clone, Copy)]
@@ -60,6 +61,21 @@ where
         if let Some((first, count)) = stale {
             report_stale(call, first, count);
         }
+    }
+
+    /// As [`Self::get_all`], into a new array.
+    #[inline]
+    pub(super) fn get_many(
+        self,
+        call: &str,
+        runtime: &Runtime,
+        ids: &PackedInt64Array,
+        get: impl Fn(Unit) -> T + Copy,
+    ) -> PackedArray<T> {
+        let mut values = PackedArray::<T>::new();
+        values.resize(ids.len());
+        self.get_all(call, runtime, unit_ids(ids), values.as_mut_slice(), get);
+        values
     }
 
     /// Writes the rows, and gives the ids that have to be set through their nodes, which may run scripts.

@@ -41,13 +41,9 @@ macro_rules! fields {
             #[doc = $doc]
             #[func]
             fn $get_many(&self, ids: PackedInt64Array) -> PackedArray<$item> {
-                let mut values = PackedArray::<$item>::new();
-                values.resize(ids.len());
-                let into = values.as_mut_slice();
-                Location::get_all($location, stringify!($get_many), &self.runtime, unit_ids(&ids), into, |unit| {
+                Location::get_many($location, stringify!($get_many), &self.runtime, &ids, |unit| {
                     FieldValue::from_field(unit.$getter())
-                });
-                values
+                })
             }
 
             #[doc = "`values` is an array with one value per id, or one bare value for all."]
@@ -100,6 +96,24 @@ fields! {
     health set_health: f32, f64 in RANGES.health => {
         "At or below 0 the unit dies. Setting it higher revives it."
         get_unit_health set_unit_health get_unit_health_many set_unit_health_many
+        Location::Row
+    }
+
+    health_cap set_health_cap: f32, f64 in RANGES.health_cap => {
+        "Healing stops here. It does not lower the unit's health."
+        get_unit_health_cap set_unit_health_cap get_unit_health_cap_many set_unit_health_cap_many
+        Location::Row
+    }
+
+    hit_teams set_hit_teams: i64, i64 in range::any::<u32>() => {
+        "The mask of the teams that the unit's [ThrongContact] hits, or -1 for all. A unit with no contact hits no one."
+        get_unit_hit_teams set_unit_hit_teams get_unit_hit_teams_many set_unit_hit_teams_many
+        Location::Row
+    }
+
+    contact_damage set_contact_damage: f32, f64 in range::NUMBER => {
+        "The damage of each hit of the unit's [ThrongContact]. A negative amount heals."
+        get_unit_contact_damage set_unit_contact_damage get_unit_contact_damage_many set_unit_contact_damage_many
         Location::Row
     }
 

@@ -5,6 +5,7 @@ mod crowds;
 mod drawing;
 mod field_access;
 mod fields;
+mod fighting;
 mod snapshots;
 mod units;
 mod values;
@@ -129,6 +130,15 @@ impl Throng2D {
     /// These units have arrived where `move_to_many` sent them.
     #[signal]
     fn destinations_reached(ids: PackedInt64Array);
+
+    /// The hits of a step's swings and contacts, which have been dealt already. The three arrays have an entry for each
+    /// hit. It comes before the throng's other signals, among which are the deaths that the hits caused.
+    #[signal]
+    fn units_hit(sources: PackedInt64Array, targets: PackedInt64Array, amounts: PackedFloat32Array);
+
+    /// The `lifetime` or the `corpse_time` of these units has run out. They can be read until the step ends.
+    #[signal]
+    fn units_expired(ids: PackedInt64Array);
 
     #[func]
     fn set_process_callback(&mut self, process_callback: i64) {

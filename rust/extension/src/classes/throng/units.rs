@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use glam::Vec2;
 use godot::prelude::*;
-use throng_core::{Kind, Source, StateId, Unit, UnitId, UnitMut, limits};
+use throng_core::{Kind, LimitError, Source, StateId, Unit, UnitId, UnitMut, limits};
 
 use super::values::{self, Values};
 use super::{Throng2D, attempt};
@@ -68,15 +68,45 @@ impl Throng2D {
         attempt(call, || body(&runtime));
     }
 
-    fn spawn_into(&self, kind: Option<Gd<Resource>>, positions: &[Vec2], ids: &mut [UnitId]) -> Checked {
+    /// Spawns a unit at each position, moving if there are `velocities`.
+    fn spawn_into(
+        &self,
+        kind: Option<Gd<Resource>>,
+        positions: &[Vec2],
+        velocities: Option<Values<Vector2>>,
+        ids: &mut [UnitId],
+    ) -> Checked {
         let key = bake(&mut self.runtime.state(), kind.as_ref())?;
         // Borrowed anew, since baking may have found that art in use was edited.
-        let stage = &mut *self.runtime.state();
-        if let Some(prefab) = stage.prefabs.prefab(key) {
-            stage.world.spawn(prefab, positions, ids)?;
+        let state = &mut *self.runtime.state();
+        let Some(prefab) = state.prefabs.prefab(key) else { return Ok(()) };
+        match velocities {
+            Some(each) => state.world.fire(prefab, positions, each.iter().map(|velocity| velocity.core()), ids)?,
+            None => state.world.spawn(prefab, positions, ids)?,
         }
-        stage.evict_prefabs();
+        state.evict_prefabs();
         Ok(())
+    }
+
+    fn spawn_all(
+        &self,
+        kind: Option<Gd<Resource>>,
+        positions: &PackedVector2Array,
+        velocities: Option<Values<Vector2>>,
+    ) -> Checked<PackedInt64Array> {
+        let count = positions.len();
+        (count <= limits::UNITS).then_some(()).ok_or(LimitError::Units(count))?;
+        let mut places = Vec::new();
+        places.try_reserve_exact(count).map_err(|_| LimitError::Memory(count))?;
+        if let Some(at) = positions.as_slice().iter().position(|&at| checks::vector("", at).is_err()) {
+            checks::vector(&format!("positions[{at}]"), positions.as_slice()[at])?;
+        }
+        places.extend(positions.as_slice().iter().map(ToCore::core));
+        let mut ids = PackedInt64Array::new();
+        ids.resize(count);
+        (ids.len() == count).then_some(()).ok_or(LimitError::Memory(count))?;
+        self.spawn_into(kind, &places, velocities, bytemuck::cast_slice_mut(ids.as_mut_slice()))?;
+        Ok(ids)
     }
 
     fn play_on(&mut self, call: &str, ids: &[UnitId], animation: &StringName) {
@@ -164,26 +194,28 @@ impl Throng2D {
     #[func]
     fn spawn(&self, kind: Option<Gd<Resource>>, position: Vector2) -> i64 {
         let mut id = [UnitId::NONE];
-        attempt("spawn", || self.spawn_into(kind, &[checks::vector("position", position)?.core()], &mut id));
+        attempt("spawn", || self.spawn_into(kind, &[checks::vector("position", position)?.core()], None, &mut id));
         id[0].0
     }
 
     /// Adds a baked unit at each position, and gives their ids in that order. See `spawn`.
     #[func]
     pub fn spawn_many(&self, kind: Option<Gd<Resource>>, positions: PackedVector2Array) -> PackedInt64Array {
-        attempt("spawn_many", || {
-            let count = positions.len();
-            (count <= limits::UNITS).then_some(()).ok_or(throng_core::LimitError::Units(count))?;
-            let (mut places, mut ids) = (Vec::new(), PackedInt64Array::new());
-            places.try_reserve_exact(count).map_err(|_| throng_core::LimitError::Memory(count))?;
-            if let Some(at) = positions.as_slice().iter().position(|&at| checks::vector("", at).is_err()) {
-                checks::vector(&format!("positions[{at}]"), positions.as_slice()[at])?;
-            }
-            places.extend(positions.as_slice().iter().map(ToCore::core));
-            ids.resize(count);
-            (ids.len() == count).then_some(()).ok_or(throng_core::LimitError::Memory(count))?;
-            self.spawn_into(kind, &places, bytemuck::cast_slice_mut(ids.as_mut_slice()))?;
-            Ok(ids)
+        attempt("spawn_many", || self.spawn_all(kind, &positions, None))
+    }
+
+    /// As `spawn_many`, and the units are moving: `velocities` has a Vector2 for each position, or is one for all. With
+    /// a [ThrongContact] in their scene, they are shots.
+    #[func]
+    fn fire_many(
+        &self,
+        kind: Option<Gd<Resource>>,
+        positions: PackedVector2Array,
+        velocities: Variant,
+    ) -> PackedInt64Array {
+        attempt("fire_many", || {
+            let velocities = Values::read_for("position", "velocities", &velocities, positions.len(), checks::vector)?;
+            self.spawn_all(kind, &positions, Some(velocities))
         })
     }
 

@@ -85,7 +85,7 @@ where
 {
     /// Reads the argument `name` for `count` ids. Every value must pass `check`.
     pub fn read(name: &str, values: &Variant, count: usize, check: impl Fn(&str, T) -> Checked<T>) -> Checked<Self> {
-        Self::parse(name, values, count)?.check(name, check)
+        Self::read_for("id", name, values, count, check)
     }
 
     /// As [`Self::read`], for a field's range. An array is tested in blocks, which is several times quicker.
@@ -105,7 +105,7 @@ where
             }
             range.contains_all(&converted[..block.len()])
         };
-        let values = Self::parse(name, values, count)?;
+        let values = Self::parse("id", name, values, count)?;
         if let Self::Each(each) = &values
             && each.as_slice().chunks(256).all(is_valid)
         {
@@ -114,7 +114,18 @@ where
         values.check(name, |name, value| checks::within(range, name, value))
     }
 
-    fn parse(name: &str, values: &Variant, count: usize) -> Checked<Self> {
+    /// As [`Self::read`], where each value belongs to an `owner` that is not an id.
+    pub fn read_for(
+        owner: &str,
+        name: &str,
+        values: &Variant,
+        count: usize,
+        check: impl Fn(&str, T) -> Checked<T>,
+    ) -> Checked<Self> {
+        Self::parse(owner, name, values, count)?.check(name, check)
+    }
+
+    fn parse(owner: &str, name: &str, values: &Variant, count: usize) -> Checked<Self> {
         if let Some(value) = T::parse(values) {
             return Ok(Self::All(value));
         }
@@ -133,7 +144,7 @@ where
         };
         if each.len() != count {
             return Err(ApiError(format!(
-                "there are {count} ids but {} {name}. Give one per id, or one bare value for all.",
+                "there are {count} {owner}s but {} {name}. Give one per {owner}, or one bare value for all.",
                 each.len()
             )));
         }

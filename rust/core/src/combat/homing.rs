@@ -1,0 +1,109 @@
+//! Turns a homing unit towards the nearest that it could hit, and points a unit's sprite along its velocity.
+
+use glam::Vec2;
+
+use super::contact::may_hit;
+use super::victims::Victims;
+use crate::base::id::UnitId;
+use crate::base::time::{Ticks, seconds};
+use crate::spatial::QueryIndex;
+use crate::storage::flags::unit;
+use crate::storage::{Storage, Unit, UnitMut};
+
+/// The distances, in grid cells, within which victims are looked for in turn. Beyond them the query index is quicker.
+const SEARCH_CELLS: [f32; 3] = [0.99, 2.99, 7.99];
+
+/// A team with no more victims than this is searched whole.
+const FEW_VICTIMS: usize = 32;
+
+/// A sprite that points within this many radians of its velocity is left as it is.
+const ROTATION_TOLERANCE: f32 = 1e-5;
+
+/// What the grids tell of the nearest victim.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Search {
+    Found(UnitId),
+    NoVictims,
+    /// There is none nearby, but there may be one farther off.
+    TooFar,
+}
+
+/// Looks in the grids for the victim whose centre is nearest. Of two as near, the lower id wins.
+pub(super) fn search_nearby(source: Unit, victims: &Victims, accepts: impl Fn(UnitId) -> bool) -> Search {
+    let point = source.position();
+    let mut best = (f32::INFINITY, UnitId::NONE);
+    // No victim that is nearer than this has been missed.
+    let mut searched = f32::INFINITY;
+    for team in victims.of(source.hit_teams()) {
+        let mut distance = f32::INFINITY;
+        for cells in SEARCH_CELLS {
+            if team.len() > FEW_VICTIMS {
+                distance = cells * team.cell_size();
+            }
+            team.visit_ends(point, distance, |centre, id| {
+                let rank = (point.distance_squared(centre), id);
+                if rank < best && accepts(id) {
+                    best = rank;
+                }
+                best.0
+            });
+            if best.0 <= distance * distance {
+                break;
+            }
+        }
+        searched = searched.min(distance);
+    }
+    match best {
+        (distance, _) if distance > searched * searched => Search::TooFar,
+        (_, UnitId::NONE) => Search::NoVictims,
+        (_, id) => Search::Found(id),
+    }
+}
+
+/// Where the victim that a living source turns to is. The query index finds one that is far, or whose place was taken
+/// by one that has just died.
+pub(super) fn finish_search(
+    storage: &Storage,
+    index: &mut QueryIndex,
+    chunk: usize,
+    row: usize,
+    search: Search,
+) -> Option<Vec2> {
+    let living = |unit: &Unit| !unit.rows.has(unit.row, unit::DEAD);
+    let source = Some(storage.chunk(chunk).unit(row)).filter(living)?;
+    let nearby = match search {
+        Search::NoVictims => return None,
+        Search::Found(id) => storage.unit(id).filter(living).map(Unit::position),
+        Search::TooFar => None,
+    };
+    nearby.or_else(|| {
+        let found = index.nearest_target(storage, source.position(), source.hit_teams(), &|id| may_hit(source, id));
+        found.map(|circle| circle.centre)
+    })
+}
+
+/// Turns a unit's velocity towards a point, as far as its turn rate allows in one step.
+pub(super) fn turn(unit: &mut UnitMut, target: Vec2, step: Ticks) {
+    let Some(spec) = unit.kind.contact() else { return };
+    let velocity = unit.read().velocity();
+    let Some(wanted) = (target - unit.read().position()).try_normalize() else { return };
+    let speed = velocity.length();
+    let most = Vec2::from_angle((spec.turn_rate * seconds(step.abs()) as f32).min(std::f32::consts::PI));
+    let turned = if velocity.dot(wanted) >= most.x * speed {
+        wanted * speed
+    } else {
+        velocity.rotate(Vec2::new(most.x, most.y.abs().copysign(velocity.perp_dot(wanted))))
+    };
+    unit.set_velocity(turned);
+}
+
+/// Rotates a living, moving unit so that its x axis points along its velocity.
+pub(crate) fn rotate_to_velocity(unit: &mut UnitMut) {
+    let velocity = unit.read().velocity();
+    let axis = unit.read().basis().x_axis * unit.read().scale().x.signum();
+    let is_aligned = axis.perp_dot(velocity).abs() < ROTATION_TOLERANCE * axis.dot(velocity);
+    if !is_aligned && velocity != Vec2::ZERO && !unit.has(unit::DEAD | unit::DESPAWNED) {
+        unit.set_rotation(velocity.to_angle());
+        unit.rows.changed = true;
+    }
+}
