@@ -1,5 +1,5 @@
 extends ThrongBench
-## Loading a packed sheet, beside Godot's own decoding of its image.
+## Loading a packed sheet or a folder, beside Godot's own decoding of the images.
 
 const COUNTS: Array[int] = [2000, 20000]
 const FRAMES_A_CLIP: int = 10
@@ -32,12 +32,38 @@ func bench_loading() -> void:
 	report_cost("Godot decoding the image of 20,000 frames, beside 2,000", times["decode20000"], times["decode2000"])
 
 
+func bench_folder() -> void:
+	for side: int in [32, 128]:
+		var folder: String = FOLDER + "frames_%d/" % side
+		DirAccess.make_dir_recursive_absolute(folder)
+		var paths: PackedStringArray = _save_frames(folder, side)
+		require(ThrongSheets.load_file(folder).get_animation_names().size() * FRAMES_A_CLIP == COUNTS[0], "all is read")
+		var decode: Callable = func() -> Array: return Array(paths).map(Image.load_from_file)
+		var ours: Callable = func() -> SpriteFrames: return ThrongSheets.load_file(folder)
+		var times: Dictionary[String, float] = _time_in_turns({"decode": decode, "ours": ours})
+		var title: String = "A folder of 2,000 images of %d px, beside Image.load_from_file" % side
+		report_cost(title, times["ours"], times["decode"], 2.0)
+
+
+## Cuts the packed image into a file for each frame.
+func _save_frames(folder: String, side: int) -> PackedStringArray:
+	_save_image(COUNTS[0])
+	var packed: Image = Image.load_from_file(FOLDER + "%d.png" % COUNTS[0])
+	var paths: PackedStringArray = []
+	for index: int in COUNTS[0]:
+		var frame: Image = packed.get_region(Rect2i(_place(index, COUNTS[0]), Vector2i(CELL, CELL)))
+		frame.resize(side, side, Image.INTERPOLATE_NEAREST)
+		paths.append(folder + _name(index))
+		frame.save_png(paths[-1])
+	return paths
+
+
 ## The medians. Taking turns, all meet the same machine, and none finds the memory of its own last run still warm.
 func _time_in_turns(works: Dictionary[String, Callable]) -> Dictionary[String, float]:
 	var samples: Dictionary[String, Array] = {}
 	for turn: int in 9:
 		for title: String in works:
-			var kept: Array[Resource] = []
+			var kept: Array = []
 			var timing: ThrongTiming = time_call(func() -> void: kept.append(works[title].call()), 1, 0)
 			samples.get_or_add(title, []).append(timing.median)
 	var medians: Dictionary[String, float] = {}

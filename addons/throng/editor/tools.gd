@@ -5,6 +5,7 @@ extends Node
 const AreaHandles := preload("area_handles.gd")
 const Converter := preload("converter.gd")
 const ConvertMenu := preload("convert_menu.gd")
+const FolderMenu := preload("folder_menu.gd")
 const FramesPanel := preload("frames_panel.gd")
 const Outlines := preload("outlines.gd")
 const Picker := preload("picker.gd")
@@ -16,6 +17,7 @@ var _outlines: Outlines
 var _handles: AreaHandles
 var _converter: Converter
 var _menu: ConvertMenu
+var _folder_menu: FolderMenu = FolderMenu.new()
 
 
 func _init(plugin: EditorPlugin) -> void:
@@ -32,9 +34,11 @@ func _enter_tree() -> void:
 	_plugin.set_force_draw_over_forwarding_enabled()
 	_plugin.add_tool_menu_item(Converter.ACTION, _converter.convert_selection)
 	_plugin.add_context_menu_plugin(EditorContextMenuPlugin.CONTEXT_SLOT_SCENE_TREE, _menu)
+	_plugin.add_context_menu_plugin(EditorContextMenuPlugin.CONTEXT_SLOT_FILESYSTEM, _folder_menu)
 
 
 func _exit_tree() -> void:
+	_plugin.remove_context_menu_plugin(_folder_menu)
 	_plugin.remove_context_menu_plugin(_menu)
 	_plugin.remove_tool_menu_item(Converter.ACTION)
 

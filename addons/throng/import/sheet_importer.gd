@@ -45,7 +45,7 @@ func _get_visible_name() -> String:
 ## The Import dock offers the importers whose "extension" a file's path ends in. The whole path of a selected JSON or
 ## XML sheet puts this one in that list, and claims no other file.
 func _get_recognized_extensions() -> PackedStringArray:
-	var extensions: PackedStringArray = ["aseprite", "ase"]
+	var extensions: PackedStringArray = ["aseprite", "ase", "tpsheet", "tpjson", "atlas"]
 	return extensions + _selected_sheets() if _on_main_thread() else extensions
 
 
@@ -57,7 +57,7 @@ func _get_resource_type() -> String:
 	return "SpriteFrames"
 
 
-## Below the usual 1, so that an Aseprite importer that the project already has keeps its files.
+## Below the usual 1, so that an Aseprite, TexturePacker or Spine importer that the project has keeps its files.
 func _get_priority() -> float:
 	return 0.95
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::limits::{self, Budget};
 use crate::options::Patterns;
-use crate::{Bitmap, Error, Frame, Options, Result, names};
+use crate::{Error, Frame, Options, Page, Result, names};
 
 pub struct Draft {
     pub pages: Vec<DraftPage>,
@@ -19,7 +19,7 @@ pub struct Draft {
 
 pub enum DraftPage {
     Named(NamedImage),
-    Pixels(Bitmap),
+    Ready(Page),
 }
 
 /// An image as a sheet names it.

@@ -24,6 +24,11 @@ impl Error {
         self
     }
 
+    /// As [`Self::in_file`], for a path that ends in a slash.
+    pub(crate) fn in_folder(self, path: &str) -> Self {
+        self.in_file(path.strip_suffix('/').filter(|path| !path.ends_with('/')).unwrap_or(path))
+    }
+
     /// Puts the place before the problem.
     pub fn at(mut self, place: impl fmt::Display) -> Self {
         self.problem = format!("{place}: {}", self.problem);

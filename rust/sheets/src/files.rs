@@ -1,9 +1,12 @@
 //! Finds the files that a sheet names, without leaving the place that the sheet may read.
 
+use std::collections::{BTreeSet, HashSet};
+
 use imagesize::ImageType;
 
 use crate::draft::NamedImage;
-use crate::{Encoding, Error, ImageFile, Result, limits, names};
+use crate::limits::Budget;
+use crate::{Encoding, Error, ImageFile, Page, Result, limits, names};
 
 const IMAGE_EXTENSIONS: [&str; 6] = ["png", "webp", "jpg", "jpeg", "bmp", "tga"];
 
@@ -14,6 +17,12 @@ pub trait Files {
     fn list(&mut self, folder: &str) -> Vec<String>;
     /// Reads a file, refusing one of more than `limit` bytes before reading it.
     fn read(&mut self, path: &str, limit: u64) -> Result<Vec<u8>>;
+    /// False for a link to a folder, as links can form a loop.
+    fn is_folder(&mut self, path: &str) -> bool;
+    /// The size of an image that the caller already has as a texture, so that it need not be read.
+    fn texture_size(&mut self, _path: &str) -> Option<[u32; 2]> {
+        None
+    }
 }
 
 /// The folder tree that a sheet may read.
@@ -115,12 +124,50 @@ impl<'a> Sandbox<'a> {
         )
     }
 
+    /// The images in `top` and the folders below it, relative to `top` and grouped by folder. Hidden files are left
+    /// out, and of images that differ only in their extension, all but one.
+    pub fn images_below(&mut self, top: &str) -> Result<Vec<String>> {
+        let mut entries = Budget::new(limits::ENTRIES, "files in the folder");
+        let mut images = Vec::new();
+        let mut pending = vec![String::new()];
+        while let Some(folder) = pending.pop() {
+            limits::check(folder.matches('/').count() as u64, limits::NESTING, "levels of folders")?;
+            let names: BTreeSet<String> = self.files.list(&format!("{top}{folder}")).into_iter().collect();
+            entries.spend(names.len() as u64)?;
+            let mut stems = HashSet::new();
+            for name in names.iter().filter(|name| !name.starts_with('.') && *name != "__MACOSX") {
+                let path = format!("{top}{folder}{name}");
+                match image_stem(name) {
+                    Some(stem) if self.files.exists(&path) => {
+                        images.extend(stems.insert(stem).then(|| format!("{folder}{name}")));
+                    }
+                    _ if self.files.is_folder(&path) => pending.push(format!("{folder}{name}/")),
+                    _ => {}
+                }
+            }
+        }
+        Ok(images)
+    }
+
+    pub fn page(&mut self, path: String) -> Result<Page> {
+        match self.files.texture_size(&path) {
+            Some(size) => Ok(Page::Texture { path, size }),
+            None => self.read_image(path).map(Page::File),
+        }
+    }
+
     fn read_image(&mut self, path: String) -> Result<ImageFile> {
         let in_image = |error: Error| error.at(format_args!("image \"{path}\""));
         let bytes = self.files.read(&path, limits::FILE_BYTES).map_err(in_image)?;
         let (encoding, size) = header(&bytes).map_err(in_image)?;
         Ok(ImageFile { path, encoding, size, bytes })
     }
+}
+
+/// A file's name without its extension, if that is an image's.
+fn image_stem(name: &str) -> Option<&str> {
+    let (stem, extension) = name.rsplit_once('.')?;
+    IMAGE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(stem)
 }
 
 /// Makes names equal that differ in letter case, or in how accents are stored, as between macOS and the rest.

@@ -19,9 +19,11 @@ pub enum Json<'a> {
 }
 
 impl<'a> Json<'a> {
-    /// Comments and trailing commas are allowed.
+    /// Comments and trailing commas are allowed, and so are the raw tabs and line ends that Aseprite leaves in strings.
     pub fn parse(text: &'a str) -> Result<Self> {
-        let mut parser = serde_json_lenient::Deserializer::from_str(text::without_padding(text));
+        let bytes = text::without_padding(text).as_bytes();
+        let mut parser =
+            serde_json_lenient::Deserializer::from_slice_with_options(bytes, false, true, true, false, false);
         let values = Cell::new(0);
         let tree = Seed { depth: 0, values: &values }.deserialize(&mut parser);
         tree.and_then(|tree| parser.end().map(|()| tree)).map_err(|error| {
@@ -68,6 +70,15 @@ impl<'a> Json<'a> {
             Json::Number(number) => Some(*number),
             _ => self.text().and_then(text::number),
         }
+    }
+
+    /// The numbers of the list under `key`, with those of any lists in it.
+    pub fn numbers(&self, key: &str) -> Result<Vec<f64>> {
+        let parts = self.get(key).items().iter().flat_map(|item| match item {
+            Json::List(parts) => parts.as_slice(),
+            part => std::slice::from_ref(part),
+        });
+        parts.map(Json::number).collect::<Option<_>>().ok_or_else(|| self.wrong(key, "made of numbers"))
     }
 
     pub fn flag(&self, key: &str) -> Result<Option<bool>> {

@@ -5,6 +5,7 @@
 //! stay encoded, for the caller to decode.
 
 mod atlas;
+mod bleed;
 mod clips;
 mod draft;
 mod error;
@@ -15,12 +16,16 @@ pub mod limits;
 mod names;
 mod open;
 mod options;
+mod polygon;
 mod sheet;
 mod text;
+mod upright;
 
+pub use bleed::bleed_edges;
 pub use error::{Error, Result};
 pub use files::Files;
 pub use formats::grid::Grid;
-pub use open::{Confidence, detect, open};
+pub use formats::strip;
+pub use open::{Confidence, detect, open, open_folder, open_images};
 pub use options::{Options, Pivot};
 pub use sheet::{Bitmap, Clip, Encoding, Event, Frame, ImageFile, Page, Rect, Sheet, Step};

@@ -4,18 +4,20 @@ use crate::{Error, Result};
 
 /// Bytes in an `.aseprite` file, or in all the images of a sheet together.
 pub const FILE_BYTES: u64 = 256 << 20;
-/// Bytes of JSON or XML, related packs included.
+/// Bytes of text, related packs included.
 pub const TEXT_BYTES: u64 = 64 << 20;
 /// Keys and values in a JSON file, or chunks in an `.aseprite` file.
 pub const PARTS: u64 = 1 << 22;
 /// Layers and groups.
 pub const LAYERS: u64 = 4096;
-/// Depth of JSON values, XML elements and layer groups.
+/// Depth of JSON values, XML elements, layer groups and folders.
 pub const NESTING: u64 = 64;
-/// Frames in a sheet, and also clips.
+/// Frames in a sheet, and also clips, and images in a folder.
 pub const FRAMES: u64 = 1 << 16;
 /// Frames in all clips together, with repeats written out, and also events.
 pub const STEPS: u64 = 1 << 18;
+/// Files and folders below a folder of images.
+pub const ENTRIES: u64 = 1 << 18;
 /// Images in a sheet.
 pub const PAGES: u64 = 256;
 /// Width or height of an image or a frame.
@@ -56,6 +58,10 @@ impl Budget {
 
     pub fn pixels() -> Self {
         Self::new(PIXELS, "decoded pixels")
+    }
+
+    pub fn image_bytes() -> Self {
+        Self::new(FILE_BYTES, "bytes of images")
     }
 
     pub fn steps() -> Self {

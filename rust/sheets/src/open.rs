@@ -2,7 +2,7 @@
 
 use crate::draft::{Draft, DraftPage};
 use crate::files::{self, Sandbox};
-use crate::formats::{aseprite, aseprite_json, packer, sparrow};
+use crate::formats::{aseprite, aseprite_json, folder, libgdx, packer, sparrow, tpsheet};
 use crate::json::Json;
 use crate::limits::{self, Budget};
 use crate::sheet::area;
@@ -19,7 +19,7 @@ pub enum Confidence {
     Certain,
 }
 
-/// Tells sheets from a project's other files, reading nothing else.
+/// Tells sheets from a project's other JSON and XML files, reading nothing else.
 pub fn detect(bytes: &[u8]) -> Confidence {
     if aseprite::has_magic(bytes) {
         return Confidence::Certain;
@@ -41,6 +41,23 @@ pub fn open(path: &str, project: Option<&str>, files: &mut dyn Files, options: &
         .map_err(|e| e.in_file(path))
 }
 
+/// Reads the images in the folder `path`, which ends in a slash, and in the folders below it.
+pub fn open_folder(path: &str, files: &mut dyn Files, options: &Options) -> Result<Sheet> {
+    let images = Sandbox::new(files, path, None).images_below(path).map_err(|error| error.in_folder(path))?;
+    open_images(path, &images, files, options)
+}
+
+/// As [`open_folder`], as if the folder held only these images, whose paths are relative to it.
+pub fn open_images(path: &str, images: &[String], files: &mut dyn Files, options: &Options) -> Result<Sheet> {
+    let mut images = images.to_vec();
+    images.sort_by(|a, b| files::split(a).cmp(&files::split(b)));
+    let mut sandbox = Sandbox::new(files, path, None);
+    let mut draft = Draft::new(options);
+    let sheet =
+        folder::read(path, &images, &mut sandbox, &mut draft).and_then(|()| finish(draft, &mut sandbox, options));
+    sheet.map_err(|error| error.in_folder(path))
+}
+
 fn read(path: &str, sandbox: &mut Sandbox, options: &Options) -> Result<Draft> {
     let bytes = sandbox.files.read(path, limits::FILE_BYTES)?;
     let mut draft = Draft::new(options);
@@ -53,13 +70,15 @@ fn read(path: &str, sandbox: &mut Sandbox, options: &Options) -> Result<Draft> {
     let text = text::decode(&bytes);
     match first_character(&text) {
         Some('<') => sparrow::read(&text, path, &mut draft)?,
+        Some(first) if first != '{' && libgdx::is_atlas(&text) => libgdx::read(&text, path, &mut draft)?,
         Some('{' | '/') => match Json::parse(&text)? {
             root if aseprite_json::is_aseprite(&root) => aseprite_json::read(&root, path, &mut draft)?,
+            root if tpsheet::is_tpsheet(&root) => tpsheet::read(&root, path, &mut draft)?,
             root => packer::read(&root, path, sandbox, &mut text_budget, &mut draft)?,
         },
         None => return Err(Error::damaged("the file is empty")),
         _ if files::encoding(&bytes).is_some() => {
-            let fix = "Open the JSON or XML file that came with it, or cut it up with ThrongSheets.from_grid";
+            let fix = "Open its folder or the sheet that came with it, or cut it up with ThrongSheets.from_strips or from_grid";
             return Err(Error::new("it is a plain image, which says nothing of its frames", fix));
         }
         _ => return Err(unknown_format()),
@@ -74,7 +93,7 @@ fn first_character(text: &str) -> Option<char> {
 pub(crate) fn unknown_format() -> Error {
     Error::new(
         "it is not a sprite sheet in a known format",
-        "Use an Aseprite file, Aseprite or TexturePacker JSON, or Sparrow XML",
+        "Use an Aseprite file, Aseprite or TexturePacker JSON, a .tpsheet, Sparrow XML, a libGDX .atlas or a folder of images",
     )
 }
 
@@ -89,9 +108,10 @@ fn finish(draft: Draft, sandbox: &mut Sandbox, options: &Options) -> Result<Shee
     warnings.extend(skip_layers.warnings("layer"));
     let clips = clips::build(&tags, &frames, fps.unwrap_or(options.fps), options, &mut warnings)?;
 
-    let (mut pixels, mut bytes) = (Budget::pixels(), Budget::new(limits::FILE_BYTES, "bytes of images"));
+    let mut pixels = Budget::pixels();
+    let mut bytes = Budget::image_bytes();
     let load = |page| match page {
-        DraftPage::Pixels(bitmap) => Ok(Page::Pixels(bitmap)),
+        DraftPage::Ready(page) => Ok(page),
         DraftPage::Named(image) => {
             let file = sandbox.image(&image).map_err(|error| error.in_file(&image.sheet))?;
             pixels.spend(area(file.size))?;

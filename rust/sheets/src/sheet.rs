@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use crate::polygon::Triangle;
+
 /// Images, the frames cut from them, and the clips that play those frames.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Sheet {
@@ -17,6 +19,11 @@ pub struct Sheet {
 pub enum Page {
     File(ImageFile),
     Pixels(Bitmap),
+    /// An image that the caller already has as a texture: see [`crate::Files::texture_size`].
+    Texture {
+        path: String,
+        size: [u32; 2],
+    },
 }
 
 /// An image that is still encoded. Its size comes from its header and is within the limits.
@@ -57,12 +64,16 @@ pub struct Frame {
     pub page: usize,
     /// Where its pixels lie in the page. It may be empty until [`Sheet::turn_upright`].
     pub region: Rect,
-    /// Whether they are stored a quarter turn clockwise. Always false after [`Sheet::turn_upright`].
-    pub rotated: bool,
+    /// How far clockwise they are stored, from 0 to 3. Always 0 after [`Sheet::turn_upright`].
+    pub quarter_turns: u8,
     /// What was trimmed from the left and the top.
     pub offset: [u32; 2],
     /// The size before trimming.
     pub size: [u32; 2],
+    /// Whether it is all of one image in a folder, whose texture then serves as it is.
+    pub is_whole_image: bool,
+    /// The part of `region` that is its own. Empty for all of it.
+    pub(crate) polygon: Vec<Triangle>,
     pub(crate) millis: Option<f64>,
     pub(crate) pivot: Option<[f32; 2]>,
     pub(crate) events: Vec<Rc<str>>,
@@ -98,7 +109,12 @@ impl Page {
         match self {
             Page::File(file) => file.size,
             Page::Pixels(bitmap) => bitmap.size,
+            Page::Texture { size, .. } => *size,
         }
+    }
+
+    pub(crate) fn encoded_bytes(&self) -> u64 {
+        if let Page::File(file) = self { file.bytes.len() as u64 } else { 0 }
     }
 }
 
@@ -110,7 +126,7 @@ impl Frame {
     /// The size of its pixels when upright.
     pub(crate) fn trimmed_size(&self) -> [u32; 2] {
         let [width, height] = self.region.size;
-        if self.rotated { [height, width] } else { [width, height] }
+        if self.quarter_turns % 2 == 1 { [height, width] } else { [width, height] }
     }
 
     /// Puts the pixels at `offset` in a frame of `size`. Some exporters let them stick out; the frame then grows on

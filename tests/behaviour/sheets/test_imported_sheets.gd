@@ -10,6 +10,9 @@ func test_sheets_load_as_sprite_frames():
 	for file in SHEETS:
 		check(Maker.walks(load(FOLDER + file)), file)
 		check(Maker.walks(ThrongSheets.load_file(FOLDER + file)), file)
+	for file in ["godot.tpsheet", "defold.tpjson", "libgdx.atlas"]:
+		check(Maker.walks(load(FOLDER + file)), file)
+		check(Maker.walks(ThrongSheets.load_file(FOLDER + file)), file)
 	eq(load(FOLDER + "native.aseprite").get_meta(&"throng_pivots")[&"walk"][0], Vector2(6, 9))
 
 

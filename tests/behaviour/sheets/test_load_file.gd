@@ -20,6 +20,8 @@ func test_one_animation_gives_the_same_pixels_however_it_was_exported():
 		check(Maker.walks(ThrongSheets.load_file(Maker.json(folder + "a.json", style))), "TexturePacker " + style)
 		check(Maker.walks(ThrongSheets.load_file(Maker.xml(folder + "a.xml", style))), "Sparrow " + style)
 	check(Maker.walks(ThrongSheets.load_file(Maker.aseprite(folder + "a.aseprite"))))
+	check(Maker.walks(ThrongSheets.load_file(Maker.tpsheet(folder + "a.tpsheet"))))
+	check(Maker.walks(ThrongSheets.load_file(Maker.libgdx(folder + "a.atlas"))))
 
 
 func test_a_ping_pong_tag_plays_there_and_back():

@@ -5,9 +5,12 @@ const Maker = preload("res://fixtures/sheets/maker.gd")
 
 
 func test_every_case_gives_what_is_expected():
-	var root = shared_path("sheets")
-	if root.is_empty():
-		return
+	for root in [shared_path("sheets"), shared_path("repro/sheets")]:
+		if root:
+			_compare_cases(root)
+
+
+func _compare_cases(root):
 	var cases = DirAccess.get_directories_at(root)
 	check(cases.size() > 0)
 	for case in cases:

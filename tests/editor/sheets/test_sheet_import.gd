@@ -30,6 +30,38 @@ func test_dropped_sheets_become_sprite_frames_and_other_files_do_not():
 	eq(load(others[0]).data.frames, 3)
 
 
+func test_sheets_with_extensions_of_their_own_are_imported_and_follow_their_images():
+	var sheets = [
+		Maker.tpsheet(folder + "a.tpsheet"), Maker.json(folder + "b.tpjson"), Maker.libgdx(folder + "c.atlas")
+	]
+	await _scan()
+	eq(sheets.map(files.get_file_type), ["SpriteFrames", "SpriteFrames", "SpriteFrames"])
+	var loaded = sheets.map(func(path): return load(path))
+	eq(loaded.map(Maker.walks), [true, true, true])
+	await _next_second()
+	Maker.pack(folder + "a.png", "trimmed merged", 200)
+	Maker.pack(folder + "b.png", "", 200)
+	Maker.pack(folder + "c.png", "trimmed rotated anticlockwise", 200)
+	await _scan()
+	eq(loaded.map(Maker.walks.bind(200)), [true, true, true])
+
+
+func test_the_filesystem_menu_makes_sprite_frames_of_a_folder_or_of_images():
+	var orc = Maker.folder(folder + "orc")
+	var images = Maker.frame_images(Maker.folder(orc + "walk"))
+	Maker.strip().save_png(orc + "Hit 2 (12x10).png")
+	await _scan()
+	var menu = load("res://addons/throng/editor/folder_menu.gd").new()
+	eq(menu.create([orc]), [orc + "orc.tres"])
+	eq(files.get_file_type(orc + "orc.tres"), "SpriteFrames")
+	check(Maker.walks(load(orc + "orc.tres")))
+	eq(load(orc + "orc.tres").get_frame_count(&"Hit 2"), 4)
+	var text = FileAccess.get_file_as_string(orc + "orc.tres")
+	check(images[0] in text and "ImageTexture" not in text, "it refers to the project's textures")
+	eq(menu.create([images[1], orc + "Hit 2 (12x10).png"]), [orc + "orc_2.tres"], "no file is replaced")
+	eq(load(orc + "orc_2.tres").get_frame_count(&"walk"), 1)
+
+
 func test_a_sheet_can_be_dragged_onto_a_property():
 	var path = Maker.json(folder + "a.json")
 	await _scan()

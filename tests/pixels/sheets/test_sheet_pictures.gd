@@ -36,6 +36,25 @@ func test_grid_cells_do_not_bleed_when_filtered():
 	same_pixels(await capture(view), want, 1)
 
 
+func test_a_loaded_figure_has_no_grey_rim_when_filtered():
+	var image = Image.create_empty(8, 8, false, Image.FORMAT_RGBA8)
+	image.fill_rect(Rect2i(2, 2, 3, 4), Color.WHITE)
+	var folder = Maker.folder("user://sheets")
+	image.save_png(folder + "a.png")
+	var xml = '<TextureAtlas imagePath="a.png"><SubTexture name="a" x="0" y="0" width="8" height="8"/></TextureAtlas>'
+	var white = Image.create_empty(56, 56, false, Image.FORMAT_RGBA8)
+	white.fill(Color.WHITE)
+	for path in [folder, Maker.write(folder + "a.xml", xml)]:
+		var view = make_view(white.get_size())
+		var ground = ColorRect.new()
+		ground.size = view.size
+		view.add_child(ground)
+		var sprite = _add_sprite(view, ThrongSheets.load_file(path), &"a", 0)
+		sprite.texture_filter = CanvasItem.TEXTURE_FILTER_LINEAR
+		sprite.scale = Vector2(7, 7)
+		same_pixels(await capture(view), white, 1, path)
+
+
 ## Saves target/pictures/sheet-CASE, for the eye: pixel counts miss a wrong offset or turn.
 func test_contact_sheets_of_the_public_cases():
 	var root = shared_path("sheets")

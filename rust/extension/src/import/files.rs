@@ -20,6 +20,8 @@ pub struct EngineFiles {
     /// The files that were looked for, found or not, and the folders that were listed. An import depends on them.
     pub asked: BTreeSet<String>,
     pub listed: BTreeSet<String>,
+    /// Loaded for their sizes, and kept so that loading them again finds them in the engine's cache.
+    textures: Vec<Gd<Texture2D>>,
 }
 
 impl EngineFiles {
@@ -27,7 +29,7 @@ impl EngineFiles {
         let folder = sheet.rfind('/').map(|slash| &sheet[..=slash]);
         let roots = folder.into_iter().chain(is_in_project(sheet).then_some(PROJECT));
         let real_roots = roots.filter_map(|root| on_disk(root).canonicalize().ok()).collect();
-        Self { real_roots, asked: BTreeSet::new(), listed: BTreeSet::new() }
+        Self { real_roots, asked: BTreeSet::new(), listed: BTreeSet::new(), textures: Vec::new() }
     }
 
     fn escapes_roots(&self, path: &str) -> bool {
@@ -42,7 +44,11 @@ fn is_in_export(path: &str) -> bool {
 
 /// An exported game holds an imported texture in place of each image.
 fn is_exported_texture(path: &str) -> bool {
-    is_in_export(path) && ResourceLoader::singleton().exists_ex(path).type_hint("Texture2D").done()
+    is_in_export(path) && is_texture(path)
+}
+
+fn is_texture(path: &str) -> bool {
+    ResourceLoader::singleton().exists_ex(path).type_hint("Texture2D").done()
 }
 
 fn exported_texture_as_png(path: &str) -> Option<Vec<u8>> {
@@ -64,6 +70,20 @@ impl Files for EngineFiles {
         let names = [folder.get_files(), folder.get_directories()];
         let name = |name: &GString| name.trim_suffix(".import").to_string();
         names.iter().flat_map(|names| names.as_slice().iter().map(name)).collect()
+    }
+
+    fn is_folder(&mut self, path: &str) -> bool {
+        if is_in_export(path) {
+            return DirAccess::dir_exists_absolute(path);
+        }
+        on_disk(path).symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+    }
+
+    fn texture_size(&mut self, path: &str) -> Option<[u32; 2]> {
+        let texture = (is_in_project(path) && is_texture(path)).then(|| try_load::<Texture2D>(path).ok())??;
+        let size = [texture.get_width(), texture.get_height()].map(i32::unsigned_abs);
+        self.textures.push(texture);
+        Some(size)
     }
 
     fn read(&mut self, path: &str, limit: u64) -> Result<Vec<u8>> {

@@ -12,16 +12,21 @@ use crate::support::paths::{PROJECT, is_in_project};
 pub const PIVOTS: &str = "throng_pivots";
 pub const EVENTS: &str = "throng_events";
 
+/// How far the colours at a figure's edge are spread into the clear pixels around it, against a dark rim when filtered.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
+    /// One pixel, which is quick and enough for a linear filter.
     Play,
-    /// Also colours the clear pixels around each figure, as Godot's texture import does, against dark fringes.
+    /// As far as Godot's texture import does.
     Import,
 }
 
 pub fn load(path: &str, files: &mut EngineFiles, options: &Options, purpose: Purpose) -> Result<Gd<SpriteFrames>> {
     let project = is_in_project(path).then_some(PROJECT);
-    let mut sheet = throng_sheets::open(path, project, files, options)?;
+    of_sheet(throng_sheets::open(path, project, files, options)?, path, purpose)
+}
+
+pub fn of_sheet(mut sheet: Sheet, path: &str, purpose: Purpose) -> Result<Gd<SpriteFrames>> {
     let textures = textures(&mut sheet, purpose).map_err(|error| error.in_file(path))?;
     for warning in &sheet.warnings {
         godot_warn!("{path}: {warning}");
@@ -32,7 +37,7 @@ pub fn load(path: &str, files: &mut EngineFiles, options: &Options, purpose: Pur
 /// Decodes the pages and turns the frames upright. Gives a texture for each page that a frame still uses.
 fn textures(sheet: &mut Sheet, purpose: Purpose) -> Result<Vec<Option<Gd<Texture2D>>>> {
     let mut images = sheet.pages.iter().map(image).collect::<Result<Vec<_>>>()?;
-    sheet.turn_upright(|page| Rgba::of(&mut images[page]))?;
+    sheet.turn_upright(|page| Rgba::of(images[page].as_mut()))?;
     for page in &sheet.pages[images.len()..] {
         images.push(image(page)?);
     }
@@ -40,27 +45,41 @@ fn textures(sheet: &mut Sheet, purpose: Purpose) -> Result<Vec<Option<Gd<Texture
     for frame in &sheet.frames {
         used[frame.page] = true;
     }
-    let texture = |mut image: Gd<Image>| {
-        if purpose == Purpose::Import {
-            image.convert(Format::RGBA8);
-            image.fix_alpha_edges();
-        }
-        ImageTexture::create_from_image(&image).map(Gd::upcast)
+    let texture = |page: &Page, image: Option<Gd<Image>>| match page {
+        Page::Texture { path, .. } => try_load(path.as_str()).ok(),
+        _ => ImageTexture::create_from_image(&bleed_edges(image?, page.size(), purpose)).map(Gd::upcast),
     };
-    Ok(images.into_iter().zip(used).map(|(image, used)| used.then(|| texture(image)).flatten()).collect())
+    let pages = sheet.pages.iter().zip(images).zip(used);
+    Ok(pages.map(|((page, image), used)| used.then(|| texture(page, image)).flatten()).collect())
 }
 
-fn image(page: &Page) -> Result<Gd<Image>> {
+fn bleed_edges(mut image: Gd<Image>, [width, height]: [u32; 2], purpose: Purpose) -> Gd<Image> {
+    if purpose == Purpose::Import {
+        image.convert(Format::RGBA8);
+        image.fix_alpha_edges();
+    } else if ![Format::RGB8, Format::L8].contains(&image.get_format()) {
+        let mut pixels = Rgba::of(Some(&mut image)).0;
+        throng_sheets::bleed_edges(pixels.as_mut_slice(), width as usize);
+        image.set_data(width as i32, height as i32, false, Format::RGBA8, &pixels);
+    }
+    image
+}
+
+/// A page's pixels, unless it is a texture already.
+fn image(page: &Page) -> Result<Option<Gd<Image>>> {
     let [width, height] = page.size().map(|side| side as i32);
     let file = match page {
         Page::File(file) => file,
+        Page::Texture { .. } => return Ok(None),
         Page::Pixels(bitmap) => {
             let data = PackedByteArray::from(bitmap.pixels.as_flattened());
             let image = Image::create_from_data(width, height, false, Format::RGBA8, &data);
-            return image.ok_or_else(|| Error::new("its frames do not fit in an image", "Make the sheet smaller"));
+            let too_large = || Error::new("its frames do not fit in an image", "Make the sheet smaller");
+            return image.map(Some).ok_or_else(too_large);
         }
     };
-    let (mut image, bytes) = (Image::new_gd(), PackedByteArray::from(file.bytes.as_slice()));
+    let mut image = Image::new_gd();
+    let bytes = PackedByteArray::from(file.bytes.as_slice());
     let code = match file.encoding {
         Encoding::Png => image.load_png_from_buffer(&bytes),
         Encoding::Jpeg => image.load_jpg_from_buffer(&bytes),
@@ -71,14 +90,15 @@ fn image(page: &Page) -> Result<Gd<Image>> {
     if code != Code::OK || image.get_size() != Vector2i::new(width, height) {
         return Err(Error::new(format!("the image \"{}\" is cut off or damaged", file.path), "Export it again"));
     }
-    Ok(image)
+    Ok(Some(image))
 }
 
 /// An image's own bytes, not a copy of them.
 struct Rgba(PackedByteArray);
 
 impl Rgba {
-    fn of(image: &mut Gd<Image>) -> Self {
+    fn of(image: Option<&mut Gd<Image>>) -> Self {
+        let Some(image) = image else { return Self(PackedByteArray::new()) };
         image.convert(Format::RGBA8);
         Self(image.get_data())
     }
@@ -97,7 +117,10 @@ fn build(sheet: &Sheet, pages: &[Option<Gd<Texture2D>>]) -> Gd<SpriteFrames> {
         let name = add_clip(&mut result, &clip.name, clip.fps, clip.looped);
         for step in &clip.steps {
             let frame = &sheet.frames[step.frame];
-            let texture = textures[step.frame].get_or_insert_with(|| trimmed(pages[frame.page].as_ref(), frame));
+            let page = pages[frame.page].as_ref();
+            let texture = textures[step.frame].get_or_insert_with(|| {
+                page.filter(|_| frame.is_whole_image).cloned().unwrap_or_else(|| trimmed(page, frame))
+            });
             result.add_frame_ex(&name, &*texture).duration(step.duration).done();
         }
     }

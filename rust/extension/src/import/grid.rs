@@ -7,6 +7,7 @@ use godot::prelude::*;
 use throng_sheets::{Error, Grid, Result, limits};
 
 use super::frames;
+use super::variants::{shown, text};
 
 const EXAMPLE: &str =
     "Write each clip like {\"move\": {\"first\": 0, \"count\": 6}} or {\"move\": {\"cells\": [0, 4]}}";
@@ -82,14 +83,6 @@ fn read_clip(value: &Variant) -> Result<GridClip> {
         (_, None, None) => return Err(Error::new("it has neither count nor cells", EXAMPLE)),
     };
     Ok(GridClip { cells, fps, looped })
-}
-
-fn text(value: &Variant) -> Option<String> {
-    matches!(value.get_type(), VariantType::STRING | VariantType::STRING_NAME).then(|| value.to_string())
-}
-
-fn shown(value: &Variant) -> String {
-    text(value).map_or_else(|| format!("{:.60}", value.to_string()), |text| format!("\"{text:.60}\""))
 }
 
 fn number(value: &Variant) -> Option<f64> {

@@ -5,11 +5,13 @@ mod files;
 mod frames;
 mod grid;
 mod import_file;
+mod strips;
+mod variants;
 
 use godot::classes::resource_loader::CacheMode;
-use godot::classes::{FileAccess, ResourceLoader, ResourceUid, SpriteFrames, Texture2D};
+use godot::classes::{DirAccess, FileAccess, ResourceLoader, ResourceUid, SpriteFrames, Texture2D};
 use godot::prelude::*;
-use throng_sheets::{Error, Result};
+use throng_sheets::{Error, Options, Result};
 
 use self::files::EngineFiles;
 use self::frames::Purpose;
@@ -20,15 +22,19 @@ use crate::support::paths::is_in_project;
 /// Makes [SpriteFrames] from sprite sheets while the game runs.
 ///
 /// Sheets that lie in the project need no code: the editor imports them, and you drag them onto a `sprite_frames`
-/// property. Use this class for mods and other files from outside, and for plain grids. Call it on the main thread.
+/// property. Use this class for mods and other files from outside, and for strips and grids. Call it on the main thread.
 #[derive(GodotClass)]
 #[class(no_init, base = Object)]
 pub struct ThrongSheets;
 
 #[godot_api]
 impl ThrongSheets {
-    /// Reads an Aseprite file, Aseprite or TexturePacker JSON, or Sparrow XML, from a `res://`, `user://` or absolute
-    /// path. The format is told by the content, and every call gives a new resource.
+    /// Reads an Aseprite file, Aseprite or TexturePacker JSON, a `.tpsheet`, Sparrow XML, a libGDX `.atlas` or a folder
+    /// of images, from a `res://`, `user://` or absolute path. The format is told by the content, and every call gives
+    /// a new resource.
+    ///
+    /// In a folder, `Idle.png` and `Hit (36x30).png` are strips, and numbered images are frames. A folder in the
+    /// project gives frames of the project's own textures.
     ///
     /// A sheet can name images only in its own folder and those below, or anywhere in the project if it lies there. A
     /// sheet that the editor has imported is read with its import options.
@@ -36,6 +42,9 @@ impl ThrongSheets {
     /// On failure it reports an error and returns `null`; see `get_last_error`.
     #[func]
     fn load_file(path: GString) -> Option<Gd<SpriteFrames>> {
+        if path.is_empty() {
+            return report("load_file", Err(Error::new("path is empty", "Give the path of a sheet or a folder")));
+        }
         report("load_file", load(&full_path(&path)))
     }
 
@@ -64,7 +73,40 @@ impl ThrongSheets {
         report("from_grid", grid::cut(texture, frame_size, &clips, margin, spacing))
     }
 
-    /// Why the last `load_file` or `from_grid` failed, with the place and the fix. Empty if it succeeded.
+    /// Makes a looping clip of each texture in `strips`, whose keys are the clips' names. A strip's frames lie in a
+    /// row, a column or a grid, and fill it.
+    ///
+    /// With no `frame_size`, it is read from a key or a file name like `Run (36x30).png`, or else frames are square.
+    ///
+    /// ```gdscript
+    /// var frames := ThrongSheets.from_strips({
+    ///     "idle": preload("res://orc/idle.png"),
+    ///     "walk": preload("res://orc/walk.png"),
+    /// })
+    /// ```
+    ///
+    /// On failure it reports an error and returns `null`; see `get_last_error`.
+    #[func]
+    fn from_strips(
+        strips: AnyDictionary,
+        #[opt(default = Vector2i::ZERO)] frame_size: Vector2i,
+        #[opt(default = 10.0)] fps: f64,
+    ) -> Option<Gd<SpriteFrames>> {
+        report("from_strips", strips::cut(&strips, frame_size, fps))
+    }
+
+    // For the editor's menu: as `load_file`, as if `folder` held only `images`.
+    #[func]
+    fn _load_images(folder: GString, images: PackedStringArray) -> Option<Gd<SpriteFrames>> {
+        let folder = with_slash(&full_path(&folder));
+        let relative = |image: &GString| Some(full_path(image).strip_prefix(&folder)?.to_owned());
+        let images: Vec<String> = images.as_slice().iter().filter_map(relative).collect();
+        let mut files = EngineFiles::around(&folder);
+        let sheet = throng_sheets::open_images(&folder, &images, &mut files, &Options::default());
+        report("load_file", sheet.and_then(|sheet| frames::of_sheet(sheet, &folder, Purpose::Play)))
+    }
+
+    /// Why the last `load_file`, `from_strips` or `from_grid` failed, with the place and the fix. Empty if it succeeded.
     #[func]
     fn get_last_error() -> GString {
         context::get().last_sheet_error.borrow().as_str().into()
@@ -83,7 +125,17 @@ fn full_path(path: &GString) -> String {
     if path.is_relative_path() { format!("res://{path}") } else { path.to_string() }
 }
 
+fn with_slash(folder: &str) -> String {
+    if folder.ends_with('/') { folder.to_owned() } else { format!("{folder}/") }
+}
+
 fn load(path: &str) -> Result<Gd<SpriteFrames>> {
+    if DirAccess::dir_exists_absolute(path) {
+        let folder = with_slash(path);
+        let mut files = EngineFiles::around(&folder);
+        let sheet = throng_sheets::open_folder(&folder, &mut files, &Options::default())?;
+        return frames::of_sheet(sheet, &folder, Purpose::Play);
+    }
     let import_file = is_in_project(path).then(|| ImportFile::read(path)).filter(ImportFile::is_ours);
     let is_resource = [".tres", ".res"].iter().any(|extension| path.to_lowercase().ends_with(extension));
     // An exported game holds the import in place of the sheet.

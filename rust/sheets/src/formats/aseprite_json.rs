@@ -1,11 +1,9 @@
 //! The JSON that Aseprite exports: TexturePacker's frames, with durations, tags, slices and cels.
 
-use std::collections::HashMap;
-
-use super::{aseprite_sources, packer};
+use super::{aseprite_layers, aseprite_sources, packer};
 use crate::draft::{Draft, Playback, Slice, TagRange};
 use crate::json::Json;
-use crate::{Frame, Result, limits};
+use crate::{Result, limits};
 
 pub fn is_aseprite(root: &Json) -> bool {
     let meta = root.get("meta");
@@ -24,10 +22,17 @@ pub fn read(root: &Json, path: &str, draft: &mut Draft) -> Result<()> {
     let meta = root.get("meta");
     let tags = meta.get("frameTags").items();
     limits::check(tags.len() as u64, limits::FRAMES, "clips")?;
-    let ranges = tags.iter().map(range).collect::<Result<Vec<_>>>()?;
+    // Ignore Empty ends a tag at -1 if it leaves out all its frames. It has then renumbered the other tags too.
+    let is_emptied = |tag: &&Json| tag.int("to").is_ok_and(|to| to < 0);
+    let are_renumbered = tags.iter().any(|tag| is_emptied(&tag));
+    let ranges = tags.iter().filter(|tag| !is_emptied(tag)).map(range).collect::<Result<Vec<_>>>()?;
     let slices = meta.get("slices").items().iter().map(slice).collect::<Result<Vec<_>>>()?;
 
-    let mut layers = split_layers(meta, &draft.frames);
+    let layer_names: Vec<&str> =
+        meta.get("layers").items().iter().filter_map(|layer| layer.get("name").text()).collect();
+    let split = aseprite_layers::split(&layer_names, &draft.frames, &ranges);
+    let last_number = (split.len() > 1).then(|| aseprite_sources::last_number(&draft.frames)).flatten();
+    let mut layers: Vec<_> = split.into_iter().map(|(name, frames)| (Some(name), frames)).collect();
     if layers.is_empty() {
         layers.push((None, (0..draft.frames.len()).collect()));
     }
@@ -35,14 +40,15 @@ pub fn read(root: &Json, path: &str, draft: &mut Draft) -> Result<()> {
     let several = layers.len() > 1;
     for (layer, frames) in layers {
         let mut ranges = ranges.clone();
-        let frames = match aseprite_sources::restore_empty_frames(&ranges, &frames, draft)? {
-            Some(timeline) => timeline,
-            None => {
-                let names: Vec<&str> = frames.iter().map(|&frame| draft.frames[frame].name.as_str()).collect();
-                aseprite_sources::locate(&mut ranges, &names);
-                frames
-            }
+        let restored = match are_renumbered {
+            true => None,
+            false => aseprite_sources::restore_empty_frames(&ranges, &frames, last_number, draft)?,
         };
+        let frames = restored.unwrap_or_else(|| {
+            let names: Vec<&str> = frames.iter().map(|&frame| draft.frames[frame].name.as_str()).collect();
+            aseprite_sources::locate(&mut ranges, &names);
+            frames
+        });
         let prefix = layer.filter(|_| several).map(|layer| format!("{layer}/")).unwrap_or_default();
         draft.add_tag_ranges(&prefix, &ranges, &frames)?;
         draft.add_pivots(&slices, &frames);
@@ -78,28 +84,6 @@ fn slice(slice: &Json) -> Result<Slice> {
     let shown = |key: &&Json| !key.get("pivot").is_null() && !key.size("bounds").is_ok_and(|size| size.contains(&0));
     let keys: Result<_> = slice.get("keys").items().iter().filter(shown).map(key).collect();
     Ok(Slice { keys: keys.map_err(|error| error.at(format_args!("slice \"{name:.200}\"")))?, name })
-}
-
-/// With Split Layers, each layer has its own run of frames, named `hero (layer) 0`, and the tags hold for each run.
-fn split_layers<'j>(meta: &'j Json, frames: &[Frame]) -> Vec<(Option<&'j str>, Vec<usize>)> {
-    let layers = meta.get("layers").items();
-    if layers.len() as u64 > limits::PAGES {
-        return Vec::new();
-    }
-    let names: Vec<&str> = layers.iter().filter_map(|layer| layer.get("name").text()).collect();
-    let marks: Vec<String> = names.iter().map(|name| format!("({name})")).collect();
-    let mut runs = Vec::new();
-    let mut run_of = HashMap::new();
-    for (index, frame) in frames.iter().enumerate() {
-        let marked = (0..names.len()).filter(|&layer| frame.name.contains(&marks[layer]));
-        let Some(layer) = marked.max_by_key(|&layer| names[layer].len()) else { return Vec::new() };
-        let run = *run_of.entry(layer).or_insert(runs.len());
-        if run == runs.len() {
-            runs.push((Some(names[layer]), Vec::new()));
-        }
-        runs[run].1.push(index);
-    }
-    runs
 }
 
 fn add_events(meta: &Json, only_layer: Option<&str>, frames: &[usize], draft: &mut Draft) {

@@ -13,25 +13,49 @@ use crate::{Frame, Result, limits};
 /// Past this many pairs of a tag and a run of frames, names are not searched.
 const MOST_PAIRS: usize = 1 << 20;
 
-/// After Ignore Empty, the frames' numbers have gaps and the tags run past the end. Gives the timeline with blank
-/// frames in those gaps.
-pub fn restore_empty_frames(ranges: &[TagRange], frames: &[usize], draft: &mut Draft) -> Result<Option<Vec<usize>>> {
+pub fn last_number(frames: &[Frame]) -> Option<u64> {
+    frames.iter().filter_map(|frame| names::split(&frame.name).number).max()
+}
+
+/// Ignore Empty leaves frames out, but the tags and the names' numbers still count them. Gives the timeline with blank
+/// frames in their places, or nothing if none was left out. With Split Layers, `sheet_last` is the highest number of
+/// any layer.
+pub fn restore_empty_frames(
+    ranges: &[TagRange],
+    frames: &[usize],
+    sheet_last: Option<u64>,
+    draft: &mut Draft,
+) -> Result<Option<Vec<usize>>> {
     let names: Vec<FrameName> = frames.iter().map(|&frame| names::split(&draft.frames[frame].name)).collect();
     let Some(numbers) = names.iter().map(|name| name.number).collect::<Option<Vec<u64>>>() else { return Ok(None) };
-    let (Some(end), Some(&last)) = (ranges.iter().map(|range| range.to).max(), numbers.last()) else { return Ok(None) };
-    let one_sprite = names.windows(2).all(|pair| pair[0].stem == pair[1].stem && pair[0].number < pair[1].number);
-    let has_gaps = one_sprite && last - numbers[0] >= numbers.len() as u64;
-    if !has_gaps || end < frames.len() || end as u64 > last || last >= limits::FRAMES {
+    let Some(last_tagged) = ranges.iter().map(|range| range.to as u64).max() else { return Ok(None) };
+    let Some(&own_last) = numbers.last() else { return Ok(None) };
+    let last = sheet_last.unwrap_or(own_last);
+    let is_one_sprite = names.windows(2).all(|pair| pair[0].stem == pair[1].stem && pair[0].number < pair[1].number);
+    if !is_one_sprite || last_tagged > last || last >= limits::FRAMES {
         return Ok(None);
     }
+    let count = numbers.len() as u64;
+    let has_gaps = own_last - numbers[0] >= count || own_last < last;
+    // Numbers that are mostly gaps, such as 0, 10, 20, were given by hand.
+    let is_plausible = sheet_last.is_some() || last < 2 * count;
+    if last_tagged < count && !(has_gaps && is_plausible) {
+        return Ok(None);
+    }
+    let Frame { size, millis, page, .. } = draft.frames[frames[0]];
+    let mut blank = Frame { size, millis, page, ..Frame::default() };
+    let mut present = numbers.into_iter().zip(frames).peekable();
     let mut timeline = Vec::new();
-    for (&frame, number) in frames.iter().zip(numbers) {
-        while (timeline.len() as u64) < number {
-            let Frame { size, millis, page, .. } = draft.frames[frame];
-            timeline.push(draft.frames.len());
-            draft.add_frame(Frame { size, millis, page, ..Frame::default() })?;
+    for number in 0..=last {
+        if let Some(&(_, &next)) = present.peek() {
+            blank.millis = draft.frames[next].millis;
         }
-        timeline.push(frame);
+        if let Some((_, &frame)) = present.next_if(|&(own, _)| own == number) {
+            timeline.push(frame);
+        } else {
+            timeline.push(draft.frames.len());
+            draft.add_frame(blank.clone())?;
+        }
     }
     Ok(Some(timeline))
 }

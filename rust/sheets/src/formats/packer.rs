@@ -1,4 +1,4 @@
-//! TexturePacker's JSON and its relatives: hash, array, Phaser's several pages, PixiJS animations and related packs.
+//! TexturePacker's JSON and its relatives: hash, array, `.tpjson`, Phaser's several pages, PixiJS animations and related packs.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,6 +7,7 @@ use crate::files::Sandbox;
 use crate::json::Json;
 use crate::limits::{self, Budget};
 use crate::open::{Confidence, unknown_format};
+use crate::polygon::Mesh;
 use crate::{Error, Frame, Rect, Result, names, text};
 
 pub fn detect(text: &str) -> Confidence {
@@ -38,7 +39,7 @@ pub fn read(root: &Json, path: &str, sandbox: &mut Sandbox, text_budget: &mut Bu
         add().map_err(|error| error.in_file(&path))?;
         next += 1;
     }
-    if packs.animations.is_empty() { draft.add_implied_tags() } else { add_animations(packs.animations, draft) }
+    add_clips(packs.animations, draft)
 }
 
 /// The files of a sheet that PixiJS's `related_multi_packs` ties together.
@@ -47,19 +48,14 @@ struct Packs {
     paths: Vec<String>,
     /// The `(folder, name)` pairs already looked up. Every pack lists all the others, so most come many times.
     asked: HashSet<(String, String)>,
-    animations: Vec<(String, Vec<String>)>,
+    animations: Vec<Animation>,
 }
 
 impl Packs {
     fn add(&mut self, root: &Json, path: &str, sandbox: &mut Sandbox, draft: &mut Draft) -> Result<()> {
         add_pages(root, path, draft)?;
-        for (name, list) in root.get("animations").entries() {
-            if let Some(frames) = list.items().iter().map(Json::name).collect::<Option<Vec<_>>>()
-                && !frames.is_empty()
-            {
-                self.animations.push((name.to_string(), frames));
-            }
-        }
+        let listed = root.get("animations").entries().iter().filter_map(|(name, frames)| animation(name, frames));
+        self.animations.extend(listed);
         for written in root.get("meta").get("related_multi_packs").items().iter().filter_map(Json::text) {
             if !self.asked.insert((crate::files::split(path).0.to_owned(), written.to_owned())) {
                 continue;
@@ -74,8 +70,21 @@ impl Packs {
     }
 }
 
-/// Packs may each list a whole animation, or only the frames of it that they hold.
-fn add_animations(animations: Vec<(String, Vec<String>)>, draft: &mut Draft) -> Result<()> {
+/// A clip's name, and the names of its frames.
+pub type Animation = (String, Vec<String>);
+
+/// Gives nothing unless `frames` is a list of one or more names.
+pub fn animation(name: &str, frames: &Json) -> Option<Animation> {
+    let frames: Vec<String> = frames.items().iter().map(Json::name).collect::<Option<_>>()?;
+    (!frames.is_empty()).then(|| (name.to_owned(), frames))
+}
+
+/// Adds the listed animations or, if there are none, the clips that the frames' names imply. Packs may each list a
+/// whole animation, or only the frames of it that they hold.
+pub fn add_clips(animations: Vec<Animation>, draft: &mut Draft) -> Result<()> {
+    if animations.is_empty() {
+        return draft.add_implied_tags();
+    }
     let mut by_name: HashMap<&str, usize> = HashMap::new();
     for shorten in [(|name| name) as fn(&str) -> &str, names::without_extension] {
         for (index, frame) in draft.frames.iter().enumerate() {
@@ -163,18 +172,25 @@ fn frame(entry: &Json) -> Result<Frame> {
     }
 
     let rotated = entry.flag("rotated")?.unwrap_or(false);
-    let share = entry.optional("pivot", Json::point)?.or(entry.optional("anchor", Json::point)?);
+    // Phaser takes `anchor` where there are both.
+    let share = entry.optional("anchor", Json::point)?.or(entry.optional("pivot", Json::point)?);
     let millis = entry.optional("duration", Json::float)?;
     if millis.is_some_and(|millis| millis < 0.0) {
         return Err(entry.wrong("duration", "0 or more"));
     }
     let mut frame = Frame {
         region: Rect { at, size: if rotated { [size[1], size[0]] } else { size } },
-        rotated,
+        quarter_turns: rotated.into(),
         millis: millis.filter(|&millis| millis >= 1e-3),
         pivot: share.map(|share| [0, 1].map(|axis| (share[axis] * f64::from(full[axis])) as f32)),
         ..Frame::default()
     };
     frame.place(offset, full);
+    let mesh = Mesh {
+        vertices: entry.numbers("vertices")?,
+        page_vertices: entry.numbers("verticesUV")?,
+        triangles: entry.numbers("triangles")?,
+    };
+    frame.polygon = mesh.triangles(&frame)?;
     Ok(frame)
 }

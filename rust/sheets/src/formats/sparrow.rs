@@ -5,6 +5,7 @@ use quick_xml::{Reader, XmlVersion};
 
 use crate::draft::{Draft, NamedImage};
 use crate::open::unknown_format;
+use crate::polygon::Mesh;
 use crate::{Error, Frame, Rect, Result, limits, text};
 
 const ATLAS: &str = "TextureAtlas";
@@ -63,10 +64,39 @@ fn read_elements(reader: &mut Reader<&[u8]>, path: &str, draft: &mut Draft) -> R
         } else if is_named(&element, FRAME) {
             let attributes = Attributes::of(&element)?;
             let name = attributes.get("name").unwrap_or_default();
-            draft.add_frame(frame(&attributes, name).map_err(|e| e.at(format_args!("frame \"{name:.200}\"")))?)?;
+            let in_frame = |error: Error| error.at(format_args!("frame \"{name:.200}\""));
+            let mut frame = frame(&attributes, name).map_err(in_frame)?;
+            if opens {
+                frame.polygon = read_mesh(reader).and_then(|mesh| mesh.triangles(&frame)).map_err(in_frame)?;
+            }
+            draft.add_frame(frame)?;
+            continue;
         }
         depth += u64::from(opens);
         limits::check(depth, limits::NESTING, "levels of nesting")?;
+    }
+}
+
+/// Reads to the end of a frame's element. TexturePacker puts a polygon there, as lists of numbers.
+fn read_mesh(reader: &mut Reader<&[u8]>) -> Result<Mesh> {
+    let mut mesh = Mesh::default();
+    loop {
+        match reader.read_event().map_err(malformed)? {
+            Event::Start(element) => {
+                let content = reader.read_text(element.name()).map_err(malformed)?;
+                let list = match element.local_name().into_inner() {
+                    "vertices" => &mut mesh.vertices,
+                    "verticesUV" => &mut mesh.page_vertices,
+                    "triangles" => &mut mesh.triangles,
+                    _ => continue,
+                };
+                let numbers: Option<Vec<f64>> = content.split_whitespace().map(text::number).collect();
+                *list = numbers.ok_or_else(|| Error::damaged("its polygon is not made of numbers"))?;
+            }
+            Event::End(_) => return Ok(mesh),
+            Event::Eof => return Err(Error::damaged("the file is cut off")),
+            _ => {}
+        }
     }
 }
 
@@ -88,13 +118,17 @@ fn image(attributes: &Attributes, path: &str) -> NamedImage {
 fn frame(attributes: &Attributes, name: &str) -> Result<Frame> {
     let rotated = attributes.get("rotated").unwrap_or_default();
     let pivot = [attributes.number("pivotX")?, attributes.number("pivotY")?];
+    // Adobe Animate's "Sparrow v1" has the short names.
+    let side = |key, short| {
+        attributes.count(if attributes.get(key).is_none() && attributes.get(short).is_some() { short } else { key })
+    };
     let mut frame = Frame {
         name: name.to_owned(),
         region: Rect {
             at: [attributes.count("x")?, attributes.count("y")?],
-            size: [attributes.count("width")?, attributes.count("height")?],
+            size: [side("width", "w")?, side("height", "h")?],
         },
-        rotated: text::flag(rotated).ok_or_else(|| attributes.wrong("rotated", "true or false"))?,
+        quarter_turns: text::flag(rotated).ok_or_else(|| attributes.wrong("rotated", "true or false"))?.into(),
         pivot: (pivot != [None, None]).then(|| pivot.map(|part| part.unwrap_or(0.0) as f32)),
         ..Frame::default()
     };

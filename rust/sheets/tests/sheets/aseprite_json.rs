@@ -87,6 +87,61 @@ fn frames_that_the_export_left_out_come_back_blank() {
 }
 
 #[test]
+fn the_names_tell_which_frames_were_left_out() {
+    let names = ["imp 0", "imp 2", "imp 3", "imp 4", "imp 5"];
+    assert_eq!(clips(&names, &[("idle", 0, 2), ("walk", 3, 4)]), "idle: 0 5 1, walk: 2 3");
+    assert_eq!(clips(&["imp 1", "imp 2"], &[("appear", 0, 2)]), "appear: 2 0 1");
+    assert_eq!(clips(&["imp 1", "imp 2"], &[("counted_from_1", 0, 1)]), "counted_from_1: 0 1");
+    assert_eq!(clips(&["imp 0", "imp 10", "imp 20"], &[("by_tens", 0, 2)]), "by_tens: 0 1 2");
+}
+
+#[test]
+fn a_tag_that_ends_at_minus_one_is_left_out() {
+    let mut sheet = tagged(&["imp 1", "imp 3"], &[("hidden", 0, 0), ("walk", 0, 1)]);
+    sheet["meta"]["frameTags"][0]["to"] = json!(-1);
+    assert_eq!(timeline(&open(sheet.to_string())), "walk: 0 1");
+}
+
+#[test]
+fn user_data_may_hold_a_raw_tab_or_line_end() {
+    let mut sheet = tagged(&THREE, &[]);
+    sheet["meta"]["layers"] = json!([{"name": "body", "data": "a\nb", "cels": [{"frame": 2, "data": "hit\thard"}]}]);
+    let sheet = open(sheet.to_string().replace("\\t", "\t").replace("\\n", "\n"));
+    assert_eq!(events(&sheet.clips[0]), [(2, "hit\thard")]);
+}
+
+fn layered(frames: &[&str], layers: &[&str], tags: &[(&str, usize, usize)]) -> String {
+    let mut sheet = tagged(frames, tags);
+    sheet["meta"]["layers"] = layers.iter().map(|name| json!({"name": name})).collect();
+    timeline(&open(sheet.to_string()))
+}
+
+#[test]
+fn split_layers_are_found_however_frames_are_named() {
+    for format in ["cat_L_F", "cat L F.ase", "L/F", "L-F-cat", "F-L", "Arm_L_F", "cat #walk L F"] {
+        let layers = ["Arm", "Left Arm", "Layer 1"];
+        let name = |(layer, frame): (&str, &str)| format.replace('F', frame).replacen('L', layer, 1);
+        let frames: Vec<String> = layers.iter().flat_map(|&layer| [(layer, "0"), (layer, "1")].map(name)).collect();
+        let frames: Vec<&str> = frames.iter().map(String::as_str).collect();
+        let expected = "Arm/walk: 0 1, Left Arm/walk: 2 3, Layer 1/walk: 4 5";
+        assert_eq!(layered(&frames, &layers, &[("walk", 0, 1)]), expected, "{format}");
+    }
+}
+
+#[test]
+fn a_layer_named_like_the_title_or_the_tags_splits_nothing() {
+    assert_eq!(layered(&["cat 0", "cat 1"], &["cat", "hat"], &[("walk", 0, 1)]), "walk: 0 1");
+    let tags = [("idle", 0, 0), ("walk", 1, 1)];
+    assert_eq!(layered(&["idle 0", "walk 0"], &["idle", "walk"], &tags), "idle: 0, walk: 1");
+}
+
+#[test]
+fn a_split_layer_gets_its_empty_frames_back_at_either_end() {
+    let frames = ["h_body_0", "h_body_1", "h_body_2", "h_spark_1"];
+    assert_eq!(layered(&frames, &["body", "spark"], &[("hit", 0, 2)]), "body/hit: 0 1 2, spark/hit: 4 3 5");
+}
+
+#[test]
 fn split_layers_each_get_the_clips() {
     let mut sheet = tagged(&["h (body) 0", "h (body) 1", "h (hat) 0", "h (hat) 1"], &[("walk", 0, 1)]);
     sheet["meta"]["layers"] = json!([{"name": "body"}, {"name": "hat"}]);

@@ -33,7 +33,7 @@ fn assert_sound(mut sheet: Sheet) {
         for axis in 0..2 {
             let length = frame.region.size[axis];
             assert!(length > 0 && frame.region.at[axis] + length <= sheet.pages[frame.page].size()[axis]);
-            assert!(!frame.rotated && frame.offset[axis] + length <= frame.size[axis]);
+            assert!(frame.quarter_turns == 0 && frame.offset[axis] + length <= frame.size[axis]);
         }
     }
     for (index, clip) in sheet.clips.iter().enumerate() {
@@ -144,6 +144,50 @@ fn json_values() {
         (0..rng.usize(1..4)).for_each(|_| damage_value(&mut sheet, rng));
         sheet.to_string().into()
     });
+}
+
+#[test]
+fn tpsheet_values() {
+    survives(|rng| {
+        let mut sheet = crate::tpsheet::sheet();
+        sheet["animations"] = json!([{"name": "a", "frames": ["run_1.png"]}]);
+        damage_value(&mut sheet, rng);
+        sheet.to_string().into()
+    });
+}
+
+#[test]
+fn libgdx_bytes() {
+    survives(|rng| damage_bytes(rng.choice(crate::libgdx::LAYOUTS).unwrap().into(), rng));
+}
+
+#[test]
+fn polygon_values() {
+    survives(|rng| {
+        let mut sheet = crate::polygons::triangle(rng.bool());
+        damage_value(&mut sheet["frames"]["a"], rng);
+        sheet.to_string().into()
+    });
+    survives(|rng| damage_bytes(crate::polygons::XML.into(), rng));
+}
+
+#[test]
+fn folders_of_any_names_and_sizes() {
+    let parts =
+        ["run", "1", "02", " ", "_", "/", "(", ")", "x", "8", "16x8", "×", "_strip", "4", "0", "é", "10000", "px"];
+    let mut opened = 0;
+    for seed in 0..rounds() {
+        let rng = &mut Rng::with_seed(seed);
+        let mut disk = Disk::default();
+        for _ in 0..rng.usize(1..6) {
+            let name: String = (0..rng.usize(..6)).map(|_| rng.choice(parts).unwrap()).collect();
+            let [width, height] = [0; 2].map(|_| rng.choice([0, 1, 8, 8, 8, 16, 16, 24, 64]).unwrap());
+            disk = disk.with(&format!("art/a{name}.png"), png(width, height));
+        }
+        opened +=
+            u64::from(throng_sheets::open_folder("art/", &mut disk, &Options::default()).map(assert_sound).is_ok());
+    }
+    assert!((rounds() / 50..rounds()).contains(&opened), "{opened} opened");
 }
 
 #[test]

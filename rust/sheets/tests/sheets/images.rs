@@ -14,7 +14,7 @@ fn search(written: &str, files: &[&str], project: Option<&str>) -> (Result<Strin
     let sheet = throng_sheets::open("mods/orc/orc.json", project, &mut disk, &Options::default());
     let found = sheet.map_err(|error| error.to_string()).map(|mut sheet| match sheet.pages.remove(0) {
         Page::File(image) => image.path,
-        Page::Pixels(_) => unreachable!(),
+        _ => unreachable!(),
     });
     (found, disk.touched)
 }

@@ -52,6 +52,13 @@ fn pivots_and_anchors_are_shares_of_the_untrimmed_frame() {
 }
 
 #[test]
+fn an_anchor_wins_over_a_pivot() {
+    let both =
+        json!({"frame": {"x": 0, "y": 0, "w": 2, "h": 2}, "pivot": {"x": 0, "y": 0}, "anchor": {"x": 0.5, "y": 1}});
+    assert_eq!(open(with_frame(both)).clips[0].pivots, [[1.0, 2.0]]);
+}
+
+#[test]
 fn a_cropped_frame_has_no_margin() {
     let cropped = frame(json!({"frame": {"x": 0, "y": 0, "w": 4, "h": 4}, "trimmed": false,
         "spriteSourceSize": {"x": 3, "y": 3, "w": 4, "h": 4}, "sourceSize": {"w": 4, "h": 4}}));

@@ -20,6 +20,23 @@ fn names_imply_clips() {
 }
 
 #[test]
+fn animate_appends_four_digits_to_a_name_that_may_end_in_digits() {
+    let clips = |names: &[&str]| {
+        let frames: Vec<String> = names.iter().map(|name| square(name, "")).collect();
+        timeline(&open(atlas(&frames.iter().map(String::as_str).collect::<Vec<_>>())))
+    };
+    assert_eq!(clips(&["crab10001", "crab10000", "crab20000"]), "crab1: 1 0, crab2: 2");
+    assert_eq!(clips(&["hit0000", "hit 20000", "hit 20001"]), "hit: 0, hit 2: 1 2");
+    assert_eq!(clips(&["idle instance 10000", "idle instance 10001"]), "idle instance: 0 1");
+    assert_eq!(clips(&["a_00000", "a_09999", "a_10000"]), "a: 0 1 2");
+}
+
+#[test]
+fn sparrow_v1_says_w_and_h() {
+    assert_eq!(open(atlas(&[r#"name="a" x="1" y="2" w="4" h="4""#])), open(atlas(&[&square("a", "")])));
+}
+
+#[test]
 fn trims_are_negative_and_a_rotated_size_is_as_in_the_image() {
     let frame = r#"name="a" x="10" y="20" width="2" height="1" rotated="true"
         frameX="-1" frameY="0" frameWidth="2" frameHeight="2""#;

@@ -44,6 +44,10 @@ impl Files for Disk {
         self.files.keys().filter_map(|path| Some(path.strip_prefix(folder)?.split('/').next()?.to_owned())).collect()
     }
 
+    fn is_folder(&mut self, path: &str) -> bool {
+        self.files.keys().any(|file| file.strip_prefix(path).is_some_and(|rest| rest.starts_with('/')))
+    }
+
     fn read(&mut self, path: &str, limit: u64) -> Result<Vec<u8>> {
         self.touched.push(path.to_owned());
         let bytes = self.files.get(path).ok_or_else(|| Error::new("there is no such file", "Check the path"))?;

@@ -1,8 +1,8 @@
 //! Imports sheets in the editor, with nothing to enable.
 //!
-//! The editor gives an importer every file of an extension, so ours claims only `.aseprite` and `.ase`. JSON and XML
-//! sheets are found by their content and given an `.import` file each, which is all that loading, exporting and the
-//! Import dock need. This plugin keeps those files up to date.
+//! The editor gives an importer every file of an extension, so ours claims only those that are always sheets.
+//! JSON and XML sheets are found by their content and given an `.import` file each, which is all that loading,
+//! exporting and the Import dock need. This plugin keeps those files up to date.
 //!
 //! The importer itself is a script, because the editor calls importers from other threads, where no Rust may run.
 

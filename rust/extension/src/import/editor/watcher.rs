@@ -22,9 +22,9 @@ type Stamps = Vec<(String, String)>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
-    /// JSON and XML sheets, and Aseprite files whose import by the editor failed.
+    /// Sheets that name images, and Aseprite files whose import by the editor failed.
     TextSheets,
-    /// Every Aseprite file too, for when the editor scanned the project without our importer.
+    /// Also the files that the editor would import, for when the editor scanned the project without our importer.
     AllSheets,
 }
 
@@ -79,7 +79,7 @@ impl SheetWatcher {
     /// Gives the sheets that it imported.
     pub fn scan(&mut self, scope: Scope) -> Vec<String> {
         if scope == Scope::AllSheets {
-            self.seen.retain(|file, _| !is_aseprite(file));
+            self.seen.retain(|file, _| !is_aseprite(file) && !is_claimed_text(file));
         }
         let candidates = candidates();
         self.seen.retain(|file, _| candidates.contains(file));
@@ -148,12 +148,17 @@ impl SheetWatcher {
     }
 }
 
-fn has_extension(file: &str, extensions: [&str; 2]) -> bool {
+fn has_extension(file: &str, extensions: &[&str]) -> bool {
     file.rsplit_once('.').is_some_and(|(_, own)| extensions.iter().any(|known| known.eq_ignore_ascii_case(own)))
 }
 
 fn is_aseprite(file: &str) -> bool {
-    has_extension(file, ["aseprite", "ase"])
+    has_extension(file, &["aseprite", "ase"])
+}
+
+/// The editor imports these when they change, but does not know that they depend on images.
+fn is_claimed_text(file: &str) -> bool {
+    has_extension(file, &["tpsheet", "tpjson", "atlas"])
 }
 
 /// How sure it is that `file` is a sheet that the watcher, and not the editor, must import.
@@ -164,6 +169,9 @@ fn needs_import(file: &str, import_file: &ImportFile, scope: Scope) -> Confidenc
         sure(import_file.is_ours() && import_file.has_failed())
     } else if import_file.exists {
         sure(import_file.is_ours())
+    } else if is_claimed_text(file) {
+        // Left to the editor, which knows whether another addon has an importer for it.
+        sure(scope == Scope::AllSheets)
     } else {
         let bytes = EngineFiles::around(file).read(file, limits::TEXT_BYTES);
         bytes.map_or(Confidence::None, |bytes| throng_sheets::detect(&bytes))
@@ -195,7 +203,7 @@ fn candidates() -> BTreeSet<String> {
                 if !ignored && (kind.is_dir() || path.canonicalize().is_ok_and(|real| followed.insert(real))) {
                     folders.push((format!("{folder}{name}/"), path));
                 }
-            } else if is_aseprite(&name) || has_extension(&name, ["json", "xml"]) {
+            } else if is_aseprite(&name) || is_claimed_text(&name) || has_extension(&name, &["json", "xml"]) {
                 found.insert(format!("{folder}{name}"));
             }
         }

@@ -18,7 +18,7 @@ use self::render::Renderer;
 use crate::draft::{Draft, DraftPage};
 use crate::limits::{self, Budget};
 use crate::options::Patterns;
-use crate::{Bitmap, Error, Frame, Rect, Result, atlas};
+use crate::{Bitmap, Error, Frame, Page, Rect, Result, atlas};
 
 pub fn has_magic(bytes: &[u8]) -> bool {
     bytes.get(4..6) == Some(&[0xE0, 0xA5])
@@ -78,7 +78,7 @@ fn add_frames(document: &Document, plans: &[Plan], draft: &mut Draft) -> Result<
         bitmaps[index] = bitmap;
     }
     let (pages, places) = atlas::pack(&bitmaps);
-    draft.pages.extend(pages.into_iter().map(DraftPage::Pixels));
+    draft.pages.extend(pages.into_iter().map(Page::Pixels).map(DraftPage::Ready));
     for (index, (frame, (bitmap, offset))) in document.frames.iter().zip(shown).enumerate() {
         let (page, region) = places[bitmap];
         let millis = (frame.millis > 0).then(|| frame.millis.into());
