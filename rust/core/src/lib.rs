@@ -22,11 +22,11 @@ pub use base::limits::LimitError;
 pub use base::simd::prefetch;
 pub use base::time::{Ticks, seconds, ticks};
 pub use base::{limits, range, threads};
-pub use clip::{Clip, ClipSet, ClipSpec, Frame, Name};
+pub use clip::{Clip, ClipSet, ClipSpec, Frame, Name, Naming};
 pub use events::{HitReport, Listening, NodeEvent, NodeSignal, Report, Signal, SignalBatch};
 pub use kind::{
     AttackSpec, ContactSpec, ControllerSpec, EffectSpec, EventSpec, Kind, KindSpec, LayerSpec, OnWall, Playback,
-    StateId, StateSpec,
+    StateAnimation, StateId, StateSpec,
 };
 pub use nav::{Obstacles, ObstaclesError};
 pub use sim::{Step, World};

@@ -1,11 +1,13 @@
 //! The timing of one `SpriteFrames`, validated and laid out flat.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
 
-use super::direction_words::{self, Direction};
+use super::direction_words::Direction;
 use super::directional_set::DirectionalSet;
-use super::{Heading, Mirror, Name};
+use super::guess::Candidate;
+use super::{Name, Naming, grouping};
 use crate::base::limits::{self, LimitError, at_most};
 use crate::base::time::{Ticks, ticks};
 
@@ -39,7 +41,7 @@ pub struct Frame {
     pub(crate) clip: u16,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Clip {
     pub spec: ClipSpec,
     /// The index of its first frame in the set's array.
@@ -61,24 +63,23 @@ impl Clip {
     }
 }
 
-/// What a layer plays: one clip or, if it `turns`, whichever clip of that clip's directional set suits the heading.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Motion {
-    pub clip: u16,
-    pub turns: bool,
-}
-
 /// Read-only clips, sorted by name, with all their frames in one array.
 #[derive(Debug)]
 pub struct ClipSet {
     clips: Vec<Clip>,
     frames: Vec<Frame>,
-    directional_sets: Vec<DirectionalSet>,
+    pub(super) directional_sets: Vec<DirectionalSet>,
+    /// See [`Naming::prefix`].
+    pub(super) prefix: Name,
+    /// Made when a name is first looked up by its words.
+    pub(super) candidates: OnceLock<Vec<Candidate>>,
+    /// Whether the user has been told of a guess among these clips.
+    pub(crate) is_guess_reported: AtomicBool,
 }
 
 impl Default for ClipSet {
     fn default() -> Self {
-        let mut set = Self { clips: Vec::new(), frames: Vec::new(), directional_sets: Vec::new() };
+        let mut set = Self::ungrouped(Vec::new(), Vec::new(), Name::default());
         set.push(ClipSpec { name: "".into(), fps: 0.0, loops: false, ping_pong: false, durations: Vec::new() });
         set
     }
@@ -96,8 +97,23 @@ impl ClipSet {
         for spec in specs {
             set.push(spec);
         }
-        set.group_by_direction();
+        set.group_by_direction(&[]);
         Ok(set)
+    }
+
+    fn ungrouped(clips: Vec<Clip>, frames: Vec<Frame>, prefix: Name) -> Self {
+        let directional_sets = Vec::new();
+        Self { clips, frames, directional_sets, prefix, candidates: OnceLock::new(), is_guess_reported: false.into() }
+    }
+
+    /// The same clips and frames, with their names read as a controller asks. A prefix that no clip has is ignored.
+    pub fn with_naming(&self, naming: &Naming) -> Self {
+        let clips = self.clips.iter().map(|clip| Clip { set: None, ..clip.clone() }).collect();
+        let prefix = if self.has_prefix(&naming.prefix) { naming.prefix.clone() } else { Name::default() };
+        let mut set = Self::ungrouped(clips, self.frames.clone(), prefix);
+        let numbered: Vec<_> = naming.numbered_directions.iter().map(|text| Direction::parse(text)).collect();
+        set.group_by_direction(&numbered);
+        set
     }
 
     fn push(&mut self, spec: ClipSpec) {
@@ -127,27 +143,18 @@ impl ClipSet {
         self.clips.push(Clip { spec, first, length: end, runs, set: None });
     }
 
-    fn group_by_direction(&mut self) {
-        let drawn = || (0u16..).zip(&self.clips).filter(|(_, clip)| clip.frames() > 0);
-        let mut groups: BTreeMap<String, (Name, Vec<(Direction, u16)>)> = BTreeMap::new();
-        for (index, clip) in drawn() {
-            if let Some((base, direction)) = direction_words::split(&clip.spec.name) {
-                let (_, members) = groups.entry(base.to_lowercase()).or_insert_with(|| (base.into(), Vec::new()));
-                members.push((direction, index));
-            }
+    fn group_by_direction(&mut self, numbered: &[Option<Direction>]) {
+        let names: Vec<(u16, &Name)> = self.drawn().map(|(index, clip)| (index, &clip.spec.name)).collect();
+        let grouping = grouping::group(&names, numbered);
+        for (clip, set) in grouping.members {
+            self.clips[usize::from(clip)].set = Some(set);
         }
-        for (index, clip) in drawn().filter(|(_, clip)| direction_words::split(&clip.spec.name).is_none()) {
-            if let Some((name, members)) = groups.get_mut(&clip.spec.name.to_lowercase()) {
-                *name = clip.spec.name.clone();
-                members.push((Direction::default(), index));
-            }
-        }
-        for (name, members) in groups.into_values() {
-            for &(_, clip) in &members {
-                self.clips[usize::from(clip)].set = Some(self.directional_sets.len() as u16);
-            }
-            self.directional_sets.push(DirectionalSet::new(name, &members));
-        }
+        self.directional_sets = grouping.sets;
+    }
+
+    /// The clips that have frames, with their indices.
+    pub(super) fn drawn(&self) -> impl Iterator<Item = (u16, &Clip)> {
+        (0..).zip(&self.clips).filter(|(_, clip)| clip.frames() > 0)
     }
 
     /// Every clip, by name, after [`NO_CLIP`].
@@ -158,31 +165,6 @@ impl ClipSet {
     /// Every frame of every clip, in the order of [`Self::clips`].
     pub fn all_frames(&self) -> &[Frame] {
         &self.frames
-    }
-
-    /// The names that directional clips share, such as `walk` for `walk_left`.
-    pub fn directional_names(&self) -> impl Iterator<Item = &Name> {
-        self.directional_sets.iter().map(|set| &set.name)
-    }
-
-    /// One of the directional clips that share this name.
-    pub fn first_directional(&self, name: &str) -> Option<&Name> {
-        self.set(|set| set == name).map(|motion| &self.clip(motion.clip).spec.name)
-    }
-
-    /// The highest frame among the clips that a state's or an event's name covers.
-    pub fn last_frame(&self, name: &str) -> Option<u32> {
-        self.covered_by(name).map(|(_, clip)| clip.frames()).max()?.checked_sub(1)
-    }
-
-    /// Whether there is a clip of exactly this name.
-    pub fn has(&self, name: &str) -> bool {
-        self.exact(name).is_some()
-    }
-
-    /// Whether a state or an event that names this finds a clip.
-    pub fn answers_to(&self, name: &str) -> bool {
-        self.for_state(name).is_some()
     }
 
     #[inline]
@@ -200,63 +182,5 @@ impl ClipSet {
         let frames = &self.frames[clip.frame_range()];
         let frame = frames.partition_point(|frame| frame.end <= time).min(frames.len() - 1);
         (clip.first + frame as u32, frames[frame].end - time)
-    }
-
-    /// The clip of exactly this name.
-    pub(crate) fn exact(&self, name: &str) -> Option<Motion> {
-        let clip = self.clips.binary_search_by(|clip| (*clip.spec.name).cmp(name)).ok()? as u16;
-        (clip != NO_CLIP).then_some(Motion { clip, turns: false })
-    }
-
-    fn set(&self, matches: impl Fn(&str) -> bool) -> Option<Motion> {
-        let set = self.directional_sets.iter().find(|set| matches(&set.name))?;
-        Some(Motion { clip: set.facing[0].0, turns: true })
-    }
-
-    /// What `play` means by a name: that very clip, or else its directional clips.
-    pub(crate) fn for_play(&self, name: &str) -> Option<Motion> {
-        self.exact(name).or_else(|| self.set(|set| set == name))
-    }
-
-    /// What a state means by a name: directional clips first, and any letter case after the exact one.
-    pub(crate) fn for_state(&self, name: &str) -> Option<Motion> {
-        self.set(|set| set == name).or_else(|| self.exact(name)).or_else(|| {
-            let folded = |name: &str| name.chars().flat_map(char::to_lowercase).collect::<Vec<char>>();
-            let wanted = folded(name);
-            let same = |other: &str| other.chars().flat_map(char::to_lowercase).eq(wanted.iter().copied());
-            self.set(same).or_else(|| self.exact(&self.clips.iter().find(|clip| same(&clip.spec.name))?.spec.name))
-        })
-    }
-
-    /// The first clip by name that has frames, with its set.
-    pub(crate) fn first_drawn(&self) -> Option<Motion> {
-        let (clip, found) = (0..).zip(&self.clips).find(|(_, clip)| clip.frames() > 0)?;
-        Some(Motion { clip, turns: found.set.is_some() })
-    }
-
-    /// The clips that a name covers: the one of that name, and its directional ones.
-    pub(crate) fn covered_by<'a>(&'a self, name: &str) -> impl Iterator<Item = (usize, &'a Clip)> + use<'a> {
-        let motion = self.for_state(name);
-        let set = motion.filter(|motion| motion.turns).and_then(|motion| self.clip(motion.clip).set);
-        self.clips.iter().enumerate().filter(move |(index, clip)| match set {
-            Some(_) => clip.set == set,
-            None => motion.is_some_and(|motion| usize::from(motion.clip) == *index),
-        })
-    }
-
-    fn set_of(&self, motion: Motion) -> Option<&DirectionalSet> {
-        self.clip(motion.clip).set.filter(|_| motion.turns).map(|set| &self.directional_sets[usize::from(set)])
-    }
-
-    /// The clip and flip that show a motion at a heading.
-    #[inline]
-    pub(crate) fn facing(&self, motion: Motion, heading: Heading) -> (u16, Mirror) {
-        let by_heading = |set: &DirectionalSet| set.facing[usize::from(heading.0) % Heading::COUNT];
-        self.set_of(motion).map_or((motion.clip, Mirror::BySide), by_heading)
-    }
-
-    /// The name that a motion is reported by.
-    pub(crate) fn name(&self, motion: Motion) -> &Name {
-        self.set_of(motion).map_or(&self.clip(motion.clip).spec.name, |set| &set.name)
     }
 }

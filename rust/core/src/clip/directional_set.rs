@@ -1,7 +1,7 @@
 //! The clips that show one action from several directions.
 
 use super::direction_words::{Direction, Side};
-use super::{Heading, Name};
+use super::{Heading, Motion, Name};
 
 /// How a clip must be flipped to face a heading.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,14 +13,17 @@ pub(crate) enum Mirror {
 
 #[derive(Debug)]
 pub(crate) struct DirectionalSet {
+    /// What its clips' names share. It is empty for clips named only `up`, `left` and so on.
     pub name: Name,
+    /// What the strict reading calls its clips, where that differs: `walk_top` for `walk_top_left`.
+    pub aliases: Vec<Name>,
     /// The clip and flip for each heading.
     pub facing: [(u16, Mirror); Heading::COUNT],
 }
 
 impl DirectionalSet {
     /// `members` is not empty. A clip that bears the set's bare name has the default direction.
-    pub(super) fn new(name: Name, members: &[(Direction, u16)]) -> Self {
+    pub(super) fn new(name: Name, aliases: Vec<Name>, members: &[(Direction, u16)]) -> Self {
         let find = |side, up| members.iter().find(|(way, _)| *way == Direction { side, up }).map(|&(_, clip)| clip);
         let bare = find(None, None).map(|clip| (clip, Mirror::BySide));
         // Art with only a front and a back has no other way to show a side than to be mirrored.
@@ -42,6 +45,10 @@ impl DirectionalSet {
             let last_resorts = [sided(Some(!up)), upright(!up)];
             best_first.into_iter().chain(last_resorts).flatten().next().unwrap_or((members[0].1, Mirror::BySide))
         });
-        Self { name, facing }
+        Self { name, aliases, facing }
+    }
+
+    pub(super) fn motion(&self) -> Motion {
+        Motion { clip: self.facing[0].0, turns: true }
     }
 }

@@ -2,18 +2,21 @@
 
 use std::sync::Arc;
 
+use super::state_clips::{Doubt, StateClips};
 use super::{AttackSpec, ContactSpec, KindSpec, LayerSpec, StateId, States};
 use crate::base::limits::{self, LimitError, at_most};
-use crate::clip::{ClipSet, Motion, Name};
+use crate::clip::{ClipSet, Motion, Name, Naming};
 
 #[derive(Debug)]
 pub(crate) struct Layer {
+    /// The spec's clips or, if the controller has a [`Naming`], a copy that reads their names by it.
     pub clips: Arc<ClipSet>,
     pub can_flip: bool,
     pub faces_left: bool,
     pub follows_state: bool,
     /// What each state plays. `None` keeps the frame.
     pub motions: Vec<Option<Motion>>,
+    pub(super) doubt: Option<Doubt>,
     /// The clips during which the flip stays.
     unflipped: Vec<u16>,
     /// `(frame, event)`, sorted by frame.
@@ -23,8 +26,9 @@ pub(crate) struct Layer {
 }
 
 impl Layer {
-    fn new(spec: &LayerSpec, states: Option<&States>, event_names: &mut Vec<Name>) -> Self {
-        let clips = &spec.clips;
+    fn new(spec: &LayerSpec, states: Option<&States>, naming: Option<&Naming>, event_names: &mut Vec<Name>) -> Self {
+        let clips = &naming.map_or_else(|| spec.clips.clone(), |naming| Arc::new(spec.clips.with_naming(naming)));
+        let StateClips { motions, doubt } = states.map(|states| StateClips::find(states, clips)).unwrap_or_default();
         let mut events = Vec::new();
         for event in spec.events.iter().filter(|event| !event.event.is_empty()) {
             let index = event_names.iter().position(|name| *name == event.event).unwrap_or(event_names.len());
@@ -45,7 +49,8 @@ impl Layer {
             can_flip: spec.can_flip,
             faces_left: spec.faces_left,
             follows_state: spec.follows_state,
-            motions: states.map(|states| states.motions(clips)).unwrap_or_default(),
+            motions,
+            doubt,
             unflipped: unflipped.map(|(clip, _)| clip as u16).collect(),
             events,
             has_events,
@@ -73,7 +78,8 @@ pub struct Kind {
     pub(crate) layers: Vec<Layer>,
     pub(crate) states: Option<States>,
     pub(crate) event_names: Vec<Name>,
-    /// The layer whose clip and frame are reported as the unit's: the first that follows the state, or else the first. There may be none.
+    /// The layer whose clip and frame are reported as the unit's: the first that follows the state, or else the first.
+    /// A kind may have no layers at all.
     pub(crate) lead: usize,
 }
 
@@ -83,7 +89,9 @@ impl Kind {
         at_most(spec.layers.iter().map(|layer| layer.events.len()).sum(), limits::EVENTS, LimitError::Events)?;
         let states = spec.controller.as_ref().map(States::new).transpose()?;
         let mut event_names = Vec::new();
-        let layers = spec.layers.iter().map(|layer| Layer::new(layer, states.as_ref(), &mut event_names)).collect();
+        let naming = spec.controller.as_ref().map(|it| &it.naming).filter(|&naming| *naming != Naming::default());
+        let layers =
+            spec.layers.iter().map(|layer| Layer::new(layer, states.as_ref(), naming, &mut event_names)).collect();
         let lead = spec.layers.iter().position(|layer| layer.follows_state).unwrap_or(0);
         let mut kind = Self { spec, layers, states, event_names, lead };
         kind.attack().map(AttackSpec::check).transpose()?;
@@ -133,6 +141,6 @@ impl Kind {
     }
 
     pub fn uses(&self, clips: &Arc<ClipSet>) -> bool {
-        self.layers.iter().any(|layer| Arc::ptr_eq(&layer.clips, clips))
+        self.spec.layers.iter().any(|layer| Arc::ptr_eq(&layer.clips, clips))
     }
 }

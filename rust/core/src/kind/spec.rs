@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Affine2;
 
 use super::{AttackSpec, ContactSpec};
-use crate::clip::{ClipSet, Name};
+use crate::clip::{ClipSet, Name, Naming};
 
 /// How a state plays its clip.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -52,6 +52,7 @@ pub struct ControllerSpec {
     pub random_start: bool,
     pub attack: Option<AttackSpec>,
     pub contact: Option<ContactSpec>,
+    pub naming: Naming,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

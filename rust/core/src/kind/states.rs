@@ -2,7 +2,7 @@
 
 use super::{ControllerSpec, Playback, StateSpec};
 use crate::base::limits::{self, LimitError, at_most};
-use crate::clip::{ClipSet, Motion};
+use crate::clip::STATE_WORDS;
 
 /// A state's rank in its kind.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -24,13 +24,9 @@ impl StateId {
     }
 }
 
-/// Priority, whether it moves, playback, and the names that its clip goes by, the first of which is the state's own.
-const BUILT_IN: [(i64, bool, Playback, &[&str]); 4] = [
-    (0, true, Playback::Clip, &["idle", "stand"]),
-    (10, true, Playback::Clip, &["move", "walk", "run", "fly"]),
-    (20, false, Playback::Loop, &["attack"]),
-    (100, false, Playback::Once, &["death", "die", "dead"]),
-];
+/// The priority of idle, move, attack and death, whether a unit moves in it, and its playback.
+const BUILT_IN: [(i64, bool, Playback); 4] =
+    [(0, true, Playback::Clip), (10, true, Playback::Clip), (20, false, Playback::Loop), (100, false, Playback::Once)];
 
 #[derive(Debug)]
 pub(crate) struct States {
@@ -45,11 +41,9 @@ pub(crate) struct States {
 
 impl States {
     pub fn new(spec: &ControllerSpec) -> Result<Self, LimitError> {
-        let built_in = BUILT_IN.map(|(priority, can_move, playback, names)| StateSpec {
-            priority,
-            can_move,
-            playback,
-            ..StateSpec::named(names[0])
+        let built_in: [StateSpec; 4] = std::array::from_fn(|index| {
+            let (priority, can_move, playback) = BUILT_IN[index];
+            StateSpec { priority, can_move, playback, ..StateSpec::named(STATE_WORDS[index].names[0]) }
         });
         let mut ranked: Vec<StateSpec> = Vec::new();
         for state in spec.states.iter().chain(&built_in).filter(|state| !state.name.is_empty()) {
@@ -77,26 +71,5 @@ impl States {
 
     pub fn find(&self, name: &str) -> Option<StateId> {
         self.ranked.iter().position(|state| &*state.name == name).map(|rank| StateId(rank as u8))
-    }
-
-    /// What each state plays from these clips. `None` keeps the frame.
-    pub fn motions(&self, clips: &ClipSet) -> Vec<Option<Motion>> {
-        // A clip without frames is passed over, as a new SpriteFrames has an empty `default`, unless it was asked for.
-        let drawn = |name: &str| clips.for_state(name).filter(|motion| clips.clip(motion.clip).frames() > 0);
-        let own = |state: &StateSpec| {
-            let aliases = BUILT_IN.iter().map(|built_in| built_in.3).find(|names| names[0] == &*state.name);
-            let by_name = || aliases.unwrap_or(&[&state.name]).iter().find_map(|name| drawn(name));
-            clips.for_state(&state.animation).or_else(by_name).or_else(|| clips.for_state(&state.name))
-        };
-        let fallback = own(self.get(self.moving))
-            .or_else(|| own(self.get(self.idle)))
-            .or_else(|| drawn("default"))
-            .or_else(|| clips.first_drawn());
-        let motion = |(rank, state): (usize, &StateSpec)| match state.playback {
-            Playback::Freeze => None,
-            _ if rank == self.death.index() => own(state),
-            _ => own(state).or(fallback),
-        };
-        self.ranked.iter().enumerate().map(motion).collect()
     }
 }

@@ -96,7 +96,10 @@ impl NodeUnit {
         }
         let attachment = Attachment { fingerprint: self.fingerprint(&layers), runtime, id, layers };
         match self.take_row(node, &attachment, &records) {
-            Ok(id) => self.finish_attach(Attachment { id, ..attachment }),
+            Ok(id) => {
+                self.finish_attach(Attachment { id, ..attachment });
+                self.warn_of_guessed_clips();
+            }
             Err(limit) => {
                 attachment.release();
                 godot_error!("Throng cannot animate {}: {limit}.", node.get_path());

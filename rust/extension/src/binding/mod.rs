@@ -12,6 +12,7 @@ mod playback;
 mod preview;
 pub mod profiles;
 mod self_drawing;
+mod state_clips;
 
 use std::rc::Rc;
 

@@ -4,7 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use godot::prelude::*;
-use throng_core::{ControllerSpec, Kind, KindSpec, LimitError, Name, StateId, Step, Unit, UnitId, UnitMut, UnitRecord};
+use throng_core::{
+    ControllerSpec, Kind, KindSpec, LimitError, Name, Naming, StateId, Step, Unit, UnitId, UnitMut, UnitRecord,
+};
 
 use super::lists::Items;
 use super::profiles::Profiles;
@@ -20,6 +22,7 @@ pub struct Control {
     pub states: Items,
     pub random_start: bool,
     pub profiles: Profiles,
+    pub naming: Naming,
     /// The state that the editor shows. Never stored.
     pub preview_state: Name,
     /// The direction that the editor shows. 0: as set. Else 1 for right, and clockwise from there in eighths.
@@ -34,6 +37,7 @@ impl Control {
             random_start: self.random_start,
             attack: self.profiles.attack_spec(),
             contact: self.profiles.contact_spec(),
+            naming: self.naming.clone(),
         }
     }
 }

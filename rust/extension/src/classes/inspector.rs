@@ -129,7 +129,8 @@ impl Layer {
 impl NodeUnit {
     fn following_clips(&self) -> Vec<Arc<ClipSet>> {
         let follows = |layer: &&Rc<Layer>| layer.rules.borrow().follows_state && layer.frames().is_some();
-        self.layers().iter().filter(follows).map(|layer| layer.clips()).collect()
+        let naming = self.control().map(|control| control.borrow().naming.clone()).unwrap_or_default();
+        self.layers().iter().filter(follows).map(|layer| Arc::new(layer.clips().with_naming(&naming))).collect()
     }
 
     pub fn clip_names(&self) -> Vec<Name> {
@@ -174,10 +175,12 @@ impl NodeUnit {
         if let Some(control) = self.control() {
             warnings.extend(control.borrow().profiles.warnings(&spec, &self.starting_record()));
         }
+        let guess = self.current_kind().ok().and_then(|kind| kind.clip_warning());
+        warnings.extend(guess.map(|warning| format!("Among its clips, {warning}")));
         let left_out = self.node.get().map(|node| crate::bake::left_out(&node.clone().upcast())).unwrap_or_default();
         if !left_out.is_empty() {
             warnings.push(format!(
-                "Throng2D.spawn would leave out {}. If you spawn this scene, keep only ActiveAnimation and Sprite2D nodes \
+                "Throng2D.spawn would leave out {}. If you spawn this scene, keep only sprites \
                  under the controller; otherwise move the rest beside it.",
                 left_out.join(", ")
             ));

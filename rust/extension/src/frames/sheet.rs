@@ -8,8 +8,8 @@ use throng_core::{ClipSet, ClipSpec, EventSpec, Name};
 
 use super::loop_mode::{LoopMode, LoopModeReader};
 
-pub(super) const PIVOTS: &str = "throng_pivots";
-pub(super) const EVENTS: &str = "throng_events";
+pub const PIVOTS: &str = "throng_pivots";
+pub const EVENTS: &str = "throng_events";
 
 /// What one frame of a clip shows.
 #[derive(Clone, Default)]

@@ -7,10 +7,8 @@ use godot::prelude::*;
 use throng_sheets::{Clip, Encoding, Error, Frame, Options, Page, Rect, Result, Sheet};
 
 use super::files::EngineFiles;
+use crate::frames::{EVENTS, PIVOTS};
 use crate::support::paths::{PROJECT, is_in_project};
-
-pub const PIVOTS: &str = "throng_pivots";
-pub const EVENTS: &str = "throng_events";
 
 /// How far the colours at a figure's edge are spread into the clear pixels around it, against a dark rim when filtered.
 #[derive(Clone, Copy, PartialEq)]

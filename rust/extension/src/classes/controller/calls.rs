@@ -47,6 +47,12 @@ impl AnimatorController {
         if state.is_empty() { "idle".into() } else { state.engine() }
     }
 
+    /// The clip that `state` plays, or the name that its directional clips share. Empty if it keeps the frame.
+    #[func]
+    fn get_state_animation(&self, state: StringName) -> StringName {
+        checks::attempt(CLASS, "get_state_animation", || Ok(self.unit.state_animation(&state.to_string())?.engine()))
+    }
+
     /// Whether the current state lets the unit move. Ask before moving the game's body.
     #[func]
     fn can_move(&self) -> bool {

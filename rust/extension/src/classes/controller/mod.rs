@@ -51,23 +51,34 @@ pub struct AnimatorController {
     #[export]
     #[var(get, set)]
     throng: PhantomVar<Option<Gd<Throng2D>>>,
-    /// The clip of `idle`. Empty: `idle` or `stand`, in any letter case.
+    /// The clip of `idle`. Empty: found by a word such as `idle` or `stand` in its name.
     #[export_group(name = "Clips")]
     #[export]
     #[var(get, set)]
     idle_animation: PhantomVar<StringName>,
-    /// The clip of `move`. Empty: `move`, `walk`, `run` or `fly`, in any letter case.
+    /// The clip of `move`. Empty: found by a word such as `move`, `walk`, `run` or `fly` in its name.
     #[export]
     #[var(get, set)]
     move_animation: PhantomVar<StringName>,
-    /// The clip of `attack`. Empty: `attack`, in any letter case.
+    /// The clip of `attack`. Empty: found by a word such as `attack` or `shoot` in its name.
     #[export]
     #[var(get, set)]
     attack_animation: PhantomVar<StringName>,
-    /// The clip of `death`. Empty: `death`, `die` or `dead`, in any letter case.
+    /// The clip of `death`. Empty: found by a word such as `death`, `die` or `dead` in its name.
     #[export]
     #[var(get, set)]
     death_animation: PhantomVar<StringName>,
+    /// Picks one character of a sheet that holds several, such as `orc/` or `orc_`: only the clips that begin so count.
+    #[export]
+    #[var(get, set)]
+    clip_prefix: PhantomVar<GString>,
+    /// What `walk_0`, `walk_1` and so on face, such as `s`, `sw`, `w`. Empty: such numbers are variants of one clip.
+    #[export]
+    #[var(get, set)]
+    numbered_directions: PhantomVar<PackedStringArray>,
+    /// The clip that each state and direction got. It is read-only, and is not saved.
+    #[var(get, no_set, hint = MULTILINE_TEXT, usage_flags = [EDITOR, READ_ONLY])]
+    found_clips_summary: PhantomVar<GString>,
     /// How fast a baked unit follows an order, in pixels a second.
     #[export_group(name = "Crowd")]
     #[export(range = (0.0, 1000.0, or_greater, suffix = "px/s"))]

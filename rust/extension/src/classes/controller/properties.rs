@@ -156,6 +156,32 @@ accessors! {
     }
 
     #[func]
+    pub(super) fn get_clip_prefix(&self) -> GString {
+        self.control(|control| GString::from(&*control.naming.prefix))
+    }
+
+    #[func]
+    pub(super) fn set_clip_prefix(&mut self, clip_prefix: GString) {
+        self.change(|control| control.naming.prefix = clip_prefix.to_string().into());
+    }
+
+    #[func]
+    pub(super) fn get_numbered_directions(&self) -> PackedStringArray {
+        self.control(|control| control.naming.numbered_directions.iter().map(|text| GString::from(&**text)).collect())
+    }
+
+    #[func]
+    pub(super) fn set_numbered_directions(&mut self, numbered_directions: PackedStringArray) {
+        let directions = numbered_directions.as_slice().iter().map(|text| text.to_string().into()).collect();
+        self.change(|control| control.naming.numbered_directions = directions);
+    }
+
+    #[func]
+    pub(super) fn get_found_clips_summary(&self) -> GString {
+        GString::from(&self.unit.clip_summary())
+    }
+
+    #[func]
     pub(super) fn get_throng(&self) -> Option<Gd<Throng2D>> {
         self.unit.chosen_throng()
     }

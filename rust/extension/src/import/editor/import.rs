@@ -7,6 +7,7 @@ use godot::global::Error as Code;
 use godot::prelude::*;
 use throng_sheets::{Error, Result};
 
+use crate::frames::{EVENTS, PIVOTS};
 use crate::import::files::{self, EngineFiles};
 use crate::import::frames::{self, Purpose};
 use crate::import::import_file;
@@ -54,7 +55,7 @@ pub fn reload(sheet: &str) {
     };
     let Some(fresh) = loader.load_ex(sheet).cache_mode(CacheMode::IGNORE).done() else { return };
     loaded.set("animations", &fresh.get("animations"));
-    for key in [frames::PIVOTS, frames::EVENTS] {
+    for key in [PIVOTS, EVENTS] {
         loaded.set_meta(key, &if fresh.has_meta(key) { fresh.get_meta(key) } else { Variant::nil() });
     }
     loaded.emit_changed();
