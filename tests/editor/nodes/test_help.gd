@@ -36,6 +36,16 @@ func test_every_class_and_member_has_help_with_sound_markup():
 	EditorInterface.set_main_screen_editor("2D")
 
 
+func test_only_calls_that_change_nothing_are_const():
+	var is_const = {}
+	for method in ClassDB.class_get_method_list("Throng2D", true):
+		is_const[method.name] = method.flags & METHOD_FLAG_CONST != 0
+	for method in ["spawn", "despawn_many", "clear", "damage_many", "chase_many", "load_state", "flash", "play"]:
+		eq(is_const[method], false, method)
+	for method in ["get_units", "has_unit", "query_circle", "filter_units", "save_state"]:
+		eq(is_const[method], true, method)
+
+
 func listed(dialog, words):
 	var found = []
 	for word in words:

@@ -8,6 +8,7 @@ use std::ptr;
 use std::sync::OnceLock;
 
 use godot::prelude::*;
+use godot::register::info::MethodFlags;
 use godot::sys::{self, GDExtensionClassInstancePtr as Instance, GDExtensionConstStringNamePtr as NamePtr};
 
 use super::postponed::{self, Job, Message};
@@ -238,6 +239,13 @@ struct Method {
     refusal: Refusal,
 }
 
+/// godot-rust marks every `&self` method `const`, and the help shows that. Ours change a world through a shared
+/// reference, so that signal handlers can call back in, and only a method's name tells whether it changes anything.
+fn only_reads(method: &str) -> bool {
+    const VERBS: [&str; 9] = ["get", "is", "has", "can", "query", "find", "filter", "raycast", "save"];
+    method.split('_').next().is_some_and(|verb| VERBS.contains(&verb))
+}
+
 unsafe extern "C" fn register_method(
     library: sys::GDExtensionClassLibraryPtr,
     class_name: NamePtr,
@@ -246,6 +254,9 @@ unsafe extern "C" fn register_method(
     // SAFETY: the pointers are valid for the call, and the engine copies what it keeps.
     unsafe {
         let mut info = *info;
+        if !only_reads(&text_of(info.name)) {
+            info.method_flags &= !(MethodFlags::CONST.ord() as u32);
+        }
         if let Some(class) = CLASSES[class_index(&text_of(class_name))].get() {
             let result = info.return_value_info.as_ref().filter(|_| info.has_return_value != sys::conv::SYS_FALSE);
             let method = Method {
