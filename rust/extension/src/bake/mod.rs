@@ -1,12 +1,19 @@
 //! Turns a scene or a `SpriteFrames` into a prefab.
 
+mod cells;
+mod keyed;
+mod losses;
+mod players;
 mod prefab;
+mod roles;
 mod scene;
-mod still;
+mod sprites;
+mod tree;
 
 use godot::prelude::*;
 
-pub use self::prefab::{examine, left_out};
+pub use self::losses::left_out;
+pub use self::prefab::examine;
 use crate::runtime::{RuntimeState, key_of};
 use crate::support::checks::{ApiError, Checked};
 

@@ -11,10 +11,11 @@ use crate::support::checks::{ApiError, Checked};
 const MAX_NESTING: usize = 64;
 
 /// The classes that are built as they are. Any other is only a transform on the way to them.
-const BAKED: [&str; 3] = ["AnimatorController", "ActiveAnimation", "Sprite2D"];
+const BAKED: [&str; 6] =
+    ["AnimatorController", "ActiveAnimation", "Sprite2D", "AnimatedSprite2D", "AnimationPlayer", "CollisionShape2D"];
 
 /// The metadata in which a placeholder node names the class that it replaces.
-pub(super) const ORIGINAL_CLASS: &str = "_throng_original_class";
+const ORIGINAL_CLASS: &str = "_throng_original_class";
 
 /// A tree of nodes that is freed with this value.
 pub(super) struct SceneCopy {
@@ -34,19 +35,34 @@ impl SceneCopy {
     }
 
     fn attach(&mut self, parent: &mut Gd<Node>, path: &str, mut branch: Self) {
-        branch.root.take().inspect(|root| parent.add_child(root));
+        if let Some(root) = branch.root.take() {
+            parent.add_child(&root);
+        }
         self.nodes.extend(branch.nodes.drain().map(|(below, node)| (format!("{path}{below}"), node)));
     }
 }
 
 impl Drop for SceneCopy {
     fn drop(&mut self) {
-        self.root.take().into_iter().for_each(Gd::free);
+        if let Some(root) = self.root.take() {
+            root.free();
+        }
     }
 }
 
 pub(super) fn copy(scene: &Gd<PackedScene>) -> Checked<SceneCopy> {
     build(scene, 0)?.ok_or_else(|| ApiError("the scene is empty. Pack or load one first.".into()))
+}
+
+/// The class that a node of a copy has in its scene.
+pub(super) fn class_of(node: &Gd<Node>) -> String {
+    if node.has_meta(ORIGINAL_CLASS) { node.get_meta(ORIGINAL_CLASS).to_string() } else { node.get_class().to_string() }
+}
+
+/// Whether a node of a copy is of this class in its scene, or of one that inherits it.
+pub(super) fn was_class(node: &Gd<Node>, class: &str) -> bool {
+    let own = class_of(node);
+    ClassDb::singleton().class_exists(&own) && ClassDb::singleton().is_parent_class(&own, class)
 }
 
 /// Empty for the root, and `/a/b` below it.
@@ -85,11 +101,10 @@ fn create(state: &Gd<SceneState>, index: i32, depth: usize) -> Checked<Option<Sc
         None => node_of(&state.get_node_type(index)).map(SceneCopy::of),
     };
     let name = state.get_node_name(index);
-    Ok(made.inspect(|made| {
-        if !name.is_empty() {
-            made.root().clone().set_name(&GString::from(&name));
-        }
-    }))
+    if let Some(made) = made.as_ref().filter(|_| !name.is_empty()) {
+        made.root().clone().set_name(&GString::from(&name));
+    }
+    Ok(made)
 }
 
 fn node_of(class: &StringName) -> Option<Gd<Node>> {
@@ -108,10 +123,11 @@ fn node_of(class: &StringName) -> Option<Gd<Node>> {
 
 fn apply(state: &Gd<SceneState>, index: i32, mut node: Gd<Node>) {
     for property in 0..state.get_node_property_count(index) {
-        let (name, value) =
-            (state.get_node_property_name(index, property), state.get_node_property_value(index, property));
+        let name = state.get_node_property_name(index, property);
+        let value = state.get_node_property_value(index, property);
         // A reference to another node is stored as a path, and means nothing to a baked unit.
-        if name != "script" && name != "unique_name_in_owner" && value.get_type() != VariantType::NODE_PATH {
+        let is_reference = value.get_type() == VariantType::NODE_PATH && name != "root_node";
+        if name != "script" && name != "unique_name_in_owner" && !is_reference {
             node.set(&name, &value);
         }
     }
