@@ -14,6 +14,7 @@ pub struct Draft {
     pub fps: Option<f64>,
     pub skip_layers: Patterns,
     pub warnings: Vec<String>,
+    pub square_strips: Vec<(usize, String)>,
     tagged_frames: Budget,
 }
 
@@ -88,6 +89,7 @@ impl Draft {
             fps: None,
             skip_layers: Patterns::new(&options.skip_layers),
             warnings: Vec::new(),
+            square_strips: Vec::new(),
             tagged_frames: Budget::steps(),
         }
     }

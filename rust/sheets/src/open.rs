@@ -98,7 +98,7 @@ pub(crate) fn unknown_format() -> Error {
 }
 
 fn finish(draft: Draft, sandbox: &mut Sandbox, options: &Options) -> Result<Sheet> {
-    let Draft { pages, frames, tags, fps, skip_layers, mut warnings, .. } = draft;
+    let Draft { pages, frames, tags, fps, skip_layers, mut warnings, square_strips, .. } = draft;
     if tags.is_empty() {
         return Err(Error::new("it has no frames", "Export it again with at least one frame, and leave a layer in"));
     }
@@ -121,7 +121,7 @@ fn finish(draft: Draft, sandbox: &mut Sandbox, options: &Options) -> Result<Shee
     };
     let pages = pages.into_iter().map(load).collect::<Result<Vec<_>>>()?;
     frames.iter().try_for_each(|frame| check_inside(frame, &pages[frame.page]))?;
-    Ok(Sheet { pages, frames, clips, warnings })
+    Ok(Sheet { pages, frames, clips, warnings, square_strips })
 }
 
 fn check_inside(frame: &Frame, page: &Page) -> Result<()> {

@@ -13,6 +13,8 @@ pub struct Sheet {
     pub clips: Vec<Clip>,
     /// What was left out and must be reported to the user.
     pub warnings: Vec<String>,
+    /// The page and the path of each strip whose frames were taken to be square: see [`crate::strip::check_square_cuts`].
+    pub square_strips: Vec<(usize, String)>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

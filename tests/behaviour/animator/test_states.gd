@@ -68,6 +68,7 @@ func test_a_state_with_no_clip_falls_back():
 		[{"a": 2, "default": 2}, "default"],
 		[{"b": 2, "a": 2, "default": 0}, "a"],
 	]
+	expect_warning("so both play 'a'. The clips are 'a', 'b'")
 	for case in cases:
 		var id = spawn([], case[0])
 		throng.hold(id, &"attack")

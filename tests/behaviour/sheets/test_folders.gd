@@ -2,6 +2,7 @@ extends ThrongTest
 ## Folders of images, and `from_strips`.
 
 const Maker = preload("res://fixtures/sheets/maker.gd")
+const STRIP = "res://fixtures/sheets/folder/walk (12x10).png"
 
 var folder
 
@@ -30,7 +31,7 @@ func test_a_folder_of_strips_and_one_of_frames():
 func test_a_folder_in_the_project_uses_the_projects_textures():
 	var art = ThrongSheets.load_file("res://fixtures/sheets/folder")
 	check(Maker.walks(art))
-	eq(art.get_frame_texture(&"walk", 0).atlas, load("res://fixtures/sheets/folder/walk (12x10).png"))
+	eq(art.get_frame_texture(&"walk", 0).atlas, load(STRIP))
 	eq(art.get_frame_texture(&"idle/up", 1), load("res://fixtures/sheets/folder/idle/up/frame_1.png"))
 
 
@@ -66,9 +67,23 @@ func test_from_strips_takes_the_size_that_is_given_or_named_or_else_squares():
 	)
 	eq(art.get_frame_texture(&"walk", 0).atlas, texture)
 	check(Maker.walks(ThrongSheets.from_strips({"walk (12x10).png": texture})))
-	check(Maker.walks(ThrongSheets.from_strips({&"walk": load("res://fixtures/sheets/folder/walk (12x10).png")})))
+	check(Maker.walks(ThrongSheets.from_strips({&"walk": load(STRIP)})))
 	var squares = ImageTexture.create_from_image(Image.create_empty(40, 8, false, Image.FORMAT_RGBA8))
 	eq(ThrongSheets.from_strips({"fly": squares}).get_frame_count(&"fly"), 5)
+
+
+func test_squares_that_cut_through_the_figures_get_a_warning_with_the_likely_size():
+	var wide = Image.create_empty(96, 16, false, Image.FORMAT_RGBA8)
+	var square = wide.duplicate()
+	for frame in 4:
+		wide.fill_rect(Rect2i(24 * frame + 6, 2, 12, 12), Color.RED)
+	square.fill_rect(Rect2i(2, 2, 28, 12), Color.RED)
+	square.fill_rect(Rect2i(34, 2, 12, 12), Color.RED)
+	wide.save_png(folder + "run.png")
+	square.save_png(folder + "hit.png")
+	expect_warning('If its frames are 24x16, put "(24x16)" in its name', 2)
+	eq(ThrongSheets.load_file(folder).get_frame_count(&"run"), 6)
+	eq(ThrongSheets.from_strips({"run": ImageTexture.create_from_image(wide)}).get_frame_count(&"run"), 6)
 
 
 func test_from_strips_names_a_wrong_argument():

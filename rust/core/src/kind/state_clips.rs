@@ -24,7 +24,7 @@ pub(super) struct StateClips {
 pub(super) enum Doubt {
     /// Each state whose clip was one of several, with the chosen clip's name first.
     Ties(Vec<(Name, Vec<Name>)>),
-    /// No name tells an idle or a move clip, so the first of several is played.
+    /// No name tells an idle or a move clip, so the first of several is played, and one that no state uses may be meant.
     NoneFound,
 }
 
@@ -49,8 +49,10 @@ impl StateClips {
             (state.playback != Playback::Freeze).then(|| (state.name.clone(), names))
         };
         let ties: Vec<_> = states.ranked.iter().zip(&own).filter_map(tie).collect();
+        let is_unused =
+            |choice: Motion| own.iter().flatten().all(|&(motion, _)| clips.name(motion) != clips.name(choice));
         let doubt = match known {
-            None if clips.choices().nth(1).is_some() => Some(Doubt::NoneFound),
+            None if clips.choices().nth(1).is_some() && clips.choices().any(is_unused) => Some(Doubt::NoneFound),
             _ => (!ties.is_empty()).then_some(Doubt::Ties(ties)),
         };
         Self { motions: states.ranked.iter().enumerate().map(motion).collect(), doubt }

@@ -160,6 +160,13 @@ impl Layer {
             unit.reattach_with(|layer, record| record.started &= !std::ptr::eq(layer, self));
         }
         if let Some(frames) = frames {
+            // A preview leaves the properties as they were authored, but `animation` must name a clip that exists.
+            if follows
+                && !frames.has_animation(&before.clip.engine())
+                && let Some(shown) = self.row(|unit, index| unit.playhead(index)).filter(|head| !head.clip.is_empty())
+            {
+                self.record.borrow_mut().playhead.clip = shown.clip;
+            }
             if follows && self.playhead().clip != before.clip {
                 self.emit("animation_changed");
             } else if !follows && !frames.has_animation(&before.clip.engine()) {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
-use throng_core::{Kind, KindSpec, LimitError, Name};
+use throng_core::{Kind, KindSpec, LimitError, Name, Naming};
 
 use super::{NodeUnit, in_editor};
 use crate::context;
@@ -22,6 +22,17 @@ impl NodeUnit {
             controller: self.control().map(|control| control.borrow().spec()),
             ..KindSpec::default()
         })
+    }
+
+    /// Changes how clips' names are read. The layers that follow the state start the clip that it now has.
+    pub fn change_naming(self: &Rc<Self>, change: impl FnOnce(&mut Naming)) {
+        let Some(control) = self.control() else { return };
+        let before = control.borrow().naming.clone();
+        change(&mut control.borrow_mut().naming);
+        if control.borrow().naming != before {
+            self.reattach_with(|layer, record| record.started &= !layer.rules.borrow().follows_state);
+            self.node.change(|node| node.update_configuration_warnings());
+        }
     }
 
     /// Empty for a state that keeps the frame.

@@ -4,7 +4,7 @@ use godot::classes::image::Format;
 use godot::classes::{AtlasTexture, Image, ImageTexture, SpriteFrames, Texture2D};
 use godot::global::Error as Code;
 use godot::prelude::*;
-use throng_sheets::{Clip, Encoding, Error, Frame, Options, Page, Rect, Result, Sheet};
+use throng_sheets::{Clip, Encoding, Error, Frame, Options, Page, Rect, Result, Sheet, strip};
 
 use super::files::EngineFiles;
 use crate::frames::{EVENTS, PIVOTS};
@@ -26,10 +26,22 @@ pub fn load(path: &str, files: &mut EngineFiles, options: &Options, purpose: Pur
 
 pub fn of_sheet(mut sheet: Sheet, path: &str, purpose: Purpose) -> Result<Gd<SpriteFrames>> {
     let textures = textures(&mut sheet, purpose).map_err(|error| error.in_file(path))?;
+    for (page, name) in &sheet.square_strips {
+        let warning = textures[*page].as_ref().and_then(check_square_cuts);
+        sheet.warnings.extend(warning.map(|warning| format!("\"{name}\": {warning}")));
+    }
     for warning in &sheet.warnings {
         godot_warn!("{path}: {warning}");
     }
     Ok(build(&sheet, &textures))
+}
+
+/// See [`strip::check_square_cuts`].
+pub fn check_square_cuts(texture: &Gd<Texture2D>) -> Option<String> {
+    let mut image = texture.get_image().filter(|image| !image.is_empty())?.duplicate_resource();
+    image.decompress();
+    let size = [image.get_width(), image.get_height()].map(i32::unsigned_abs);
+    strip::check_square_cuts(Rgba::of(Some(&mut image)).as_ref(), size)
 }
 
 /// Decodes the pages and turns the frames upright. Gives a texture for each page that a frame still uses.

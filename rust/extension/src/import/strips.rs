@@ -35,6 +35,12 @@ pub fn cut(strips: &AnyDictionary, frame_size: Vector2i, fps: f64) -> Result<Gd<
         let size = [texture.get_width(), texture.get_height()].map(|side| side.max(0).unsigned_abs());
         let hint = given.or(key_hint).or_else(|| hint_in_file_name(&texture, size));
         let regions = strip::cut(size, hint).map_err(in_strip)?;
+        if hint.is_none()
+            && regions.len() > 1
+            && let Some(warning) = frames::check_square_cuts(&texture)
+        {
+            godot_warn!("ThrongSheets.from_strips: strip {}: {warning}", shown(&key));
+        }
         frame_count += regions.len() as u64;
         limits::check(frame_count, limits::FRAMES, "frames")?;
         let clip = frames::add_clip(&mut result, &name, fps, true);

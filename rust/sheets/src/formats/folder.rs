@@ -59,6 +59,9 @@ fn add_folder(top: &str, images: &[Image], draft: &mut Draft) -> Result<()> {
     for image in strips {
         let hint = image.hint.or(folder_hint.filter(|&hint| image.is_one_row_of(hint)));
         let regions = strip::cut(image.size, hint).map_err(|error| error.at(format_args!("\"{}\"", image.path)))?;
+        if hint.is_none() && regions.len() > 1 {
+            draft.square_strips.push((image.page, image.path.clone()));
+        }
         cut_frames.spend(regions.len() as u64)?;
         clips.push((image.name.clone(), regions.into_iter().map(|region| (image, region)).collect()));
     }

@@ -73,3 +73,32 @@ pub fn cut(size: [u32; 2], hint: Option<Hint>) -> Result<Vec<Rect>> {
     let cell = |index: u32| Rect { at: [index % columns * frame[0], index / columns * frame[1]], size: frame };
     Ok((0..columns * rows).map(cell).collect())
 }
+
+/// Checks a strip that was cut into squares for want of a hint. Gives a warning if those cuts go through its figures,
+/// and frames of another width would not. `rgba` is the image, of `size`.
+pub fn check_square_cuts(rgba: &[u8], size: [u32; 2]) -> Option<String> {
+    let [width, height] = size.map(|side| side as usize);
+    if height == 0 || width < 2 * height || rgba.len() < 4 * width * height {
+        return None;
+    }
+    let mut is_drawn = vec![false; width];
+    for row in rgba.as_chunks::<4>().0.chunks_exact(width).take(height) {
+        for (column, pixel) in is_drawn.iter_mut().zip(row) {
+            *column |= pixel[3] > 0;
+        }
+    }
+    let bad_cuts = |frame: usize| (frame..width).step_by(frame).filter(|&x| is_drawn[x - 1] && is_drawn[x]).count();
+    let has_blank_frame = |frame: usize| is_drawn.chunks(frame).any(|columns| !columns.contains(&true));
+    let bad_square_cuts = bad_cuts(height);
+    // Figures that fill their squares touch now and then, so only many such cuts count.
+    let fits_better = |&frame: &usize| {
+        width.is_multiple_of(frame)
+            && 3 * bad_square_cuts >= width / frame
+            && bad_cuts(frame) == 0
+            && !has_blank_frame(frame)
+    };
+    let better = (height.div_ceil(3)..=width / 2).find(fits_better).filter(|_| bad_square_cuts >= 2)?;
+    Some(format!(
+        "it is cut into squares, which go through its figures. If its frames are {better}x{height}, put \"({better}x{height})\" in its name."
+    ))
+}

@@ -1,7 +1,7 @@
 //! The accessors of the properties of `AnimatorController`, and its signal.
 
 use godot::prelude::*;
-use throng_core::{RANGES, range};
+use throng_core::{Naming, RANGES, range};
 
 use super::calls::CLASS;
 use super::*;
@@ -15,6 +15,12 @@ use crate::support::field_value::FieldValue;
 impl AnimatorController {
     fn control<T: Default>(&self, read: impl FnOnce(&mut Control) -> T) -> T {
         self.unit.control().map(|control| read(&mut control.borrow_mut())).unwrap_or_default()
+    }
+
+    fn change_naming(&mut self, change: impl FnOnce(&mut Naming)) {
+        let unit = self.unit.clone();
+        let _reentrant = self.base_mut();
+        unit.change_naming(change);
     }
 
     fn change(&mut self, change: impl FnOnce(&mut Control)) {
@@ -162,7 +168,7 @@ accessors! {
 
     #[func]
     pub(super) fn set_clip_prefix(&mut self, clip_prefix: GString) {
-        self.change(|control| control.naming.prefix = clip_prefix.to_string().into());
+        self.change_naming(|naming| naming.prefix = clip_prefix.to_string().into());
     }
 
     #[func]
@@ -173,7 +179,7 @@ accessors! {
     #[func]
     pub(super) fn set_numbered_directions(&mut self, numbered_directions: PackedStringArray) {
         let directions = numbered_directions.as_slice().iter().map(|text| text.to_string().into()).collect();
-        self.change(|control| control.naming.numbered_directions = directions);
+        self.change_naming(|naming| naming.numbered_directions = directions);
     }
 
     #[func]
