@@ -9,11 +9,13 @@ use godot::prelude::*;
 
 use crate::frames::{FramesCache, FramesRegistry};
 use crate::render2d::RenderContext;
+use crate::runtime::LoneNodes;
 
 #[derive(Default)]
 pub struct Context {
     pub frames: Rc<FramesCache>,
     pub render: RenderContext,
+    pub lone_nodes: Rc<LoneNodes>,
     /// The throngs that the debugger's monitors add up. `None` until the monitors are registered.
     pub monitored_throngs: RefCell<Option<Vec<InstanceId>>>,
     /// What `ThrongSheets.get_last_error` returns.

@@ -90,9 +90,14 @@ func test_an_unchanged_crowd_uploads_nothing():
 	var before = stat("uploads")
 	get_viewport().canvas_transform = Transform2D(0, Vector2(3, 3))
 	throng.modulate = Color.RED
-	throng.self_modulate = Color.BLUE
 	await frames(2)
 	eq(stat("uploads"), before, "all of it is still in view")
+	sprite.free()
+	await frames(2)
+	before = stat("uploads")
+	throng.self_modulate = Color.BLUE
+	await frames(2)
+	eq(stat("uploads"), before, "self_modulate, which is for baked units only")
 
 
 func test_a_passing_sprite_uploads_only_the_batches_beside_it():

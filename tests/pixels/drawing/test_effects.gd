@@ -35,6 +35,8 @@ func test_modulation_and_visibility_are_inherited():
 	twins.set_all(twins.crowds.slice(1), {"self_modulate": Color(1, 1, 0.25)})
 	for unit in twins.units:
 		unit[0].self_modulate *= Color(1, 1, 0.25)
+		# As with any child, the throng's does not reach a node.
+		unit[2].self_modulate *= Color(1, 1, 0.25)
 	await twins.agree("the throng's self_modulate", 1)
 	for visible in [false, true]:
 		twins.set_all(twins.roots, {"visible": visible})
@@ -76,6 +78,7 @@ func test_lights_and_canvas_modulate():
 	twins.set_all(lamps, {"energy": 0.7})
 	await twins.agree("lit", 1)
 	twins.set_all(twins.crowds + twins.units.map(func(unit): return unit[0]), {"light_mask": 2})
+	twins.set_all(twins.units.map(func(unit): return unit[2]), {"light_mask": 2})
 	await twins.agree("masked", 1)
 
 

@@ -13,6 +13,7 @@ mod draw_list;
 mod instance;
 mod interleave;
 mod node_order;
+pub mod scene;
 mod settings;
 mod sort;
 mod sort_item;

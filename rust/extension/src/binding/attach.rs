@@ -9,12 +9,13 @@ use std::rc::Rc;
 
 use godot::classes::notify::CanvasItemNotification as Notification;
 use godot::prelude::*;
+use throng_core::render::scene::Unbatched;
 use throng_core::{KindSpec, LayerRecord, LimitError, NodeSignal, UnitId};
 
 use super::node_unit::Attachment;
 use super::{Layer, NodeUnit, controller_of, find_throng, in_editor, layer_of, runtime_of};
 use crate::context;
-use crate::runtime::{NodeEvents, NodeOwner, Runtime};
+use crate::runtime::{NewSprite, NodeEvents, NodeOwner, Runtime};
 use crate::support::node_handle::NodeHandle;
 
 impl NodeUnit {
@@ -32,12 +33,17 @@ impl NodeUnit {
         match what {
             Notification::ENTER_TREE => self.enter_tree(),
             Notification::EXIT_TREE | Notification::UNPARENTED => self.detach(),
-            Notification::VISIBILITY_CHANGED
-            | Notification::PAUSED
-            | Notification::UNPAUSED
-            | Notification::DISABLED
-            | Notification::ENABLED => self.in_use().read_visibility_and_pause(),
-            Notification::RESET_PHYSICS_INTERPOLATION => self.in_use().reset_interpolation(),
+            Notification::VISIBILITY_CHANGED => {
+                self.in_use().read_visibility_and_pause();
+                if let Some(layer) = self.own_layer() {
+                    layer.with_state(|state, id, index| state.nodes.recheck_sprite(id, index));
+                }
+            }
+            Notification::PAUSED | Notification::UNPAUSED | Notification::DISABLED | Notification::ENABLED => {
+                self.in_use().read_visibility_and_pause()
+            }
+            // A node enters the canvas anew when its `top_level` changes.
+            Notification::RESET_PHYSICS_INTERPOLATION | Notification::ENTER_CANVAS => self.in_use().read_now(),
             _ => {}
         }
     }
@@ -54,12 +60,31 @@ impl NodeUnit {
         } else {
             self.active.set(true);
             self.reattach();
+            if self.row(|unit| unit.playhead(0)).flatten().is_some_and(|head| head.playing) {
+                self.note_playing(true);
+            }
+        }
+    }
+
+    /// The engine lists the nodes to process before a frame's callbacks, so an `AnimatedSprite2D` that starts to play
+    /// during them first advances in the next frame. A sprite with no controller does the same.
+    pub(super) fn note_playing(self: &Rc<Self>, playing: bool) {
+        let Some(runtime) = self.runtime().filter(|_| !self.is_controller()) else { return };
+        let Some(frame) = runtime.processing_frame() else { return };
+        let is_listed =
+            || self.stopped_in.get() == Some(frame) || self.node.get().is_some_and(|node| node.is_processing());
+        if !playing {
+            self.stopped_in.set(Some(frame).filter(|_| !self.waiting.get()));
+        } else if !is_listed() && !self.waiting.replace(true) {
+            runtime.resume_after_step(Rc::<Self>::downgrade(self));
+            self.read_visibility_and_pause();
         }
     }
 
     /// Gives up the row, after reading its values back. It calls none of its nodes, which may have been freed.
     pub fn detach(&self) {
         self.active.set(false);
+        self.waiting.set(false);
         if let Some(attachment) = self.read_back() {
             attachment.release();
         }
@@ -77,7 +102,7 @@ impl NodeUnit {
         }
         let Some(node) = self.node.in_tree() else { return self.detach() };
         let before = self.read_back();
-        let runtime = self.choose_runtime(node, before.as_ref());
+        let runtime = self.choose_runtime(node);
         let id = match before {
             Some(before) if Rc::ptr_eq(&before.runtime, &runtime) => before.id,
             Some(before) => {
@@ -107,12 +132,10 @@ impl NodeUnit {
         }
     }
 
-    fn choose_runtime(&self, node: &Gd<Node2D>, before: Option<&Attachment>) -> Rc<Runtime> {
-        let own = || before.map(|before| before.runtime.clone()).filter(|runtime| !runtime.has_throng());
+    fn choose_runtime(&self, node: &Gd<Node2D>) -> Rc<Runtime> {
+        let context = context::get();
         let of_throng = find_throng(node, self.throng.get()).and_then(|throng| runtime_of(&throng));
-        of_throng
-            .or_else(own)
-            .unwrap_or_else(|| Runtime::alone(node.instance_id(), context::get().new_frames_registry()))
+        of_throng.unwrap_or_else(|| context.lone_nodes.runtime(&node.get_tree(), || context.new_frames_registry()))
     }
 
     fn take_row(
@@ -128,21 +151,30 @@ impl NodeUnit {
                 layer.poll_frames();
             }
         }
-        let sprites: Option<Vec<Gd<Node2D>>> =
-            self.is_controller().then(|| layers.iter().filter_map(|layer| layer.node.get().cloned()).collect());
         let state = &mut *runtime.state();
         // Names are left out of the kind, or nodes with generated names would never share a table.
-        let spec = KindSpec {
+        let mut spec = KindSpec {
             layers: layers.iter().map(|layer| layer.spec("", &mut state.frames)).collect(),
             controller: self.control().map(|control| control.borrow().spec()),
             ..KindSpec::default()
         };
+        let mut sprites = Vec::with_capacity(layers.len());
+        for (layer, spec) in layers.iter().zip(&mut spec.layers) {
+            // With no controller, the unit's tint and rotation are the sprite's own.
+            spec.inherit_effects |= !self.is_controller();
+            sprites.extend(layer.node.get().map(|node| NewSprite {
+                node: node.clone(),
+                status: layer.status.clone(),
+                has_live_texture: state.frames.sheet(&spec.clips).is_some_and(|sheet| sheet.has_live_texture),
+                inherits_effects: spec.inherit_effects,
+            }));
+        }
         let record = self.preview_record().unwrap_or_else(|| self.starting_record());
         let id = state.world.seat(attachment.id, spec, &record, records)?;
         state.needs_eviction |= id == attachment.id;
         // Reading the resources above may have run their scripts.
-        if node.is_instance_valid() && sprites.iter().flatten().all(Gd::is_instance_valid) {
-            state.nodes.insert(id, self.clone(), node, sprites.as_deref(), runtime.throng());
+        if node.is_instance_valid() && sprites.len() == layers.len() {
+            state.nodes.insert(id, self.clone(), node, sprites, runtime.throng());
         }
         if let Some(throng) = runtime.throng() {
             state.place_node(throng, id);
@@ -151,25 +183,18 @@ impl NodeUnit {
     }
 
     fn finish_attach(self: &Rc<Self>, attachment: Attachment) {
-        let alone = !attachment.runtime.has_throng();
         for resource in self.rule_resources(&attachment.layers) {
             attachment.runtime.rules.borrow_mut().watch(&resource);
         }
         for (index, layer) in attachment.layers.iter().enumerate() {
             layer.attachment.replace(Some((self.clone(), index)));
             context::get().render.recheck_node(layer.node.id());
-            layer.node.change(|node| {
-                if alone && self.is_controller() {
-                    node.set_notify_local_transform(true);
-                }
-                node.queue_redraw();
-            });
+            layer.node.change(|node| node.queue_redraw());
         }
         self.attachment.replace(Some(attachment));
         if !self.previews {
             self.record.take();
         }
-        self.node.change(|node| node.set_process_internal(alone));
         self.read_visibility_and_pause();
     }
 
@@ -196,13 +221,14 @@ impl NodeUnit {
             unit.set_paused(is_paused(&self.node));
             for (index, layer) in attachment.layers.iter().enumerate() {
                 unit.set_layer_visible(index, layer.node.get().is_some_and(|node| node.is_visible()));
-                unit.set_layer_paused(index, is_paused(&layer.node));
+                unit.set_layer_paused(index, self.waiting.get() || is_paused(&layer.node));
             }
         });
     }
 
-    fn reset_interpolation(&self) {
-        if let Some((runtime, id)) = self.runtime().zip(self.batched_id())
+    /// Reads its nodes into the row, as a jump that is not interpolated.
+    fn read_now(&self) {
+        if let Some((runtime, id)) = self.runtime().zip(self.id_in_throng())
             && let Some(throng) = runtime.throng()
         {
             runtime.state().place_node(throng, id);
@@ -288,6 +314,15 @@ impl NodeOwner for NodeUnit {
         events.emit();
     }
 
+    fn resume(&self) {
+        self.waiting.set(false);
+        self.read_visibility_and_pause();
+    }
+
+    fn is_previewing(&self) -> bool {
+        self.attachment.borrow().iter().flat_map(|attachment| &attachment.layers).any(|layer| layer.previewing.get())
+    }
+
     fn leave_throng(self: Rc<Self>) {
         self.throng.set(None);
         self.reattach();
@@ -310,6 +345,9 @@ impl Layer {
 
 impl Attachment {
     fn release(&self) {
+        for layer in self.layers.iter().filter(|layer| layer.unit().is_none()) {
+            layer.status.unbatched.set(Some(Unbatched::OutOfTree));
+        }
         let mut state = self.runtime.state();
         state.world.unseat(self.id);
         state.nodes.remove(self.id);

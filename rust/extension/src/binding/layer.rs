@@ -11,7 +11,7 @@ use super::NodeUnit;
 use super::lists::Items;
 use crate::context;
 use crate::frames::FramesRegistry;
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, RuntimeState, SpriteStatus};
 use crate::support::node_handle::NodeHandle;
 
 /// What goes into the layer's kind.
@@ -21,6 +21,9 @@ pub struct Rules {
     pub can_flip: bool,
     pub faces_left: bool,
     pub follows_state: bool,
+    pub inherit_effects: bool,
+    pub hide_on_death: bool,
+    pub shows_health: bool,
     pub unflipped: Items,
     pub events: Items,
 }
@@ -34,8 +37,7 @@ pub struct Layer {
     pub(super) attachment: RefCell<Option<(Rc<NodeUnit>, usize)>>,
     /// In the editor: the row plays for show only, and the properties stay as they were authored.
     pub(super) previewing: Cell<bool>,
-    /// The index of the frame in its sheet, and the flip, that it last drew by itself.
-    pub drawn: Cell<Option<(u32, bool)>>,
+    pub status: Rc<SpriteStatus>,
 }
 
 impl Layer {
@@ -46,6 +48,9 @@ impl Layer {
             can_flip: true,
             faces_left: false,
             follows_state: true,
+            inherit_effects: true,
+            hide_on_death: false,
+            shows_health: false,
             unflipped: Items::default(),
             events: Items::default(),
         };
@@ -55,7 +60,7 @@ impl Layer {
             record: RefCell::default(),
             attachment: RefCell::default(),
             previewing: Cell::new(false),
-            drawn: Cell::new(None),
+            status: Rc::default(),
         })
     }
 
@@ -79,7 +84,7 @@ impl Layer {
     pub fn place_in(&self, runtime: &Runtime) -> Option<(UnitId, usize)> {
         let (unit, index) = self.attachment.borrow().clone()?;
         unit.runtime().filter(|own| std::ptr::eq(&**own, runtime))?;
-        Some((unit.batched_id()?, index))
+        Some((unit.id_in_throng()?, index))
     }
 
     pub(super) fn is_in(&self, unit: &NodeUnit) -> bool {
@@ -92,6 +97,9 @@ impl Layer {
             can_flip: rules.can_flip,
             faces_left: rules.faces_left,
             follows_state: rules.follows_state,
+            inherit_effects: rules.inherit_effects,
+            hide_on_death: rules.hide_on_death,
+            shows_health: rules.shows_health,
             unflipped: rules.unflipped.names(),
             ..registry.layer(name, rules.frames.as_ref(), rules.events.events())
         }
@@ -134,11 +142,20 @@ impl Layer {
         live.unwrap_or_else(|| record(&self.record.borrow()))
     }
 
-    /// Writes the row if there is one. A layer that draws itself is redrawn.
+    /// Writes the row if there is one.
     pub fn write_row(&self, write: impl FnOnce(&mut UnitMut, usize)) {
         let Some((unit, index)) = self.attachment.borrow().clone() else { return };
         unit.row_mut(|row| write(row, index));
-        self.redraw_if_changed();
+        if self.status.drawn_by_script.get() {
+            self.node.change(|node| node.queue_redraw());
+        }
+    }
+
+    /// Calls its runtime with its unit's id and its index among that unit's layers, if it has a row.
+    pub(super) fn with_state<T>(&self, call: impl FnOnce(&mut RuntimeState, UnitId, usize) -> T) -> Option<T> {
+        let (unit, index) = self.attachment.borrow().clone()?;
+        let attachment = unit.attachment.borrow();
+        attachment.as_ref().map(|attachment| call(&mut attachment.runtime.state(), attachment.id, index))
     }
 
     pub fn playhead(&self) -> Playhead {
@@ -191,7 +208,7 @@ impl Layer {
 
     pub fn change_pose(&self, change: impl Fn(&mut Pose)) {
         change(&mut self.record.borrow_mut().pose);
-        self.drawn.set(None);
+        self.with_state(RuntimeState::invalidate_drawing);
         self.write_row(|unit, index| {
             let mut pose = unit.read().pose(index).unwrap_or_default();
             change(&mut pose);

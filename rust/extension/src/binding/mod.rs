@@ -5,13 +5,13 @@
 //! they are read back into the record when it leaves.
 
 mod attach;
+mod drawing;
 mod layer;
 pub mod lists;
 pub mod node_unit;
 mod playback;
 mod preview;
 pub mod profiles;
-mod self_drawing;
 mod state_clips;
 
 use std::rc::Rc;

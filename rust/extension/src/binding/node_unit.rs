@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 use throng_core::{
-    ControllerSpec, Kind, KindSpec, LimitError, Name, Naming, StateId, Step, Unit, UnitId, UnitMut, UnitRecord,
+    ControllerSpec, Kind, KindSpec, LimitError, Name, Naming, StateId, Unit, UnitId, UnitMut, UnitRecord,
 };
 
 use super::lists::Items;
@@ -70,6 +70,10 @@ pub struct NodeUnit {
     pub(super) attachment: RefCell<Option<Attachment>>,
     /// Whether it is in its runtime's list of nodes to check for edits.
     pub(super) dirty: Cell<bool>,
+    /// Whether it sits out the coming step.
+    pub(super) waiting: Cell<bool>,
+    /// The frame in whose `_process` callbacks its sprite last stopped playing.
+    pub(super) stopped_in: Cell<Option<u64>>,
     /// Whether it is a controller in the editor.
     pub(super) previews: bool,
 }
@@ -93,6 +97,8 @@ impl NodeUnit {
             active: Cell::new(false),
             attachment: RefCell::default(),
             dirty: Cell::new(false),
+            waiting: Cell::new(false),
+            stopped_in: Cell::new(None),
         })
     }
 
@@ -121,7 +127,7 @@ impl NodeUnit {
     }
 
     /// Its id in its throng. `None` if it has no throng.
-    pub fn batched_id(&self) -> Option<UnitId> {
+    pub fn id_in_throng(&self) -> Option<UnitId> {
         let attachment = self.attachment.borrow();
         attachment.as_ref().filter(|attachment| attachment.runtime.has_throng()).map(|attachment| attachment.id)
     }
@@ -221,16 +227,5 @@ impl NodeUnit {
         let state = self.state(name)?;
         self.write(|unit| unit.trigger(state), |record| record.trigger(name));
         Ok(())
-    }
-
-    /// Steps a unit that has no throng.
-    pub fn step_alone(self: &Rc<Self>, seconds: f64) {
-        let Some(runtime) = self.runtime().filter(|runtime| !runtime.has_throng()) else { return };
-        let emits = !self.attached_layers().iter().any(|layer| layer.previewing.get());
-        // Its runtime is its own, so no other step can be under way.
-        let _ = runtime.step(Step::of(seconds), emits);
-        for layer in self.attached_layers() {
-            layer.redraw_if_changed();
-        }
     }
 }

@@ -64,6 +64,9 @@ impl Layer {
         if head != before {
             self.set_playhead(&head);
         }
+        if let Some(unit) = self.unit().filter(|_| head.playing != before.playing) {
+            unit.note_playing(head.playing);
+        }
         if head.frame != before.frame {
             self.emit("frame_changed");
         }

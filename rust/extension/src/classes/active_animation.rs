@@ -17,8 +17,8 @@ use crate::support::convert::{ToCore, ToEngine};
 /// One animated sprite: a drop-in for [AnimatedSprite2D] that a [Throng2D] can batch.
 ///
 /// It works alone, or as a layer under an [AnimatorController], which then picks its clips and mirrors it. Below a
-/// [Throng2D] it is stepped and drawn by the throng, with the throng's material, filter and light mask. With no throng
-/// it draws itself.
+/// [Throng2D] it is stepped by the throng, and drawn in the throng's batches wherever that looks the same. Otherwise it
+/// draws itself; `get_unbatched_reason` tells why.
 #[derive(GodotClass)]
 #[class(init, tool, base = Node2D)]
 pub struct ActiveAnimation {
@@ -79,6 +79,19 @@ pub struct ActiveAnimation {
     #[export]
     #[var(get, set)]
     faces_left: PhantomVar<bool>,
+    /// Off for a layer that its controller's tint, flash and rotation pass by, such as a shadow or a health bar.
+    #[export]
+    #[var(get, set)]
+    inherit_effects: PhantomVar<bool>,
+    /// Hides the layer while its unit's health is 0 or less.
+    #[export]
+    #[var(get, set)]
+    hide_on_death: PhantomVar<bool>,
+    /// The layer shows the frame of its clip that stands for its unit's health: the last when that is full, and the
+    /// first only at 0.
+    #[export]
+    #[var(get, set)]
+    shows_health: PhantomVar<bool>,
     /// The clips during which the flip stays as it was.
     #[var(get, set, hint = TYPE_STRING, hint_string = "21:", usage_flags = [DEFAULT])]
     unflipped_animations: PhantomVar<List>,
@@ -87,10 +100,17 @@ pub struct ActiveAnimation {
     #[export_group(name = "")]
     #[var(get, set, hint = TYPE_STRING, hint_string = "24/17:AnimatorEvent", usage_flags = [DEFAULT])]
     frame_events: PhantomVar<List>,
-    /// The throng that draws it. Unset: the nearest one above it on the same canvas. A layer uses its controller's.
+    /// The throng that steps it. Unset: the nearest one above it on the same canvas. A layer uses its controller's.
     #[export]
     #[var(get, set)]
     throng: PhantomVar<Option<Gd<Throng2D>>>,
+    /// Off: it is still a unit, stepped by its throng, but it always draws itself.
+    #[export]
+    #[var(get = is_batching_enabled, set)]
+    batching_enabled: PhantomVar<bool>,
+    /// What `get_unbatched_reason` gives, for the inspector.
+    #[var(get, no_set, hint = MULTILINE_TEXT, usage_flags = [EDITOR, READ_ONLY])]
+    unbatched_reason: PhantomVar<GString>,
 
     /// With no controller the sprite is a unit by itself, which has that one layer.
     #[init(val = NodeUnit::of_sprite(base.to_init_gd()))]
@@ -144,7 +164,7 @@ impl HasUnit for ActiveAnimation {
 #[godot_dyn]
 impl BatchedSprite for ActiveAnimation {
     fn is_batched(&self) -> bool {
-        self.layer().unit().is_some_and(|unit| unit.batched_id().is_some())
+        self.layer().is_batched()
     }
 }
 
@@ -233,10 +253,22 @@ impl ActiveAnimation {
         });
     }
 
-    /// The id of its unit in its throng, which is its controller's if it has one. 0 if it is not batched.
+    /// The id of its unit in its throng, which is its controller's if it has one. 0 if it has no throng.
     #[func]
     fn get_unit(&self) -> i64 {
-        self.layer().unit().and_then(|unit| unit.batched_id()).unwrap_or_default().0
+        self.layer().unit().and_then(|unit| unit.id_in_throng()).unwrap_or_default().0
+    }
+
+    /// Whether its throng drew it in a batch in the last rendered frame. If not, it drew itself, and looks the same.
+    #[func]
+    fn is_drawn_in_batch(&self) -> bool {
+        self.layer().is_batched()
+    }
+
+    /// Why it was not drawn in a batch in the last rendered frame, in a sentence. Empty if it was.
+    #[func]
+    fn get_unbatched_reason(&self) -> GString {
+        self.layer().unbatched_reason().into()
     }
 
     /// The bounds of the sprite that it shows now, in its own space. Empty outside the tree.
@@ -408,6 +440,46 @@ impl ActiveAnimation {
     }
 
     #[func]
+    fn get_inherit_effects(&self) -> bool {
+        self.layer().rules.borrow().inherit_effects
+    }
+
+    #[func]
+    fn set_inherit_effects(&mut self, inherit_effects: bool) {
+        self.change(|layer| layer.change_rules(|rules| rules.inherit_effects = inherit_effects));
+    }
+
+    #[func]
+    fn get_hide_on_death(&self) -> bool {
+        self.layer().rules.borrow().hide_on_death
+    }
+
+    #[func]
+    fn set_hide_on_death(&mut self, hide_on_death: bool) {
+        self.change(|layer| layer.change_rules(|rules| rules.hide_on_death = hide_on_death));
+    }
+
+    #[func]
+    fn get_shows_health(&self) -> bool {
+        self.layer().rules.borrow().shows_health
+    }
+
+    #[func]
+    fn set_shows_health(&mut self, shows_health: bool) {
+        self.change(|layer| layer.change_rules(|rules| rules.shows_health = shows_health));
+    }
+
+    #[func]
+    fn is_batching_enabled(&self) -> bool {
+        self.layer().status.batching_enabled.get()
+    }
+
+    #[func]
+    fn set_batching_enabled(&mut self, enabled: bool) {
+        self.layer().set_batching_enabled(enabled);
+    }
+
+    #[func]
     fn get_unflipped_animations(&self) -> List {
         let names = self.layer().rules.borrow_mut().unflipped.get(Of::Names);
         self.share(names)
@@ -453,19 +525,14 @@ impl INode2D for ActiveAnimation {
         }
         let layer = self.layer().clone();
         let unit = self.unit.clone();
-        let node = self.base_mut();
+        let _reentrant = self.base_mut();
         match what {
             Notification::READY if !in_editor() => {
                 if let Some((clip, _)) = layer.autoplay() {
                     checks::attempt("ActiveAnimation", "autoplay", || layer.play(&clip.engine(), 1.0, false));
                 }
             }
-            Notification::INTERNAL_PROCESS => unit.step_alone(node.get_process_delta_time()),
             Notification::DRAW => layer.draw(),
-            // A layer is mirrored about its controller's origin, so its drawing depends on its own transform.
-            Notification::LOCAL_TRANSFORM_CHANGED if layer.drawn.get().is_some_and(|(_, flipped)| flipped) => {
-                layer.node.change(|node| node.queue_redraw());
-            }
             _ => unit.on_notification(what),
         }
     }

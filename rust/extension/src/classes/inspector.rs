@@ -99,14 +99,6 @@ impl Layer {
                 warnings.push(format!("{what}: {}", unknown("animation", &clip, names).0));
             }
         }
-        let has_material = self.node.get().is_some_and(|node| node.get_material().is_some());
-        if has_material && self.unit().is_some_and(|unit| unit.batched_id().is_some()) {
-            warnings.push(
-                "Its throng draws it, so its own material has no effect. Put the material on the Throng2D, or move this \
-                 node out of the throng."
-                    .into(),
-            );
-        }
         let unflipped = rules.unflipped.names().into_iter().filter(|name| !name.is_empty());
         warnings.extend(unflipped.filter_map(|name| missing_clip("Unflipped Animations", &name, &sets)));
         for event in rules.events.events() {

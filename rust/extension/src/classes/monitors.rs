@@ -10,10 +10,11 @@ use crate::binding::in_editor;
 use crate::context;
 
 /// Each monitor, its key in `get_stats`, and what that is divided by.
-const MONITORS: [(&str, &str, f64); 4] = [
+const MONITORS: [(&str, &str, f64); 5] = [
     ("Throng/Units", "units", 1.0),
     ("Throng/Drawn", "drawn", 1.0),
     ("Throng/Batches", "batches", 1.0),
+    ("Throng/Unbatched nodes", "unbatched", 1.0),
     ("Throng/Step (ms)", "step_usec", 1000.0),
 ];
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use godot::classes::{SpriteFrames, Texture2D};
+use godot::classes::canvas_item::TextureFilter;
+use godot::classes::{AtlasTexture, CanvasTexture, SpriteFrames, Texture2D};
 use godot::prelude::*;
 use throng_core::{ClipSet, ClipSpec, EventSpec, Name};
 
@@ -26,6 +27,8 @@ pub struct Sheet {
     pub textures: Vec<FrameTexture>,
     /// The events that the resource's metadata lists.
     pub events: Vec<EventSpec>,
+    /// Whether a copy of some frame's pixels would not look like the frame.
+    pub has_live_texture: bool,
 }
 
 impl Sheet {
@@ -59,8 +62,26 @@ impl Sheet {
                 shown.pivot = pivots.get(frame).filter(|pivot| pivot.is_finite());
             }
         }
-        Self { clips: Arc::new(clips), textures, events: read_events(frames) }
+        let has_live_texture = textures.iter().filter_map(|frame| frame.texture.clone()).any(is_live);
+        Self { clips: Arc::new(clips), textures, events: read_events(frames), has_live_texture }
     }
+}
+
+/// Whether a texture changes by itself, is drawn by a script or as a mesh, or brings a filter of its own.
+fn is_live(texture: Gd<Texture2D>) -> bool {
+    const LIVE: [&str; 5] = ["AnimatedTexture", "CameraTexture", "MeshTexture", "Texture2DRD", "ViewportTexture"];
+    /// Textures that wrap each other in a circle are not followed further than this.
+    const DEEPEST: usize = 8;
+    let inner = |texture: &Gd<Texture2D>| match texture.clone().try_cast::<AtlasTexture>() {
+        Ok(part) => part.get_atlas(),
+        Err(other) => other.try_cast::<CanvasTexture>().ok()?.get_diffuse_texture(),
+    };
+    std::iter::successors(Some(texture), inner).take(DEEPEST).any(|texture| {
+        let maps = texture.clone().try_cast::<CanvasTexture>().ok();
+        LIVE.contains(&&*texture.get_class().to_string())
+            || texture.get_script().is_some() && texture.has_method("_draw_rect_region")
+            || maps.is_some_and(|maps| maps.get_texture_filter() != TextureFilter::PARENT_NODE)
+    })
 }
 
 pub(super) fn metadata(frames: &Gd<SpriteFrames>, key: impl godot::meta::AsArg<StringName> + Copy) -> Variant {

@@ -3,12 +3,13 @@
 //! All of the extension's raw engine calls are here. What this folder exports is safe whatever a game does.
 
 pub mod call_guard;
+mod getters;
 mod poller;
 mod raw;
 mod signal_probe;
 mod transform_reader;
 
-pub use poller::{ItemIndex, ItemPoller, own_inherited};
+pub use poller::{ItemIndex, ItemPoller, Poll, own_inherited};
 pub use raw::ObjectRef;
 pub use signal_probe::SignalProbe;
 pub use transform_reader::{ItemRef, READ_GROUP, TransformReader, TransformReading};

@@ -1,126 +1,95 @@
-//! Polls the properties of canvas items that Godot sends no notification for.
+//! Keeps a copy of some canvas items, by polling the properties that Godot sends no notification for.
 //!
 //! Each item is looked up by its id just before it is read, so one that has been freed is skipped. No global transform
 //! is asked for, since the engine would then have to invalidate it each time that the node moves.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::ptr;
 
-use glam::Vec4;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
 use godot::sys;
 use throng_core::Inherited;
+use throng_core::render::scene::{ItemRole, SceneItem, is_whole_basis};
 
-use super::raw::{ObjectRef, ObjectTable, RawMethod};
+use super::getters::{Details, GROUP, Getters, Styles};
+use super::raw::{ObjectRef, ObjectTable};
 use crate::support::convert::ToCore;
-
-/// Polling is mostly waiting for memory. Each getter is called on this many items in a row, so that the waits overlap.
-const GROUP: usize = 16;
 
 /// The colour and z index that an item hands to its children, if it inherits nothing itself.
 pub fn own_inherited(item: &CanvasItem) -> Inherited {
     Inherited { color: item.get_modulate().core(), z: item.get_z_index(), z_relative: item.is_z_relative() }
 }
 
-/// The getters' results for one item.
-#[derive(Clone, Copy, Default)]
-struct Reading {
-    transform: Transform2D,
-    modulate: Color,
-    self_modulate: Color,
-    z: i64,
-    z_relative: bool,
-    top_level: bool,
-}
-
-struct Getters {
-    objects: ObjectTable,
-    transform: RawMethod<Transform2D>,
-    top_level: RawMethod<bool>,
-    modulate: RawMethod<Color>,
-    self_modulate: RawMethod<Color>,
-    z: RawMethod<i64>,
-    z_relative: RawMethod<bool>,
-}
-
-impl Getters {
-    fn new() -> Self {
-        // SAFETY: each field has its method's result type.
-        unsafe {
-            Self {
-                objects: ObjectTable::new(),
-                transform: RawMethod::find("CanvasItem", "get_transform", 3_814_499_831),
-                top_level: RawMethod::find("CanvasItem", "is_set_as_top_level", 36_873_697),
-                modulate: RawMethod::find("CanvasItem", "get_modulate", 3_444_240_500),
-                self_modulate: RawMethod::find("CanvasItem", "get_self_modulate", 3_444_240_500),
-                z: RawMethod::find("CanvasItem", "get_z_index", 3_905_245_786),
-                z_relative: RawMethod::find("CanvasItem", "is_z_relative", 36_873_697),
-            }
-        }
-    }
-
-    /// Reads transforms, and with `styles` colours and z indices too.
-    ///
-    /// # Safety
-    /// Each pointer must be to a living canvas item.
-    #[inline(always)]
-    unsafe fn read(&self, items: &[sys::GDExtensionObjectPtr], styles: bool, readings: &mut [Reading]) {
-        macro_rules! read {
-            ($($field:ident)*) => {$(
-                for (&item, reading) in items.iter().zip(&mut *readings) {
-                    // SAFETY: by the contract. These getters take no arguments, and run no game code that could free one.
-                    unsafe { self.$field.call(item, ptr::null(), &mut reading.$field) };
-                }
-            )*};
-        }
-        read!(transform top_level);
-        if styles {
-            read!(modulate self_modulate z z_relative);
-        }
-    }
-}
-
 /// An item's place in its [`ItemPoller`].
-pub type ItemIndex = usize;
+pub type ItemIndex = u32;
 
-/// An item as it was last read.
-pub struct PolledItem {
-    pub transform: Transform2D,
-    pub inherited: Inherited,
-    pub self_modulate: Vec4,
-    pub top_level: bool,
-    /// Whether its transform has changed since [`ItemPoller::clear_changes`].
-    pub moved: bool,
-    /// Whether anything else has.
-    pub restyled: bool,
-    pub parent: Option<ItemIndex>,
+/// How much to read.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Poll {
+    Transforms,
+    /// Also whether each item is interpolated, and then takes its origin as that of the last physics tick.
+    PhysicsTick,
+    /// All but the details of childless sprites, whose changes are announced or do not matter.
+    Drawing,
+    Everything,
 }
 
-impl PolledItem {
-    fn new(parent: Option<ItemIndex>) -> Self {
-        Self {
-            transform: Transform2D::IDENTITY,
-            inherited: Inherited::NOTHING,
-            self_modulate: Vec4::ONE,
-            top_level: false,
-            moved: true,
-            restyled: true,
-            parent,
-        }
+/// What has changed in an item since [`ItemPoller::clear_changes`].
+#[derive(Clone, Copy, Default)]
+pub struct ItemChanges {
+    pub moved: bool,
+    /// Its colours, its z index, or whether it is top-level.
+    pub restyled: bool,
+}
+
+/// What has changed in any item since [`ItemPoller::take_scene_changes`].
+#[derive(Clone, Copy, Default)]
+pub struct SceneChanges {
+    /// A transform or a colour.
+    pub moved: bool,
+    /// Anything else that decides which sprites can be batched, or their order.
+    pub rearranged: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    /// `None` while the slot is free.
+    object: Option<ObjectRef>,
+    users: u32,
+    children: u32,
+    changes: ItemChanges,
+    /// Whether its details are to be read even though it is a childless sprite.
+    stale: bool,
+}
+
+/// The living items among some slots.
+struct Group {
+    pointers: [sys::GDExtensionObjectPtr; GROUP],
+    indices: [usize; GROUP],
+    len: usize,
+}
+
+impl Group {
+    const EMPTY: Self = Self { pointers: [ptr::null_mut(); GROUP], indices: [0; GROUP], len: 0 };
+
+    #[inline(always)]
+    fn push(&mut self, pointer: sys::GDExtensionObjectPtr, index: usize) {
+        self.pointers[self.len] = pointer;
+        self.indices[self.len] = index;
+        self.len += 1;
     }
 
-    /// Stores a reading, and gives whether the item has changes.
     #[inline(always)]
-    fn update(&mut self, now: &Reading, styles: bool) -> bool {
-        self.restyled |= replace(&mut self.top_level, now.top_level);
-        self.moved |= replace(&mut self.transform, now.transform);
-        if styles {
-            let inherited = Inherited { color: now.modulate.core(), z: now.z as i32, z_relative: now.z_relative };
-            self.restyled |= replace(&mut self.inherited, inherited);
-            self.restyled |= replace(&mut self.self_modulate, now.self_modulate.core());
-        }
-        self.moved | self.restyled
+    fn pointers(&self) -> &[sys::GDExtensionObjectPtr] {
+        &self.pointers[..self.len]
+    }
+
+    /// Each item's place in the group, and its index.
+    #[inline(always)]
+    fn indices(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.indices[..self.len].iter().copied().enumerate()
     }
 }
 
@@ -137,107 +106,242 @@ fn replace<T: PartialEq>(kept: &mut T, now: T) -> bool {
 /// A set of canvas items with their parents. An ancestor that many share is read once.
 #[derive(Default)]
 pub struct ItemPoller {
-    /// `None` at a free index.
-    objects: Vec<Option<ObjectRef>>,
-    items: Vec<PolledItem>,
-    use_counts: Vec<u32>,
+    slots: Vec<Slot>,
+    /// Blank in a free slot.
+    items: Vec<SceneItem>,
     free: Vec<ItemIndex>,
     indices: HashMap<(InstanceId, Option<ItemIndex>), ItemIndex>,
+    has_changes: bool,
+    scene_changes: SceneChanges,
     getters: Option<Box<Getters>>,
 }
 
 impl std::ops::Index<ItemIndex> for ItemPoller {
-    type Output = PolledItem;
+    type Output = SceneItem;
 
     #[inline(always)]
-    fn index(&self, index: ItemIndex) -> &PolledItem {
-        &self.items[index]
+    fn index(&self, index: ItemIndex) -> &SceneItem {
+        &self.items[index as usize]
     }
 }
 
 impl ItemPoller {
-    /// Starts to poll an item, or counts one more use of it.
-    pub fn add(&mut self, item: &Gd<impl Inherits<CanvasItem>>, parent: Option<ItemIndex>) -> ItemIndex {
-        let object = ObjectRef::of(item);
-        let index = *self.indices.entry((object.id(), parent)).or_insert_with(|| {
-            if let Some(index) = self.free.pop() {
-                self.items[index] = PolledItem::new(parent);
-                return index;
-            }
-            self.objects.push(None);
-            self.items.push(PolledItem::new(parent));
-            self.use_counts.push(0);
-            self.items.len() - 1
-        });
-        self.objects[index] = Some(object);
-        self.use_counts[index] += 1;
-        index
+    pub fn items(&self) -> &[SceneItem] {
+        &self.items
     }
 
-    /// Undoes one [`Self::add`].
-    pub fn remove(&mut self, index: ItemIndex) {
-        self.use_counts[index] -= 1;
-        if let Some(object) = self.objects[index].take_if(|_| self.use_counts[index] == 0) {
-            self.indices.remove(&(object.id(), self.items[index].parent));
+    /// `None` once it has been freed.
+    pub fn node(&self, index: ItemIndex) -> Option<Gd<CanvasItem>> {
+        Gd::try_from_instance_id(self.slots[index as usize].object?.id()).ok()
+    }
+
+    pub fn is_in_tree(&mut self, index: ItemIndex) -> bool {
+        let getters = self.getters.get_or_insert_with(|| Box::new(Getters::new()));
+        let pointer = self.slots[index as usize].object.and_then(|object| ObjectTable::new().find(object));
+        // SAFETY: it has just been found alive, and `add` takes only canvas items.
+        pointer.is_some_and(|pointer| unsafe { getters.is_in_tree(pointer) })
+    }
+
+    /// Finds or adds an item. A new one is passed to `role`. It is polled until it has neither users nor children.
+    pub fn add(
+        &mut self,
+        item: &Gd<impl Inherits<CanvasItem>>,
+        parent: Option<ItemIndex>,
+        role: impl FnOnce() -> ItemRole,
+    ) -> ItemIndex {
+        let object = ObjectRef::of(item);
+        *self.indices.entry((object.id(), parent)).or_insert_with(|| {
+            let index = self.free.pop().unwrap_or_else(|| {
+                self.slots.push(Slot::default());
+                self.items.push(SceneItem::blank(None));
+                self.items.len() as ItemIndex - 1
+            });
+            let changes = ItemChanges { moved: true, restyled: true };
+            self.slots[index as usize] = Slot { object: Some(object), changes, stale: true, ..Slot::default() };
+            self.items[index as usize] = SceneItem { role: role(), ..SceneItem::blank(parent) };
+            if let Some(parent) = parent {
+                self.slots[parent as usize].children += 1;
+            }
+            self.has_changes = true;
+            self.scene_changes.rearranged = true;
+            index
+        })
+    }
+
+    /// Counts one more user of an item.
+    pub fn retain(&mut self, index: ItemIndex) {
+        self.slots[index as usize].users += 1;
+    }
+
+    /// Undoes one [`Self::retain`], and drops the items that nothing needs any more.
+    pub fn release(&mut self, index: ItemIndex) {
+        self.slots[index as usize].users -= 1;
+        let mut next = Some(index);
+        while let Some(index) = next {
+            let slot = &mut self.slots[index as usize];
+            let Some(object) = slot.object.take_if(|_| slot.users == 0 && slot.children == 0) else { break };
+            next = std::mem::replace(&mut self.items[index as usize], SceneItem::blank(None)).parent;
+            self.indices.remove(&(object.id(), next));
             self.free.push(index);
+            self.scene_changes.rearranged = true;
+            if let Some(parent) = next {
+                self.slots[parent as usize].children -= 1;
+            }
         }
+        if self.indices.is_empty() {
+            *self = Self { scene_changes: self.scene_changes, getters: self.getters.take(), ..Self::default() };
+        }
+    }
+
+    pub fn change_role(&mut self, index: ItemIndex, change: impl FnOnce(&mut ItemRole)) {
+        let role = &mut self.items[index as usize].role;
+        let before = *role;
+        change(role);
+        self.scene_changes.rearranged |= *role != before;
+    }
+
+    /// Has the next [`Poll::Drawing`] read a sprite's details.
+    pub fn mark_stale(&mut self, index: ItemIndex) {
+        self.slots[index as usize].stale = true;
     }
 
     /// An item and all those above it, nearest first.
     #[inline]
     pub fn path(&self, index: ItemIndex) -> impl Iterator<Item = ItemIndex> {
-        std::iter::successors(Some(index), |&index| self.items[index].parent)
+        std::iter::successors(Some(index), |&index| self[index].parent)
     }
 
     /// The items that one inherits from, nearest first. A top-level item is the last.
     #[inline(always)]
-    pub fn ancestors<'a>(&'a self, mut item: &'a PolledItem) -> impl Iterator<Item = &'a PolledItem> {
+    pub fn ancestors(&self, mut index: ItemIndex) -> impl Iterator<Item = ItemIndex> {
         std::iter::from_fn(move || {
-            item = &self.items[item.parent.filter(|_| !item.top_level)?];
-            Some(item)
+            index = self[index].parent.filter(|_| !self[index].details.top_level)?;
+            Some(index)
         })
     }
 
-    /// Reads every item's transform, and with `styles` its colours and z index too. Gives whether any has changes.
-    pub fn read_all(&mut self, styles: bool) -> bool {
-        self.read(0..self.items.len(), styles)
+    #[inline(always)]
+    pub fn changes(&self, index: ItemIndex) -> ItemChanges {
+        self.slots[index as usize].changes
     }
 
-    pub fn read_one(&mut self, index: ItemIndex) {
-        self.read(index..index + 1, true);
-    }
-
-    fn read(&mut self, range: std::ops::Range<ItemIndex>, styles: bool) -> bool {
-        let getters = self.getters.get_or_insert_with(|| Box::new(Getters::new()));
-        let mut pointers = [ptr::null_mut(); GROUP];
-        let mut indices = [0; GROUP];
-        let mut readings = [Reading::default(); GROUP];
-        let mut changed = false;
-        for first in range.clone().step_by(GROUP) {
-            let mut count = 0;
-            for index in first..range.end.min(first + GROUP) {
-                if let Some(pointer) = self.objects[index].and_then(|object| getters.objects.find(object)) {
-                    pointers[count] = pointer;
-                    indices[count] = index;
-                    count += 1;
-                }
-            }
-            for next in self.objects[..range.end].iter().skip(first + GROUP).take(GROUP).flatten() {
-                next.prefetch();
-            }
-            // SAFETY: each has just been found alive, and `add` takes only canvas items.
-            unsafe { getters.read(&pointers[..count], styles, &mut readings) };
-            for (&index, reading) in indices[..count].iter().zip(&readings) {
-                changed |= self.items[index].update(reading, styles);
-            }
-        }
-        changed
+    pub fn has_changes(&self) -> bool {
+        self.has_changes
     }
 
     pub fn clear_changes(&mut self) {
-        for item in &mut self.items {
-            item.moved = false;
-            item.restyled = false;
+        self.has_changes = false;
+        for slot in &mut self.slots {
+            slot.changes = ItemChanges::default();
+        }
+    }
+
+    pub fn take_scene_changes(&mut self) -> SceneChanges {
+        std::mem::take(&mut self.scene_changes)
+    }
+
+    pub fn read_all(&mut self, poll: Poll) {
+        self.read(0..self.items.len(), poll);
+    }
+
+    /// Reads all of one item, and ends its interpolation.
+    pub fn read_one(&mut self, index: ItemIndex) {
+        let index = index as usize;
+        self.read(index..index + 1, Poll::Everything);
+        let item = &mut self.items[index];
+        item.previous_origin = item.previous_origin.map(|_| item.transform.translation);
+    }
+
+    fn read(&mut self, range: Range<usize>, poll: Poll) {
+        let getters = self.getters.take().unwrap_or_else(|| Box::new(Getters::new()));
+        let objects = ObjectTable::new();
+        let mut transforms = [Transform2D::IDENTITY; GROUP];
+        let mut styles = Styles::default();
+        let mut details = Details::default();
+        let [mut all, mut styled, mut detailed] = [Group::EMPTY; 3];
+        for first in range.clone().step_by(GROUP) {
+            all.len = 0;
+            styled.len = 0;
+            detailed.len = 0;
+            for index in first..range.end.min(first + GROUP) {
+                let slot = &self.slots[index];
+                let Some(pointer) = slot.object.and_then(|object| objects.find(object)) else { continue };
+                all.push(pointer, index);
+                if poll >= Poll::Drawing {
+                    styled.push(pointer, index);
+                    if poll == Poll::Everything || slot.stale || slot.children > 0 || !self.items[index].role.sprite {
+                        detailed.push(pointer, index);
+                    }
+                }
+            }
+            for next in self.slots[..range.end].iter().skip(first + GROUP).take(GROUP).filter_map(|slot| slot.object) {
+                next.prefetch();
+            }
+            // SAFETY: each has just been found alive, and `add` takes only canvas items.
+            unsafe {
+                getters.transforms(all.pointers(), &mut transforms);
+                getters.styles(styled.pointers(), &mut styles);
+                getters.details(detailed.pointers(), &mut details);
+            }
+            self.store_transforms(&all, &transforms);
+            self.store_styles(&styled, &styles);
+            self.store_details(&detailed, &details);
+            if poll == Poll::PhysicsTick {
+                let mut interpolated = [false; GROUP];
+                // SAFETY: as above.
+                unsafe { getters.interpolated(all.pointers(), &mut interpolated) };
+                for (at, index) in all.indices() {
+                    let item = &mut self.items[index];
+                    item.previous_origin = interpolated[at].then_some(item.transform.translation);
+                }
+            }
+        }
+        self.getters = Some(getters);
+    }
+
+    #[inline(always)]
+    fn store_transforms(&mut self, group: &Group, transforms: &[Transform2D; GROUP]) {
+        for (at, index) in group.indices() {
+            let kept = &mut self.items[index].transform;
+            let now = transforms[at].core();
+            if *kept != now {
+                if kept.matrix2 != now.matrix2 {
+                    self.scene_changes.rearranged |= is_whole_basis(kept.matrix2) != is_whole_basis(now.matrix2);
+                }
+                *kept = now;
+                self.slots[index].changes.moved = true;
+                self.has_changes = true;
+                self.scene_changes.moved = true;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn store_styles(&mut self, group: &Group, styles: &Styles) {
+        for (at, index) in group.indices() {
+            let item = &mut self.items[index];
+            self.scene_changes.rearranged |= replace(&mut item.style, styles.style(at));
+            if replace(&mut item.inherited, styles.inherited(at))
+                | replace(&mut item.self_modulate, styles.self_modulate[at].core())
+            {
+                self.slots[index].changes.restyled = true;
+                self.has_changes = true;
+                self.scene_changes.moved = true;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn store_details(&mut self, group: &Group, details: &Details) {
+        for (at, index) in group.indices() {
+            let kept = &mut self.items[index].details;
+            let now = details.get(at);
+            self.slots[index].stale = false;
+            if kept.top_level != now.top_level {
+                self.slots[index].changes.restyled = true;
+                self.has_changes = true;
+            }
+            self.scene_changes.rearranged |= replace(kept, now);
         }
     }
 }

@@ -13,6 +13,7 @@ mod lights;
 mod material;
 mod mesh;
 mod neighbors;
+mod node_host;
 mod pool;
 mod renderer;
 mod scene_tracker;
@@ -26,5 +27,7 @@ mod tiles;
 mod view;
 mod y_sort;
 
+pub use drawable::draws_by_script;
+pub use node_host::NodeHost;
 pub use renderer::{Renderer, Scene, material_warning};
 pub use shared_resources::RenderContext;

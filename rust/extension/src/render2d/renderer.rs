@@ -85,7 +85,6 @@ impl Renderer {
     }
 
     /// The throng's material as of the last draw, if its shader has the include.
-    #[allow(dead_code, reason = "for the nodes that draw themselves")]
     pub fn node_material(&self) -> Option<Rid> {
         self.active.as_ref()?.custom_material
     }

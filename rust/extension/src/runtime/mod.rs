@@ -1,24 +1,34 @@
-//! A world with its step and its signals, which a throng shares with its nodes. A node with no throng has its own.
+//! A world with its step and its signals, which a throng shares with its nodes. The nodes with no throng share one.
 //!
 //! Signals are emitted, and nodes are changed, only while the state is not borrowed. Game code that runs under a borrow
 //! all the same, such as a `Texture2D`'s script, is kept out of our classes by [`Busy`].
 
+mod batching;
+mod lone;
+mod node_entry;
 mod node_registry;
 mod prefabs;
+mod self_drawing;
 mod signals;
+mod sprite_status;
 mod state;
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use std::time::Instant;
 
-use godot::classes::Engine;
+use godot::classes::{DisplayServer, Engine, Os};
 use godot::prelude::*;
 use throng_core::{Report, SignalBatch, Step, UnitId, UnitMut};
 
-pub use self::node_registry::{NodeOwner, NodeRegistry};
+pub use self::batching::Surroundings;
+pub use self::lone::LoneNodes;
+pub use self::node_entry::NodeOwner;
+pub use self::node_registry::{NewSprite, NodeRegistry};
 pub use self::prefabs::{PrefabCache, key_of};
+pub use self::self_drawing::LentMaterials;
 pub use self::signals::{NodeEvents, SignalEmitter};
+pub use self::sprite_status::SpriteStatus;
 pub use self::state::{RuntimeState, StateMut, chased_node};
 use crate::frames::FramesRegistry;
 use crate::node_sync::call_guard::Busy;
@@ -34,9 +44,14 @@ pub trait BatchedSprite {
     fn is_batched(&self) -> bool;
 }
 
+/// Whether `frame_pre_draw` can be relied on. It never comes with no window, nor while Godot waits for a change.
+pub fn renders_every_frame() -> bool {
+    !Os::singleton().is_in_low_processor_usage_mode() && DisplayServer::singleton().get_name() != "headless"
+}
+
 pub struct Runtime {
     state: RefCell<RuntimeState>,
-    /// `None` for a node that steps and draws itself.
+    /// `None` for the nodes that have no throng.
     emitter: Option<SignalEmitter>,
     /// The nodes whose arrays may have been changed in place.
     dirty: RefCell<Vec<Weak<dyn NodeOwner>>>,
@@ -45,6 +60,10 @@ pub struct Runtime {
     /// Kept between steps for its memory.
     report: Cell<Report>,
     stepping: Cell<bool>,
+    /// The engine's frame, from the start of its `_process` callbacks until the step that follows them.
+    processing_frame: Cell<Option<u64>>,
+    /// The nodes that sit out that step.
+    waiting: RefCell<Vec<Weak<dyn NodeOwner>>>,
     /// The last step's time, without its handlers.
     pub step_usec: Cell<u64>,
 }
@@ -55,9 +74,8 @@ impl Runtime {
         Self::new(RuntimeState::new(0, frames), Some(SignalEmitter::new(throng)))
     }
 
-    /// The runtime of one node that has no throng.
-    pub fn alone(node: InstanceId, frames: FramesRegistry) -> Rc<Self> {
-        Self::new(RuntimeState::new(node.to_i64() as u64, frames), None)
+    fn without_throng(frames: FramesRegistry) -> Rc<Self> {
+        Self::new(RuntimeState::new(0, frames), None)
     }
 
     fn new(state: RuntimeState, emitter: Option<SignalEmitter>) -> Rc<Self> {
@@ -68,6 +86,8 @@ impl Runtime {
             rules: RefCell::default(),
             report: Cell::default(),
             stepping: Cell::new(false),
+            processing_frame: Cell::new(None),
+            waiting: RefCell::default(),
             step_usec: Cell::new(0),
         })
     }
@@ -88,6 +108,28 @@ impl Runtime {
     /// The throng, unless it has been freed.
     pub fn throng(&self) -> Option<&Gd<Node2D>> {
         self.emitter.as_ref()?.throng()
+    }
+
+    /// Call it on the tree's `process_frame` if a step will follow this frame's callbacks.
+    pub fn begin_frame(self: &Rc<Self>) {
+        let this = Rc::downgrade(self);
+        // The engine makes its deferred calls between that signal and the first callback.
+        let begin = Callable::from_fn("Throng: begin the callbacks", move |_| {
+            if let Some(this) = this.upgrade() {
+                this.processing_frame.set(Some(Engine::singleton().get_process_frames()));
+            }
+        });
+        begin.call_deferred(&[]);
+    }
+
+    /// The number of the frame whose `_process` callbacks have begun, if its step is still to come.
+    pub fn processing_frame(&self) -> Option<u64> {
+        self.processing_frame.get()
+    }
+
+    /// Has a node resumed after the next step.
+    pub fn resume_after_step(&self, owner: Weak<dyn NodeOwner>) {
+        self.waiting.borrow_mut().push(owner);
     }
 
     /// Has a node checked for edits before the next step or call that depends on its rules.
@@ -139,7 +181,7 @@ impl Runtime {
         let mut report = self.report.take();
         let mut state = self.state();
         if let Some(throng) = self.throng().filter(|_| state.world.has_crowd()) {
-            state.read_nodes(throng, false);
+            state.read_nodes(throng);
             state.locate_chase_targets(throng);
         }
         state.world.step(&step, &mut report);
@@ -147,6 +189,10 @@ impl Runtime {
         let fired = world.fire_projectiles(|key| prefabs.prefab(key));
         let node_events = if emits { state.nodes.events_of(&report) } else { NodeEvents::default() };
         drop(state);
+        self.processing_frame.set(None);
+        for owner in self.waiting.take().iter().filter_map(Weak::upgrade) {
+            owner.resume();
+        }
         self.step_usec.set(started.elapsed().as_micros() as u64);
 
         node_events.emit();
@@ -165,7 +211,7 @@ impl Runtime {
             }
         }
         self.flush_dirty();
-        // Nodes that step themselves share one poll per frame. A throng may be advanced many times within one.
+        // A throng may be advanced many times within a frame, and polls each time.
         let frame = (!self.has_throng()).then(|| Engine::singleton().get_process_frames());
         self.state().frames.poll(frame);
     }

@@ -1,161 +1,34 @@
-//! The nodes that have rows in a world, and the copying of what was polled from them into those rows.
+//! The nodes that have rows in a world.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use glam::Affine2;
-use godot::classes::Engine;
+use godot::classes::{CanvasGroup, CanvasItem, Control, Engine};
 use godot::prelude::*;
-use throng_core::limits::MAGNITUDE;
-use throng_core::{Inherited, NodeEvent, NodeSignal, Report, UnitId, World, prefetch};
+use throng_core::render::scene::{ItemRole, Unbatched};
+use throng_core::{NodeEvent, NodeSignal, Report, UnitId, World, prefetch};
 
-use super::NodeEvents;
-use crate::node_sync::{ItemIndex, ItemPoller, ObjectRef, SignalProbe};
+use super::batching::Batching;
+use super::node_entry::{NodeEntry, Nodes, PolledNode, Sprite, ThrongSpace};
+use super::self_drawing::SelfDrawing;
+use super::{NodeEvents, NodeOwner, SpriteStatus};
+use crate::node_sync::{ItemIndex, ItemPoller, Poll, SignalProbe};
 use crate::support::ancestors::item_chain;
 use crate::support::convert::ToCore;
-use crate::support::node_handle::NodeHandle;
 
 /// Up to this many nodes are read again before every query. More are read once a frame.
 const READ_PER_QUERY: usize = 256;
 /// An event's node is prefetched this many events before its turn, and its entry twice as many.
 const PREFETCH_DISTANCE: usize = 6;
 
-/// What a runtime needs of the nodes that own a row.
-pub trait NodeOwner {
-    /// Gives the unit a new kind if a script has changed one of its arrays in place.
-    fn check_for_edits(self: Rc<Self>);
-
-    /// Gives the unit a new kind if it uses one of these resources.
-    fn follow_resource_edits(self: Rc<Self>, edited: &HashSet<InstanceId>);
-
-    /// Makes a change to the row, and then emits the sprites' signals for what it changed.
-    fn emit_changes(&self, change: Box<dyn FnOnce() + '_>);
-
-    /// Moves the unit elsewhere, as its throng has been freed.
-    fn leave_throng(self: Rc<Self>);
-}
-
-struct PolledNode {
-    handle: NodeHandle,
-    object: ObjectRef,
-    item: ItemIndex,
-}
-
-impl PolledNode {
-    fn new(node: &Gd<Node2D>, item: ItemIndex) -> Self {
-        Self { handle: NodeHandle::new(node.clone()), object: ObjectRef::of(node), item }
-    }
-}
-
-/// The nodes of one unit.
-pub struct NodeEntry {
-    id: UnitId,
-    pub owner: Rc<dyn NodeOwner>,
-    /// The controller, or the sprite that is a unit by itself. Its polled ancestors stop short of the throng.
-    root: PolledNode,
-    /// A controller's sprites.
-    layers: Option<Box<[PolledNode]>>,
-    /// Whether the throng is the parent of the topmost of those ancestors.
-    under_throng: bool,
-}
-
-impl NodeEntry {
-    /// The controller, or the sprite that is a unit by itself. `None` once it has been freed.
-    pub fn root(&self) -> Option<&Gd<Node2D>> {
-        self.root.handle.get()
-    }
-
-    pub fn layer_node(&self, layer: usize) -> Option<&Gd<Node2D>> {
-        self.layer(layer)?.handle.get()
-    }
-
-    fn layer(&self, layer: usize) -> Option<&PolledNode> {
-        self.layers.as_ref().map_or(Some(&self.root), |layers| layers.get(layer))
-    }
-
-    /// Every polled item that it uses.
-    fn items(&self, poller: &ItemPoller) -> Vec<ItemIndex> {
-        self.layers.iter().flatten().map(|layer| layer.item).chain(poller.path(self.root.item)).collect()
-    }
-
-    /// Writes to the row whatever has changed, or with `all` everything.
-    #[inline(always)]
-    fn write_row(&self, poller: &ItemPoller, space: &ThrongSpace, all: bool, world: &mut World) {
-        let root = &poller[self.root.item];
-        let mut top = root;
-        let mut moved = all | root.moved;
-        let mut restyled = all | root.restyled;
-        let mut transform = root.transform.core();
-        for parent in poller.ancestors(root) {
-            top = parent;
-            moved |= parent.moved;
-            restyled |= parent.restyled;
-            transform = parent.transform.core() * transform;
-        }
-        let outside_throng = top.top_level || !self.under_throng;
-        if outside_throng {
-            transform = space.from_global * transform;
-            moved |= space.moved;
-        }
-        restyled |= self.layers.iter().flatten().any(|layer| poller[layer.item].moved | poller[layer.item].restyled);
-        if !(moved | restyled) {
-            return;
-        }
-        let Some(mut unit) = world.unit_mut(self.id) else { return };
-
-        // A node that a script has put at no finite place stays where it was.
-        if transform.is_finite() && transform.translation.abs().max_element() <= MAGNITUDE {
-            unit.set_basis(transform.matrix2);
-            if space.interpolating && self.root().is_some_and(|root| root.is_physics_interpolated()) {
-                unit.slide_to(transform.translation);
-            } else {
-                unit.set_position(transform.translation);
-            }
-        }
-        if restyled {
-            self.write_poses(poller, outside_throng, world);
-        }
-    }
-
-    /// Writes colours, z indices and the layers' transforms to the row.
-    #[inline(never)]
-    fn write_poses(&self, poller: &ItemPoller, outside_throng: bool, world: &mut World) {
-        let Some(mut unit) = world.unit_mut(self.id) else { return };
-        let root = &poller[self.root.item];
-        // The root's own colour is the unit's tint.
-        unit.set_tint(root.inherited.color);
-        let own = root.inherited.colorless();
-        let mut above = poller.ancestors(root).fold(own, |below, parent| parent.inherited.through(below));
-        above.z_relative &= !outside_throng;
-        let mut write = |layer: usize, inherited: Inherited, item: ItemIndex, transform: Affine2| {
-            let pose = unit.read().pose(layer).unwrap_or_default();
-            unit.set_pose(layer, &inherited.pose(poller[item].self_modulate, transform, pose));
-        };
-        let Some(layers) = &self.layers else { return write(0, above, self.root.item, Affine2::IDENTITY) };
-        for (index, layer) in layers.iter().enumerate() {
-            let item = &poller[layer.item];
-            write(index, above.through(item.inherited), layer.item, item.transform.core());
-        }
-    }
-}
-
-/// How the canvas maps to a throng's own space.
-struct ThrongSpace {
-    /// Not finite for a throng that is scaled to nothing.
-    from_global: Affine2,
-    moved: bool,
-    interpolating: bool,
-}
-
-impl ThrongSpace {
-    const UNKNOWN: Self = Self { from_global: Affine2::NAN, moved: true, interpolating: false };
-
-    /// `None` while the throng is out of the tree.
-    fn of(throng: &Gd<Node2D>, before: Affine2) -> Option<Self> {
-        let interpolating = throng.get_tree_or_null()?.is_physics_interpolation_enabled();
-        let from_global = throng.get_global_transform().core().inverse();
-        Some(Self { from_global, moved: from_global != before, interpolating })
-    }
+/// A sprite that is to be registered.
+pub struct NewSprite {
+    pub node: Gd<Node2D>,
+    pub status: Rc<SpriteStatus>,
+    /// Whether one of its frames is a texture that an atlas cannot stand for.
+    pub has_live_texture: bool,
+    pub inherits_effects: bool,
 }
 
 /// Most steps change many nodes' frames, and few nodes have a handler for that.
@@ -167,16 +40,48 @@ struct FrequentSignals {
 #[derive(Default)]
 pub struct NodeRegistry {
     /// By the slot of each unit's id.
-    entries: Vec<Option<NodeEntry>>,
+    pub(super) entries: Vec<Option<NodeEntry>>,
     units_by_root: HashMap<InstanceId, UnitId>,
-    poller: ItemPoller,
+    /// Their ancestors stop short of the throng.
+    pub(super) poller: ItemPoller,
+    /// Present once a throng has drawn nodes, until it leaves the tree.
+    pub(super) batching: Option<Box<Batching>>,
     /// From the canvas to the throng, as it was when every node was last read.
     from_global: Affine2,
+    snap: bool,
+    /// Whether any sprite has been found to be drawn on by a script.
+    pub(super) has_script_drawing: bool,
     /// The slot that [`Self::next_in_turn`] gave last.
     turn: usize,
     /// The process and physics frames in which nodes were last read for a query.
     queried: Option<(u64, u64)>,
     frequent_signals: Option<Box<FrequentSignals>>,
+}
+
+fn groups_children(item: &Gd<CanvasItem>) -> bool {
+    item.is_dynamic_class_of::<CanvasGroup>()
+        || item.is_dynamic_class_of::<Control>()
+        || item.is_class("Parallax2D")
+        || item.is_class("ParallaxLayer")
+}
+
+/// The unbroken line of canvas items from `item` up to the throng's child, and whether it does lead to the throng.
+pub(super) fn chain_below(throng: &Gd<Node2D>, item: Gd<CanvasItem>) -> (Vec<Gd<CanvasItem>>, bool) {
+    let mut under_throng = false;
+    let chain = item_chain(item).take_while(|item| {
+        under_throng = item.instance_id() == throng.instance_id();
+        !under_throng
+    });
+    (chain.collect(), under_throng)
+}
+
+/// Adds what [`chain_below`] gave to a poller, and gives the index of the first.
+pub(super) fn add_chain(poller: &mut ItemPoller, chain: &[Gd<CanvasItem>], under_throng: bool) -> Option<ItemIndex> {
+    chain.iter().rfold(None, |parent, item| {
+        let index = poller.add(item, parent, || ItemRole { groups: groups_children(item), ..ItemRole::default() });
+        poller.change_role(index, |role| role.outside = parent.is_none() && !under_throng);
+        Some(index)
+    })
 }
 
 impl NodeRegistry {
@@ -187,6 +92,10 @@ impl NodeRegistry {
     #[inline]
     pub fn get(&self, id: UnitId) -> Option<&NodeEntry> {
         self.entries.get(id.node_index()?)?.as_ref().filter(|entry| entry.id == id)
+    }
+
+    pub(super) fn get_mut(&mut self, id: UnitId) -> Option<&mut NodeEntry> {
+        self.entries.get_mut(id.node_index()?)?.as_mut().filter(|entry| entry.id == id)
     }
 
     /// The unit whose root is this node.
@@ -204,55 +113,109 @@ impl NodeRegistry {
         self.entries[self.turn].as_ref().map(|entry| entry.owner.clone())
     }
 
-    /// Adds a unit's nodes, or replaces them. `layers` are a controller's sprites.
+    /// Adds a unit's nodes, or replaces them. `root` is its controller, or else its one sprite.
     pub fn insert(
         &mut self,
         id: UnitId,
         owner: Rc<dyn NodeOwner>,
         root: &Gd<Node2D>,
-        layers: Option<&[Gd<Node2D>]>,
+        sprites: Vec<NewSprite>,
         throng: Option<&Gd<Node2D>>,
     ) {
         let Some(slot) = id.node_index() else { return };
         self.remove(id);
-        let mut parent = None;
-        let mut under_throng = false;
-        if let Some(throng) = throng {
-            let ancestors = item_chain(root.clone().upcast()).skip(1).take_while(|item| {
-                under_throng = item.instance_id() == throng.instance_id();
-                !under_throng
-            });
-            for ancestor in ancestors.collect::<Vec<_>>().iter().rev() {
-                parent = Some(self.poller.add(ancestor, parent));
+        let item: Gd<CanvasItem> = root.clone().upcast();
+        let (chain, under_throng) =
+            throng.map_or_else(|| (vec![item.clone()], false), |top| chain_below(top, item.clone()));
+        let Some(root_item) = add_chain(&mut self.poller, &chain, under_throng) else { return };
+        let has_upright_layer = sprites.iter().any(|sprite| !sprite.inherits_effects);
+        let first_reason = if throng.is_some() { Unbatched::NotDrawnYet } else { Unbatched::NoThrong };
+        let nodes = match <[NewSprite; 1]>::try_from(sprites) {
+            Ok([sprite]) if sprite.node == *root => Nodes::Sprite(self.add_sprite(sprite, root_item, first_reason)),
+            layers => {
+                self.poller.retain(root_item);
+                self.poller.change_role(root_item, |role| role.controller = true);
+                let layers = layers.map_or_else(|layers| layers, Vec::from).into_iter().map(|layer| {
+                    let item = self.poller.add(&layer.node, Some(root_item), ItemRole::default);
+                    self.add_sprite(layer, item, first_reason)
+                });
+                Nodes::Controller(PolledNode::new(root, root_item), layers.collect())
             }
-        }
-        let root = PolledNode::new(root, self.poller.add(root, parent));
-        let layer = |node| PolledNode::new(node, self.poller.add(node, Some(root.item)));
-        let layers = layers.map(|layers| layers.iter().map(layer).collect());
+        };
         if self.entries.len() <= slot {
             self.entries.resize_with(slot + 1, || None);
         }
-        self.units_by_root.insert(root.object.id(), id);
-        self.entries[slot] = Some(NodeEntry { id, owner, root, layers, under_throng });
+        self.units_by_root.insert(root.instance_id(), id);
+        self.entries[slot] = Some(NodeEntry { id, owner, nodes, order: None, has_upright_layer });
+    }
+
+    fn add_sprite(&mut self, sprite: NewSprite, item: ItemIndex, first_reason: Unbatched) -> Sprite {
+        let NewSprite { node, status, has_live_texture, .. } = sprite;
+        self.poller.retain(item);
+        self.poller.change_role(item, |role| {
+            role.sprite = true;
+            role.excluded = status.exclusion().or(has_live_texture.then_some(Unbatched::LiveTexture));
+        });
+        // One that only changes its kind is drawn as before until the next frame says otherwise.
+        if matches!(status.unbatched.get(), Some(Unbatched::OutOfTree)) || first_reason == Unbatched::NoThrong {
+            status.unbatched.set(Some(first_reason));
+        }
+        self.has_script_drawing |= status.drawn_by_script.get();
+        let drawing = SelfDrawing::new(node.get_canvas_item(), first_reason == Unbatched::NoThrong);
+        Sprite { node: PolledNode::new(&node, item), status, drawing }
     }
 
     pub fn remove(&mut self, id: UnitId) {
         let entry = id.node_index().and_then(|slot| self.entries.get_mut(slot)?.take_if(|entry| entry.id == id));
-        let Some(entry) = entry else { return };
-        for item in entry.items(&self.poller) {
-            self.poller.remove(item);
+        let Some(mut entry) = entry else { return };
+        self.units_by_root.remove(&entry.root_node().object.id());
+        let (controller, sprites) = entry.split_mut();
+        for sprite in sprites {
+            sprite.restore_material();
+            self.poller.change_role(sprite.node.item, |role| role.sprite = false);
+            self.poller.release(sprite.node.item);
+            // If it stays where it is, it is now one more item that draws.
+            if let Some(batching) = &self.batching {
+                batching.recheck(sprite.node.object.id());
+            }
         }
-        self.units_by_root.remove(&entry.root.object.id());
+        if let Some(controller) = controller {
+            self.poller.change_role(controller.item, |role| role.controller = false);
+            self.poller.release(controller.item);
+        }
         if self.units_by_root.is_empty() {
-            *self = Self::default();
+            self.entries = Vec::new();
+            self.units_by_root = HashMap::new();
         }
     }
 
-    pub(super) fn read_all(&mut self, throng: &Gd<Node2D>, styles: bool, world: &mut World) {
-        let Some(space) = (self.len() > 0).then(|| ThrongSpace::of(throng, self.from_global)).flatten() else { return };
-        if self.poller.read_all(styles) || space.moved {
+    /// Takes note that a sprite's visibility, texture filter or script may have changed.
+    pub fn recheck_sprite(&mut self, id: UnitId, layer: usize) {
+        let Some(sprite) = self.get(id).and_then(|entry| entry.sprites().get(layer)) else { return };
+        let item = sprite.node.item;
+        let exclusion = sprite.status.exclusion();
+        self.has_script_drawing |= sprite.status.drawn_by_script.get();
+        self.poller.mark_stale(item);
+        self.poller.change_role(item, |role| {
+            role.excluded = exclusion.or(role.excluded.filter(|&reason| reason == Unbatched::LiveTexture));
+        });
+    }
+
+    /// `None` while the throng is out of the tree.
+    fn space(&self, throng: &Gd<Node2D>) -> Option<ThrongSpace> {
+        let interpolating = throng.get_tree_or_null()?.is_physics_interpolation_enabled();
+        let from_global = throng.get_global_transform().core().inverse();
+        let snap = throng.get_viewport()?.is_snap_2d_transforms_to_pixel_enabled();
+        Some(ThrongSpace { from_global, moved: from_global != self.from_global, interpolating, snap })
+    }
+
+    pub(super) fn read_all(&mut self, throng: &Gd<Node2D>, poll: Poll, world: &mut World) {
+        let Some(space) = (self.len() > 0).then(|| self.space(throng)).flatten() else { return };
+        self.poller.read_all(poll);
+        let all = std::mem::replace(&mut self.snap, space.snap) != space.snap;
+        if self.poller.has_changes() || space.moved || all {
             for entry in self.entries.iter().flatten() {
-                entry.write_row(&self.poller, &space, false, world);
+                entry.write_row(&self.poller, &space, all, world);
             }
             self.poller.clear_changes();
         }
@@ -269,18 +232,21 @@ impl NodeRegistry {
     }
 
     pub(super) fn read_one(&mut self, throng: &Gd<Node2D>, id: UnitId, world: &mut World) {
-        for item in self.get(id).map(|entry| entry.items(&self.poller)).unwrap_or_default() {
+        let items = |entry: &NodeEntry| entry.layer_items().chain(self.poller.path(entry.root_node().item)).collect();
+        let items: Vec<ItemIndex> = self.get(id).map(items).unwrap_or_default();
+        for item in items {
             self.poller.read_one(item);
         }
         let Some(entry) = self.get(id) else { return };
-        let space = ThrongSpace::of(throng, Affine2::NAN).unwrap_or(ThrongSpace::UNKNOWN);
+        let unknown = ThrongSpace { from_global: Affine2::NAN, moved: true, interpolating: false, snap: false };
+        let space = self.space(throng).unwrap_or(unknown);
         entry.write_row(&self.poller, &space, true, world);
         if let Some(mut unit) = world.unit_mut(id) {
             // Setting a position ends its interpolation.
             unit.set_position(unit.read().position());
         }
         // If the throng has moved since the others were read, they must all be read again, even if it moves back.
-        if space.from_global != self.from_global {
+        if space.moved {
             self.from_global = Affine2::NAN;
         }
     }
@@ -297,8 +263,10 @@ impl NodeRegistry {
         });
         for (at, event) in report.nodes.iter().enumerate() {
             if let Some(slot) = report.nodes.get(at + 2 * PREFETCH_DISTANCE).and_then(|later| later.unit.node_index()) {
-                prefetch(self.entries.as_ptr().wrapping_add(slot));
-                prefetch(self.entries.as_ptr().wrapping_add(slot + 1));
+                let entry = self.entries.as_ptr().wrapping_add(slot).cast::<u8>();
+                for offset in (0..size_of::<NodeEntry>()).step_by(64) {
+                    prefetch(entry.wrapping_add(offset));
+                }
             }
             if let Some(later) = report.nodes.get(at + PREFETCH_DISTANCE).and_then(|later| self.emitter_of(later)) {
                 later.object.prefetch();
@@ -309,7 +277,7 @@ impl NodeRegistry {
                 NodeSignal::Looped => frequent.looped.is_connected(node.object),
                 _ => true,
             };
-            if wanted {
+            if wanted && self.get(event.unit).is_some_and(|entry| !entry.owner.is_previewing()) {
                 events.push(&node.handle, event.signal.clone());
             }
         }
@@ -319,6 +287,9 @@ impl NodeRegistry {
 
     fn emitter_of(&self, event: &NodeEvent) -> Option<&PolledNode> {
         let entry = self.get(event.unit)?;
-        if let NodeSignal::StateChanged { .. } = event.signal { Some(&entry.root) } else { entry.layer(event.layer) }
+        match event.signal {
+            NodeSignal::StateChanged { .. } => Some(entry.root_node()),
+            _ => Some(&entry.sprites().get(event.layer)?.node),
+        }
     }
 }

@@ -9,6 +9,7 @@ use throng_core::{ChaseTarget, UnitId, World};
 
 use super::{NodeRegistry, PrefabCache};
 use crate::frames::FramesRegistry;
+use crate::node_sync::Poll;
 use crate::node_sync::call_guard::Busy;
 use crate::support::convert::ToCore;
 
@@ -38,6 +39,7 @@ impl RuntimeState {
         for edit in self.frames.take_edits() {
             self.world.change_kinds(|_, kind| edit.apply(kind));
             self.prefabs.change_kinds(|kind| edit.apply(kind));
+            self.invalidate_drawings();
         }
     }
 
@@ -54,15 +56,20 @@ impl RuntimeState {
         self.needs_eviction |= self.prefabs.evict_unused(&self.world);
     }
 
-    /// Copies every node's transform into its row, and with `styles` all else that drawing needs.
-    pub fn read_nodes(&mut self, throng: &Gd<Node2D>, styles: bool) {
-        self.nodes.read_all(throng, styles, &mut self.world);
+    /// Copies every node's transform into its row.
+    pub fn read_nodes(&mut self, throng: &Gd<Node2D>) {
+        self.nodes.read_all(throng, Poll::Transforms, &mut self.world);
+    }
+
+    /// As [`Self::read_nodes`], at the start of a physics tick that nodes are interpolated from.
+    pub fn read_nodes_for_tick(&mut self, throng: &Gd<Node2D>) {
+        self.nodes.read_all(throng, Poll::PhysicsTick, &mut self.world);
     }
 
     /// As [`Self::read_nodes`], but many nodes are read only for the first query of a frame.
     pub fn read_nodes_for_query(&mut self, throng: &Gd<Node2D>) {
         if self.nodes.is_due_for_query() {
-            self.read_nodes(throng, false);
+            self.read_nodes(throng);
         }
     }
 

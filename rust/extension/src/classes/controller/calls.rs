@@ -61,9 +61,9 @@ impl AnimatorController {
         self.unit.read(|unit| unit.can_move(), parked)
     }
 
-    /// Its id in its throng, or 0 if it is not batched. Leaving the tree ends the id, and entering gives a new one.
+    /// Its id in its throng, or 0 if it has no throng. Leaving the tree ends the id, and entering gives a new one.
     #[func]
     pub(super) fn get_unit(&self) -> i64 {
-        self.unit.batched_id().unwrap_or_default().0
+        self.unit.id_in_throng().unwrap_or_default().0
     }
 }

@@ -156,22 +156,11 @@ impl INode2D for AnimatorController {
             return;
         }
         let unit = self.unit.clone();
-        let node = self.base_mut();
+        let _reentrant = self.base_mut();
         match what {
             Notification::CHILD_ORDER_CHANGED => {
                 unit.follow_children();
                 unit.node.change(|node| node.update_configuration_warnings());
-            }
-            // Deferred, so that the step sees what every script did in this frame.
-            Notification::INTERNAL_PROCESS => {
-                let unit = Rc::downgrade(&unit);
-                let seconds = node.get_process_delta_time();
-                let step = move |_: &[&Variant]| {
-                    if let Some(unit) = unit.upgrade() {
-                        unit.step_alone(seconds);
-                    }
-                };
-                Callable::from_fn("AnimatorController step", step).call_deferred(&[]);
             }
             _ => unit.on_notification(what),
         }

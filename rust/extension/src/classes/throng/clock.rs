@@ -114,6 +114,9 @@ impl Throng2D {
 
     #[func]
     fn _on_process_frame(&self) {
+        if self.stepping_tick() == Some(Tick::Idle) {
+            self.runtime.begin_frame();
+        }
         if !self.base().can_process() {
             self.schedule(Tick::Idle);
         }
@@ -125,7 +128,7 @@ impl Throng2D {
         let interpolating = node.get_tree_or_null().is_some_and(|tree| tree.is_physics_interpolation_enabled());
         let mut state = self.runtime.state();
         if let Some(throng) = self.runtime.throng().filter(|_| interpolating) {
-            state.read_nodes(throng, false);
+            state.read_nodes_for_tick(throng);
         }
         state.world.remember_positions(self.interpolates(), interpolating);
         if !node.can_process() {

@@ -1,18 +1,35 @@
 //! Hands the world to the renderer, once per rendered frame.
 
-use godot::classes::{DisplayServer, Engine, Os};
+use godot::classes::Engine;
 use godot::prelude::*;
 
 use super::Throng2D;
+use crate::context;
 use crate::node_sync::call_guard::Busy;
 use crate::render2d::Scene;
+use crate::runtime::{LentMaterials, RuntimeState, renders_every_frame};
 
 impl Throng2D {
     /// With a window, batches are filled just before Godot renders. That moment never comes with no window, nor while
     /// Godot waits for something to change, so then they are filled at the end of the frame's processing.
     pub(super) fn after_frame(this: &Gd<Self>) {
-        if Os::singleton().is_in_low_processor_usage_mode() || DisplayServer::singleton().get_name() == "headless" {
-            Self::draw(this);
+        if !renders_every_frame() {
+            return Self::draw(this);
+        }
+        // A node that a script draws on is redrawn by a deferred call, and just before rendering is too late for that.
+        let throng = this.bind();
+        let mut state = throng.runtime.state();
+        if state.has_script_drawing() {
+            let materials = throng.lent_materials(&state);
+            state.update_self_drawn(materials);
+        }
+    }
+
+    fn lent_materials(&self, state: &RuntimeState) -> LentMaterials {
+        let flash = || self.node_host.borrow_mut().flash_material(self.flash_color);
+        LentMaterials {
+            usual: self.renderer.borrow().node_material(),
+            flash: (state.nodes.self_drawn_sprites() > 0).then(flash),
         }
     }
 
@@ -20,6 +37,7 @@ impl Throng2D {
         let throng = this.bind();
         let runtime = throng.runtime.clone();
         let renderer = throng.renderer.clone();
+        let node_host = throng.node_host.clone();
         let interpolating = this.get_tree_or_null().is_some_and(|tree| tree.is_physics_interpolation_enabled());
         let blend = |on: bool| if on { Engine::singleton().get_physics_interpolation_fraction() as f32 } else { 1.0 };
         let baked_blend = blend(throng.interpolates());
@@ -30,28 +48,36 @@ impl Throng2D {
         drop(throng);
 
         let mut state = runtime.state();
-        state.read_nodes(&this.clone().upcast(), true);
+        let batch_material = renderer.borrow().node_material();
+        let mut nodes = node_host.borrow_mut();
+        nodes.plan(&this.clone().upcast(), &mut state, &context::get().render, batch_material, node_blend);
         let scene = Scene {
             world: &state.world,
             frames: &state.frames,
-            run_parents: &[],
             cull,
             max_threads,
             flash_color,
             baked_blend,
             node_blend,
+            run_parents: nodes.run_parents(),
         };
         renderer.borrow_mut().draw(&scene);
+        drop(nodes);
+        if this.is_instance_valid() {
+            let materials = this.bind().lent_materials(&state);
+            state.update_self_drawn(materials);
+        }
     }
 
     pub(super) fn start_drawing(&mut self) {
         let _busy = Busy::new();
-        self.renderer.borrow_mut().enter(self.to_gd().upcast(), &crate::context::get().render);
+        self.renderer.borrow_mut().enter(self.to_gd().upcast(), &context::get().render);
     }
 
     pub(super) fn release_batches(&mut self) {
         let renderer = self.renderer.clone();
         let mut host = self.to_gd().upcast();
+        self.runtime.state().nodes.stop_batching();
         let _reentrant = self.base_mut();
         let _busy = Busy::new();
         renderer.borrow_mut().release(&mut host);
@@ -65,13 +91,15 @@ impl Throng2D {
 #[godot_api(secondary)]
 impl Throng2D {
     /// Figures for profiling: `units`; `drawn`, the sprites now in the buffers; `batches`, the buffers that hold them;
-    /// `uploads`, how many buffers have been sent so far; and `step_usec`, the last step's time without its handlers.
+    /// `unbatched`, the sprite nodes that draw themselves; `uploads`, how many buffers have been sent so far; and
+    /// `step_usec`, the last step's time without its handlers.
     #[func]
     fn get_stats(&self) -> VarDictionary {
         let drawing = self.renderer.try_borrow().map(|renderer| renderer.stats()).unwrap_or_default();
-        let units = self.runtime.state().world.len();
+        let state = self.runtime.state();
         vdict! {
-            "units" => units as i64,
+            "units" => state.world.len() as i64,
+            "unbatched" => state.nodes.self_drawn_sprites() as i64,
             "drawn" => drawing.drawn as i64,
             "batches" => drawing.batches as i64,
             "uploads" => drawing.uploads as i64,

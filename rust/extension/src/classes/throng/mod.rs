@@ -20,7 +20,7 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use super::monitors;
 use crate::binding::HasRuntime;
-use crate::render2d::{self, Renderer};
+use crate::render2d::{self, NodeHost, Renderer};
 use crate::runtime::Runtime;
 use crate::support::checks::{self, Checked};
 
@@ -72,6 +72,7 @@ pub struct Throng2D {
     #[init(val = Runtime::of_throng(base.to_init_gd().upcast(), crate::context::get().new_frames_registry()))]
     pub runtime: Rc<Runtime>,
     renderer: Rc<RefCell<Renderer>>,
+    node_host: Rc<RefCell<NodeHost>>,
     #[init(val = base.to_init_gd().instance_id())]
     id: InstanceId,
     base: Base<MultiMeshInstance2D>,

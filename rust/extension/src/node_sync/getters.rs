@@ -1,0 +1,211 @@
+//! Reads the properties of several canvas items at a time.
+//!
+//! Reading is mostly waiting for memory. Each getter is called on all the items in a row, so that the waits overlap.
+
+use std::ptr;
+
+use godot::prelude::*;
+use godot::sys;
+use throng_core::Inherited;
+use throng_core::render::scene::{ItemDetails, ItemStyle};
+
+use super::raw::RawMethod;
+use crate::support::convert::ToCore;
+
+/// The most items that are read at a time.
+pub(super) const GROUP: usize = 16;
+
+pub(super) type Items<'a> = &'a [sys::GDExtensionObjectPtr];
+
+/// One getter's result for each item.
+type Column<T> = [T; GROUP];
+
+#[derive(Default)]
+pub(super) struct Styles {
+    modulate: Column<Color>,
+    pub self_modulate: Column<Color>,
+    z: Column<i64>,
+    z_relative: Column<bool>,
+    behind_parent: Column<bool>,
+    has_material: Column<bool>,
+    light_mask: Column<i64>,
+    visibility_layer: Column<i64>,
+}
+
+impl Styles {
+    #[inline(always)]
+    pub fn inherited(&self, at: usize) -> Inherited {
+        Inherited { color: self.modulate[at].core(), z: self.z[at] as i32, z_relative: self.z_relative[at] }
+    }
+
+    #[inline(always)]
+    pub fn style(&self, at: usize) -> ItemStyle {
+        ItemStyle {
+            behind_parent: self.behind_parent[at],
+            has_material: self.has_material[at],
+            light_mask: self.light_mask[at] as u32,
+            visibility_layer: self.visibility_layer[at] as u32,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Details {
+    index: Column<i64>,
+    visible: Column<bool>,
+    top_level: Column<bool>,
+    y_sort: Column<bool>,
+    clip_mode: Column<i64>,
+    uses_parent_material: Column<bool>,
+    filter: Column<i64>,
+}
+
+impl Details {
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> ItemDetails {
+        ItemDetails {
+            index: self.index[at] as i32,
+            visible: self.visible[at],
+            top_level: self.top_level[at],
+            y_sort: self.y_sort[at],
+            clips_children: self.clip_mode[at] != 0,
+            uses_parent_material: self.uses_parent_material[at],
+            filter: self.filter[at] as u8,
+        }
+    }
+}
+
+/// Every `unsafe fn` here has one contract: each of `items` must point to a living canvas item. No getter runs game
+/// code, so none can be freed meanwhile.
+pub(super) struct Getters {
+    transform: RawMethod<Transform2D>,
+    modulate: RawMethod<Color>,
+    self_modulate: RawMethod<Color>,
+    z: RawMethod<i64>,
+    z_relative: RawMethod<bool>,
+    behind_parent: RawMethod<bool>,
+    material: RawMethod<sys::GDExtensionObjectPtr>,
+    light_mask: RawMethod<i64>,
+    visibility_layer: RawMethod<i64>,
+    index: RawMethod<i64>,
+    visible: RawMethod<bool>,
+    top_level: RawMethod<bool>,
+    y_sort: RawMethod<bool>,
+    clip_mode: RawMethod<i64>,
+    uses_parent_material: RawMethod<bool>,
+    filter: RawMethod<i64>,
+    interpolated: RawMethod<bool>,
+    in_tree: RawMethod<bool>,
+}
+
+/// Calls a getter that takes no arguments.
+///
+/// # Safety
+/// Each of `items` must point to a living object of the getter's class.
+#[inline(always)]
+unsafe fn read<T>(getter: &RawMethod<T>, items: Items, results: &mut Column<T>) {
+    for (&item, result) in items.iter().zip(results) {
+        // SAFETY: by the contract.
+        unsafe { getter.call(item, ptr::null(), result) };
+    }
+}
+
+impl Getters {
+    pub fn new() -> Self {
+        const GIVES_BOOL: i64 = 36_873_697;
+        const GIVES_INT: i64 = 3_905_245_786;
+        const GIVES_COLOR: i64 = 3_444_240_500;
+        // SAFETY: each field has its method's result type. A reference is one pointer.
+        unsafe {
+            Self {
+                transform: RawMethod::find("CanvasItem", "get_transform", 3_814_499_831),
+                modulate: RawMethod::find("CanvasItem", "get_modulate", GIVES_COLOR),
+                self_modulate: RawMethod::find("CanvasItem", "get_self_modulate", GIVES_COLOR),
+                z: RawMethod::find("CanvasItem", "get_z_index", GIVES_INT),
+                z_relative: RawMethod::find("CanvasItem", "is_z_relative", GIVES_BOOL),
+                behind_parent: RawMethod::find("CanvasItem", "is_draw_behind_parent_enabled", GIVES_BOOL),
+                material: RawMethod::find("CanvasItem", "get_material", 5_934_680),
+                light_mask: RawMethod::find("CanvasItem", "get_light_mask", GIVES_INT),
+                visibility_layer: RawMethod::find("CanvasItem", "get_visibility_layer", GIVES_INT),
+                index: RawMethod::find("Node", "get_index", 894_402_480),
+                visible: RawMethod::find("CanvasItem", "is_visible_in_tree", GIVES_BOOL),
+                top_level: RawMethod::find("CanvasItem", "is_set_as_top_level", GIVES_BOOL),
+                y_sort: RawMethod::find("CanvasItem", "is_y_sort_enabled", GIVES_BOOL),
+                clip_mode: RawMethod::find("CanvasItem", "get_clip_children_mode", 3_581_808_349),
+                uses_parent_material: RawMethod::find("CanvasItem", "get_use_parent_material", GIVES_BOOL),
+                filter: RawMethod::find("CanvasItem", "get_texture_filter", 121_960_042),
+                interpolated: RawMethod::find("Node", "is_physics_interpolated", GIVES_BOOL),
+                in_tree: RawMethod::find("Node", "is_inside_tree", GIVES_BOOL),
+            }
+        }
+    }
+
+    /// # Safety
+    /// See [`Getters`].
+    #[inline(always)]
+    pub unsafe fn transforms(&self, items: Items, into: &mut Column<Transform2D>) {
+        // SAFETY: by the contract.
+        unsafe { read(&self.transform, items, into) };
+    }
+
+    /// # Safety
+    /// See [`Getters`].
+    pub unsafe fn is_in_tree(&self, item: sys::GDExtensionObjectPtr) -> bool {
+        let mut in_tree = false;
+        // SAFETY: by the contract.
+        unsafe { self.in_tree.call(item, ptr::null(), &mut in_tree) };
+        in_tree
+    }
+
+    /// # Safety
+    /// See [`Getters`].
+    pub unsafe fn interpolated(&self, items: Items, into: &mut Column<bool>) {
+        // SAFETY: by the contract.
+        unsafe { read(&self.interpolated, items, into) };
+    }
+
+    /// # Safety
+    /// See [`Getters`].
+    #[inline(always)]
+    pub unsafe fn styles(&self, items: Items, into: &mut Styles) {
+        // The engine assigns each material to this reference, which releases the one before.
+        let mut material: sys::GDExtensionObjectPtr = ptr::null_mut();
+        // SAFETY: by the contract. The items hold their materials too, so releasing one frees nothing.
+        unsafe {
+            read(&self.modulate, items, &mut into.modulate);
+            read(&self.self_modulate, items, &mut into.self_modulate);
+            read(&self.z, items, &mut into.z);
+            read(&self.z_relative, items, &mut into.z_relative);
+            read(&self.behind_parent, items, &mut into.behind_parent);
+            read(&self.light_mask, items, &mut into.light_mask);
+            read(&self.visibility_layer, items, &mut into.visibility_layer);
+            for (&item, has_material) in items.iter().zip(&mut into.has_material) {
+                self.material.call(item, ptr::null(), &mut material);
+                *has_material = !material.is_null();
+            }
+            if !material.is_null() {
+                (sys::get_interface().ref_set_object)((&raw mut material).cast(), ptr::null_mut());
+            }
+        }
+    }
+
+    /// # Safety
+    /// See [`Getters`].
+    #[inline(always)]
+    pub unsafe fn details(&self, items: Items, into: &mut Details) {
+        let with_internal_children = true;
+        let arguments = [(&raw const with_internal_children).cast()];
+        // SAFETY: by the contract. `get_index` takes one bool.
+        unsafe {
+            for (&item, index) in items.iter().zip(&mut into.index) {
+                self.index.call(item, arguments.as_ptr(), index);
+            }
+            read(&self.visible, items, &mut into.visible);
+            read(&self.top_level, items, &mut into.top_level);
+            read(&self.y_sort, items, &mut into.y_sort);
+            read(&self.clip_mode, items, &mut into.clip_mode);
+            read(&self.uses_parent_material, items, &mut into.uses_parent_material);
+            read(&self.filter, items, &mut into.filter);
+        }
+    }
+}
