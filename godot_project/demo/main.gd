@@ -1,8 +1,8 @@
 extends Node
-## Shows one of the three scenes, with its figures. After `--`, `--demo NAME` chooses the first.
+## Shows one of the four scenes, with its figures. After `--`, `--demo NAME` chooses the first.
 
 const Figures := preload("figures.gd")
-const DEMOS: Array[String] = ["crowd", "survivors", "battle"]
+const DEMOS: Array[String] = ["crowd", "survivors", "battle", "towers"]
 
 var scene: Node
 

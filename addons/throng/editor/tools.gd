@@ -9,11 +9,13 @@ const FolderMenu := preload("folder_menu.gd")
 const FramesPanel := preload("frames_panel.gd")
 const Outlines := preload("outlines.gd")
 const Picker := preload("picker.gd")
+const RangeCircles := preload("range_circles.gd")
 const Refresher := preload("refresher.gd")
 
 var _plugin: EditorPlugin
 var _picker: Picker = Picker.new()
 var _outlines: Outlines
+var _circles: RangeCircles
 var _handles: AreaHandles
 var _converter: Converter
 var _menu: ConvertMenu
@@ -23,10 +25,12 @@ var _folder_menu: FolderMenu = FolderMenu.new()
 func _init(plugin: EditorPlugin) -> void:
 	_plugin = plugin
 	_outlines = Outlines.new(plugin)
+	_circles = RangeCircles.new(plugin)
 	_handles = AreaHandles.new(plugin)
 	_converter = Converter.new(plugin.get_undo_redo())
 	_menu = ConvertMenu.new(_converter)
-	for child: Node in [_picker, _outlines, _converter, FramesPanel.new(), Refresher.new(plugin.get_undo_redo())]:
+	var refresher: Refresher = Refresher.new(plugin.get_undo_redo())
+	for child: Node in [_picker, _outlines, _circles, _converter, FramesPanel.new(), refresher]:
 		add_child(child)
 
 
@@ -46,6 +50,7 @@ func _exit_tree() -> void:
 func draw_over(overlay: Control) -> void:
 	_picker.overlay = overlay
 	_outlines.draw(overlay)
+	_circles.draw(overlay)
 	_handles.draw(overlay)
 
 

@@ -28,7 +28,7 @@ pub use kind::{
     AttackSpec, ContactSpec, ControllerSpec, EffectSpec, EventSpec, Kind, KindSpec, LayerSpec, OnWall, Playback,
     StateAnimation, StateId, StateSpec,
 };
-pub use nav::{Obstacles, ObstaclesError};
+pub use nav::{GridLayout, Obstacles, ObstaclesError, WallHit};
 pub use sim::{Step, World};
 pub use snapshot::{Missing, Namer, Snapshot, SnapshotError};
 pub use spatial::{RankBy, Ranking};

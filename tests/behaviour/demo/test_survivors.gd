@@ -34,6 +34,26 @@ func test_it_plays_itself_for_a_minute():
 	check(entered.has_all([&"move", &"attack", &"death"]), str(entered))
 
 
+func test_every_enemy_finds_its_way_through_the_ruins():
+	game.player.autopilot = false
+	game.player.position = Vector2(144, 144)
+	game.stress = true
+	game.set_process(false)
+	for weapon in ["%Wand", "%Blades"]:
+		game.get_node(weapon).free()
+	var spots = PackedVector2Array()
+	for index in 120:
+		spots.append(Vector2(randf_range(-500, 700), randf_range(-500, 700)))
+	var ids = throng.spawn_many(Survivors.SLIME, spots)
+	throng.set_unit_move_speed_many(ids, 80.0)
+	throng.chase_many(ids, game.player)
+	await frames(30 * 60)
+	var ruins = game.get_node("%Ruins")
+	for spot in throng.get_unit_position_many(ids):
+		check(spot.distance_to(game.player.position) < 170.0, "one is stuck at %s" % spot)
+		eq(ruins.get_cell_source_id(ruins.local_to_map(spot)), -1)
+
+
 func test_each_weapon_kills_by_itself():
 	for idle in ["%Wand", "%Blades"]:
 		game.free()

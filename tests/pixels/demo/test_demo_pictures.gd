@@ -24,6 +24,12 @@ func test_the_battle():
 	check(_count(picture.get_region(Rect2i(780, 80, 500, 500)), ROBOT_STEEL) > 50, "robots on the right")
 
 
+func test_the_towers():
+	main.open(3)
+	var picture = await _picture_after(16.0, "demo_towers")
+	check(_count(picture, SLIME_PINK) > 100 and _count(picture, ROBOT_STEEL) > 200)
+
+
 func test_a_screenshot_is_saved_or_says_why_not():
 	main.scene.populate(1000)
 	var screenshot = load("res://demo/screenshot.gd").new()

@@ -37,7 +37,10 @@ impl Rows {
         let when = |wanted: bool, state: StateId| u64::from(wanted) << state.0;
         states.idle.bit()
             | self.values.held.get(row)
-            | when(self.velocity[row].length_squared() > STILL * STILL, states.moving)
+            | when(
+                self.velocity[row].length_squared() > STILL * STILL && !self.values.is_blocked_idle.get(row),
+                states.moving,
+            )
             | when(self.has(row, unit::ATTACKS), states.attack)
             | when(self.has(row, unit::DEAD), states.death)
     }

@@ -99,6 +99,8 @@ pub(crate) const OPTIONAL_NUMBER: ValidRange<Option<f32>> =
 
 pub const TEAM: ValidRange<u8> = valid_range!(|value| value < 32, "a team from 0 to 31");
 
+pub const SEPARATION_LAYER: ValidRange<u8> = valid_range!(|value| value < 32, "a layer from 0 to 31");
+
 /// A span of time that may be negative.
 pub(crate) const SIGNED_TIME: ValidRange<Ticks> =
     valid_range!(|value| (-MAX_TICKS..=MAX_TICKS).contains(&value), "a time within 50 years of 0");

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::base::simd::{BLOCK, mask, ones, passing, vectorised};
-use crate::steering::Goals;
+use crate::steering::{Goals, Surroundings};
 use crate::storage::flags::{self, unit};
 use crate::storage::{Chunk, Rows, Unit, UnitMut};
 
@@ -28,7 +28,7 @@ pub(crate) fn can_finish_swing(unit: Unit, distance: f32, radius: f32) -> bool {
 vectorised! {
     /// Each chaser that is in range or in mid swing stands still, and attacks unless it is waiting for its cooldown.
     /// The others' attacks end. `swinging` has a bit for each row that is in mid swing.
-    pub(crate) fn update(chunk: &mut Chunk, swinging: u64, goals: &mut Goals) {
+    pub(crate) fn update(chunk: &mut Chunk, around: &Surroundings, swinging: u64, goals: &mut Goals) {
         let rows = &chunk.rows;
         let first = goals.rows.start;
         let steered = goals.chasing | goals.walking | goals.halted;
@@ -43,8 +43,8 @@ vectorised! {
                 finishing ^= 1 << at;
             }
         }
-        let aiming = in_range | finishing;
-        let attacking = finishing | in_range & rows.values.cooldown.holding(first, 0);
+        let aiming = in_sight(rows, around, goals, in_range | finishing);
+        let attacking = aiming & (finishing | rows.values.cooldown.holding(first, 0));
 
         let rows = &mut chunk.rows;
         for at in ones(aiming) {
@@ -59,6 +59,17 @@ vectorised! {
         let lost = lost.fold(0, |lost, at| lost | 1 << at);
         goals.hold_still(aiming | lost);
     }
+}
+
+/// Those of the rows in a mask whose target no wall hides.
+#[inline(always)]
+fn in_sight(rows: &Rows, around: &Surroundings, goals: &Goals, mut mask: u64) -> u64 {
+    for at in ones(if around.pathfinding().is_some() { mask } else { 0 }) {
+        let row = goals.row(at);
+        let Some(terrain) = around.sight_blockers(rows, row) else { continue };
+        mask &= !(u64::from(!terrain.sees(rows.position[row], goals.point[at], goals.target_radius[at])) << at);
+    }
+    mask
 }
 
 #[inline(always)]

@@ -5,7 +5,7 @@ use glam::Vec2;
 use crate::base::hash::any_direction;
 use crate::base::id::UnitId;
 use crate::base::limits::MAGNITUDE;
-use crate::nav::Obstacles;
+use crate::nav::Terrain;
 use crate::spatial::QueryIndex;
 use crate::storage::flags::unit;
 use crate::storage::{Storage, Unit, UnitMut};
@@ -65,14 +65,14 @@ fn living(storage: &mut Storage, id: UnitId) -> Option<UnitMut<'_>> {
 }
 
 /// Moves a baked unit away from a point, as far as walls let it. One of infinite mass stays.
-pub(crate) fn push(storage: &mut Storage, walls: Option<&Obstacles>, id: UnitId, from: Vec2, distance: f32) {
+pub(crate) fn push(storage: &mut Storage, terrain: Option<Terrain>, id: UnitId, from: Vec2, distance: f32) {
     let Some(unit) = storage.unit(id).filter(|unit| !id.is_node() && unit.mass().is_finite()) else { return };
     let start = unit.position();
     let away = (start.as_dvec2() - from.as_dvec2()).try_normalize().map(|away| away.as_vec2());
     let away = away.unwrap_or_else(|| any_direction(id.0 as u64));
     let mut end = (start + away * distance).clamp(Vec2::splat(-MAGNITUDE), Vec2::splat(MAGNITUDE));
-    if let Some(walls) = walls.filter(|_| unit.blocked_by_obstacles()) {
-        end = walls.slide(start, end);
+    if let Some(terrain) = terrain.filter(|_| unit.blocked_by_obstacles()) {
+        end = terrain.slide(start, end, unit.radius());
     }
     if let Some(mut unit) = storage.unit_mut(id) {
         unit.slide_to(end);

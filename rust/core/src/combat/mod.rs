@@ -10,6 +10,7 @@ pub(crate) mod effects;
 mod hits;
 pub(crate) mod homing;
 pub(crate) mod projectiles;
+mod sight;
 pub(crate) mod swing;
 pub(crate) mod targeting;
 mod victims;

@@ -122,7 +122,7 @@ fn set_up(unit: &mut UnitMut, shot: &Shot) {
         unit.set_corpse_time(0.0);
     }
     if unit.kind.attack().is_some() && unit.read().attack_range() >= 0.0 {
-        targeting::engage(unit, unit.read().hit_teams(), shot.engage_distance);
+        targeting::engage(unit, unit.read().hit_teams(), shot.engage_distance, f32::INFINITY);
         unit.rows.steered = true;
     }
 }

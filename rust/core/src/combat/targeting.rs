@@ -3,19 +3,21 @@
 use glam::Vec2;
 
 use super::attack;
+use super::sight::Sight;
 use crate::base::id::UnitId;
 use crate::base::simd::{BLOCK, mask, matching, ones, vectorised};
 use crate::spatial::bvh::{Nearest, among};
 use crate::spatial::{Circle, QueryIndex};
-use crate::steering::{Goals, Target, desired_velocity};
+use crate::steering::{Goals, Surroundings, Target, desired_velocity, leash};
 use crate::storage::flags::unit;
 use crate::storage::{Chunk, Command, Rows, UnitMut};
 
 /// Has a unit go for the nearest unit of these teams, while there is one this near. No teams ends that.
-pub(crate) fn engage(unit: &mut UnitMut, teams: u32, max_distance: f32) {
+pub(crate) fn engage(unit: &mut UnitMut, teams: u32, max_distance: f32, leash: f32) {
     let stops_fighting = teams == 0 && is_fighting(unit);
     unit.rows.values.engage_teams.set(unit.row, teams);
     unit.rows.values.engage_distance.set(unit.row, if teams == 0 { f32::INFINITY } else { max_distance });
+    leash::set(unit, if teams == 0 { f32::INFINITY } else { leash });
     if stops_fighting {
         end_fight(unit);
     }
@@ -41,7 +43,7 @@ pub(crate) fn any_engaged(rows: &Rows) -> bool {
 vectorised! {
     /// Gives each engaged row that has an enemy that goal, and then stores every row's target. `swinging` has a bit
     /// for each row that is in mid swing.
-    pub(crate) fn choose(chunk: &mut Chunk, index: &QueryIndex, swinging: u64, goals: &mut Goals) {
+    pub(crate) fn choose(chunk: &mut Chunk, index: &QueryIndex, around: &Surroundings, swinging: u64, goals: &mut Goals) {
         let present = matching(&chunk.rows.flags[goals.rows.clone()], unit::DESPAWNED, 0);
         goals.engaged = present & !chunk.rows.values.engage_teams.holding(goals.rows.start, 0);
         chunk.rows.steered |= goals.engaged != 0;
@@ -52,7 +54,9 @@ vectorised! {
             if mid_swing && swings_at_chased {
                 continue;
             }
-            let enemy = if unit.has(unit::DEAD) { None } else { choose_enemy(&mut unit, index, mid_swing) };
+            let is_due = goals.due >> at & 1 != 0;
+            let sight = around.sight_blockers(unit.rows, unit.row).map(|terrain| Sight::new(terrain, is_due));
+            let enemy = if unit.has(unit::DEAD) { None } else { choose_enemy(&mut unit, index, sight, mid_swing) };
             let has_command = unit.rows.values.command.get(unit.row) != Command::None;
             if let Some(enemy) = enemy {
                 if !has_command && !is_fighting(&unit) {
@@ -78,7 +82,7 @@ fn store_targets(rows: &mut Rows, goals: &Goals) {
 }
 
 #[inline(never)]
-fn choose_enemy(unit: &mut UnitMut, index: &QueryIndex, mid_swing: bool) -> Option<Target> {
+fn choose_enemy(unit: &mut UnitMut, index: &QueryIndex, sight: Option<Sight>, mid_swing: bool) -> Option<Target> {
     let as_target = |circle: Circle| Target { centre: circle.centre, radius: circle.radius, id: circle.id };
     let position = unit.read().position();
     let teams = unit.rows.values.engage_teams.get(unit.row);
@@ -95,16 +99,21 @@ fn choose_enemy(unit: &mut UnitMut, index: &QueryIndex, mid_swing: bool) -> Opti
         }
     }
     let own_id = unit.read().id();
-    let accepts = |circle: Circle| circle.is_target() && circle.id != own_id;
+    let accepts = |circle: Circle| {
+        circle.is_target()
+            && circle.id != own_id
+            && sight.as_ref().is_none_or(|sight| sight.accepts(unit.read(), circle))
+    };
     let mut nearest = Nearest::new(position, unit.rows.values.engage_distance.get(unit.row), teams, &accepts);
     // The last target is likely to be nearest again, and starting from it prunes most of the search.
     if let Some(last) = last {
         nearest.offer(last);
     }
     index.find_nearest(&mut nearest);
+    let found = sight.as_ref().map_or(nearest.found, Sight::nearest);
     if mid_swing {
         // The next target gets a whole swing of its own.
         attack::end_swing(unit);
     }
-    nearest.found.map(as_target)
+    found.map(as_target)
 }

@@ -143,6 +143,7 @@ impl Report {
                 What::Looped(motion) if layer == kind.lead => add(Signal::Looped, what, &|| clip(Some(motion))),
                 What::Finished(motion) if layer == kind.lead => add(Signal::Finished, what, &|| clip(motion)),
                 What::DestinationReached => add(Signal::DestinationReached, what, &Name::default),
+                What::DestinationUnreachable => add(Signal::DestinationUnreachable, what, &Name::default),
                 What::Expired => add(Signal::Expired, what, &Name::default),
                 _ => {}
             }

@@ -9,17 +9,19 @@ pub enum Signal {
     Looped,
     Finished,
     DestinationReached,
+    DestinationUnreachable,
     Expired,
 }
 
 impl Signal {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::StateExited,
         Self::StateEntered,
         Self::FrameEvent,
         Self::Looped,
         Self::Finished,
         Self::DestinationReached,
+        Self::DestinationUnreachable,
         Self::Expired,
     ];
 }

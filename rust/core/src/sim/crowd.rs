@@ -1,10 +1,11 @@
 //! What a world keeps beside its rows once it uses queries, commands, separation, walls or combat.
 
+use crate::base::time::Ticks;
 use crate::combat::{Contacts, Hits, Projectiles};
-use crate::nav::Obstacles;
+use crate::nav::{Obstacles, Pathfinder, Terrain};
 use crate::spatial::QueryIndex;
-use crate::steering::ChaseTargets;
 use crate::steering::separation::Separation;
+use crate::steering::{ChaseTargets, Lanes};
 
 #[derive(Debug, Default)]
 pub(super) struct Crowd {
@@ -17,9 +18,27 @@ pub(super) struct Crowd {
     pub hits: Hits,
     pub projectiles: Projectiles,
     pub obstacles: Option<Obstacles>,
+    pub pathfinding_enabled: bool,
+    /// Absent until there are walls, or a snapshot is loaded.
+    pub pathfinder: Option<Box<Pathfinder>>,
+    pub lanes: Lanes,
+    /// How far steps have got through the period in which every unit is checked once.
+    pub clock: Ticks,
 }
 
 impl Crowd {
+    pub fn terrain(&self) -> Option<Terrain<'_>> {
+        Some(Terrain {
+            walls: self.obstacles.as_ref()?,
+            pathfinder: self.pathfinder.as_deref().filter(|_| self.pathfinding_enabled),
+        })
+    }
+
+    /// The walls and the pathfinder, if units find their way round walls.
+    pub fn pathfinding(&mut self) -> Option<(&Obstacles, &mut Pathfinder)> {
+        Some((self.obstacles.as_ref().filter(|_| self.pathfinding_enabled)?, self.pathfinder.as_mut()?))
+    }
+
     /// Gives back the memory that grows with the units.
     pub fn shrink(&mut self) {
         self.index = QueryIndex::default();

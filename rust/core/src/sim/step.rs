@@ -15,9 +15,11 @@ use crate::base::threads;
 use crate::base::time::{Ticks, seconds, ticks};
 use crate::combat::{attack, contact, effects, swing, targeting};
 use crate::events::{Listening, Report};
-use crate::steering::arrival::{self, Surroundings};
 use crate::steering::separation::Forces;
-use crate::steering::{Goals, commands, desired_velocity, integration};
+use crate::steering::{
+    Goals, Surroundings, arrival, commands, desired_velocity, impulse, integration, jams, leash, places, planning,
+    routing,
+};
 use crate::storage::{Chunk, Storage};
 
 /// How many rows of a plain step cost as much as one row of a crowd's.
@@ -42,6 +44,13 @@ impl Step {
     }
 }
 
+/// What the later stages need to know of the work on the chunks.
+struct Outcome {
+    /// Whether any unit moved, or died of an effect.
+    moved: bool,
+    asks_for_route: bool,
+}
+
 pub(super) fn run(storage: &mut Storage, crowd: Option<&mut Crowd>, step: &Step, report: &mut Report) {
     let time = ticks(step.seconds);
     let mut crowd = crowd.filter(|_| step.baked);
@@ -50,10 +59,10 @@ pub(super) fn run(storage: &mut Storage, crowd: Option<&mut Crowd>, step: &Step,
     if let Some(crowd) = &mut crowd {
         look_across_chunks(storage, crowd, time, step.max_threads);
     }
-    let moved = step_chunks(storage, crowd.as_deref(), time, step);
+    let outcome = step_chunks(storage, crowd.as_deref(), time, step);
     if let Some(crowd) = &mut crowd {
-        crowd.chase_targets.drop_unused();
-        if moved {
+        plan_routes(storage, crowd, time, outcome.asks_for_route);
+        if outcome.moved {
             crowd.index.invalidate();
         }
         settle_hits(storage, crowd, time, step);
@@ -68,12 +77,32 @@ pub(super) fn run(storage: &mut Storage, crowd: Option<&mut Crowd>, step: &Step,
 
 fn look_across_chunks(storage: &Storage, crowd: &mut Crowd, time: Ticks, max_threads: usize) {
     crowd.contacts.begin(storage, time);
+    crowd.chase_targets.locate_units(storage);
+    if let Some((walls, pathfinder)) = crowd.pathfinding() {
+        planning::prepare(storage, walls, pathfinder);
+    }
     if storage.ordered_chunks().any(|chunk| chunk.rows.steered && targeting::any_engaged(&chunk.rows)) {
         crowd.index.prepare_for_many_queries(storage);
     }
     if separates(crowd, time) && storage.baked_len() > 0 {
         let threads = threads::choose(max_threads, storage.len() * CROWD_COST);
         crowd.separation.solve(storage, crowd.separation_strength, seconds(time.abs()) as f32, threads);
+    }
+}
+
+/// Drops what no command uses any more, and works on the routes that the next step will follow.
+fn plan_routes(storage: &mut Storage, crowd: &mut Crowd, time: Ticks, any_asks: bool) {
+    crowd.chase_targets.drop_unused();
+    crowd.lanes.drop_unused();
+    let starts_period = groups_due(crowd, time) & 1 != 0;
+    if let Some((walls, pathfinder)) = crowd.pathfinding() {
+        planning::plan(storage, walls, pathfinder, any_asks);
+        if starts_period {
+            planning::drop_unused_paths(storage, pathfinder);
+        }
+    }
+    if can_be_held_up(crowd) {
+        crowd.clock = Surroundings::clock_after(crowd.clock, time);
     }
 }
 
@@ -86,15 +115,16 @@ fn settle_hits(storage: &mut Storage, crowd: &mut Crowd, time: Ticks, step: &Ste
     crowd.contacts.turn(storage, &mut crowd.index, time);
 }
 
-/// Moves and animates every chunk. Says whether any unit moved, or died of an effect.
-fn step_chunks(storage: &mut Storage, crowd: Option<&Crowd>, time: Ticks, step: &Step) -> bool {
+/// Moves and animates every chunk.
+fn step_chunks(storage: &mut Storage, crowd: Option<&Crowd>, time: Ticks, step: &Step) -> Outcome {
     let is_heavy = crowd.is_some_and(|crowd| storage.ordered_chunks().any(|chunk| needs_steering(chunk, crowd, time)));
     let threads = threads::choose(step.max_threads, storage.len() * if is_heavy { CROWD_COST } else { 1 });
     let any_moved = AtomicBool::new(false);
+    let any_asks = AtomicBool::new(false);
     let chunks = storage.chunks_mut().filter(|(_, chunk)| step.baked || chunk.is_nodes());
     threads::for_each_from_both_ends(threads, chunks, |(index, chunk)| {
         let moved = match crowd.filter(|crowd| needs_steering(chunk, crowd, time)) {
-            Some(crowd) => steer(index, chunk, crowd, time),
+            Some(crowd) => steer(index, chunk, crowd, time, &any_asks),
             // Nodes move themselves.
             None if chunk.is_nodes() => false,
             None => integration::move_freely(&mut chunk.rows, seconds(time) as f32),
@@ -110,38 +140,64 @@ fn step_chunks(storage: &mut Storage, crowd: Option<&Crowd>, time: Ticks, step: 
         // Each node has signals of its own, whoever listens to the throng's.
         animate(chunk, time, if chunk.is_nodes() { Listening::ALL } else { step.listening });
     });
-    any_moved.into_inner()
+    Outcome { moved: any_moved.into_inner(), asks_for_route: any_asks.into_inner() }
 }
 
 /// Takes a chunk through the stages of movement, a block of rows at a time. Says whether any unit moved.
-fn steer(index: usize, chunk: &mut Chunk, crowd: &Crowd, time: Ticks) -> bool {
+fn steer(index: usize, chunk: &mut Chunk, crowd: &Crowd, time: Ticks, any_asks: &AtomicBool) -> bool {
     let seconds = seconds(time) as f32;
-    let walls = crowd.obstacles.as_ref();
-    let around = Surroundings { separation: &crowd.separation, walls };
-    // The stages set the flag again if any row still has a command or engages.
+    let around = Surroundings {
+        seconds,
+        due_groups: groups_due(crowd, time),
+        chase_targets: &crowd.chase_targets,
+        lanes: &crowd.lanes,
+        separation: separates(crowd, time).then_some(&crowd.separation),
+        terrain: crowd.terrain(),
+    };
+    // The stages set the flag again if any row still has a command, engages or is knocked back.
     let steered = std::mem::take(&mut chunk.rows.steered);
     let mut goals = Goals::EMPTY;
     let mut forces = Forces::NONE;
     let mut ends = [Vec2::ZERO; BLOCK];
     let mut moved = false;
     for first in (0..chunk.rows.len()).step_by(BLOCK) {
-        goals.reset(first..chunk.rows.len().min(first + BLOCK));
+        let block = first..chunk.rows.len().min(first + BLOCK);
+        goals.reset(block.clone(), around.due_rows(&chunk.rows, block.clone()));
+        if let Some(separation) = around.separation {
+            separation.gather(index, &chunk.rows, block.clone(), &mut forces);
+        }
+
+        // What each unit goes for.
         if steered {
-            commands::read(&mut chunk.rows, &crowd.chase_targets, &mut goals);
-            let swinging = swing::find_swinging(chunk, goals.rows.clone(), time);
-            targeting::choose(chunk, &crowd.index, swinging, &mut goals);
-            attack::update(chunk, swinging, &mut goals);
-            desired_velocity::set(&mut chunk.rows, &goals, seconds);
+            commands::read(&mut chunk.rows, &around, &mut goals);
+            let swinging = swing::find_swinging(chunk, block, time);
+            targeting::choose(chunk, &crowd.index, &around, swinging, &mut goals);
+            leash::apply(&mut chunk.rows, &mut goals);
+            attack::update(chunk, &around, swinging, &mut goals);
         }
-        if separates(crowd, time) {
-            crowd.separation.gather(index, goals.rows.clone(), &mut forces);
+
+        // Which way it heads for that.
+        let rows = &mut chunk.rows;
+        if routing::follow(rows, &around, &mut goals) {
+            any_asks.store(true, Ordering::Relaxed);
         }
-        integration::advance(&chunk.rows, &goals, &forces, seconds, &mut ends);
-        if let Some(walls) = walls {
-            integration::collide(&chunk.rows, &goals, walls, &mut ends);
+        jams::resolve(rows, &around, &forces, &mut goals);
+        desired_velocity::set(rows, &goals, seconds);
+
+        // Where it gets to.
+        integration::advance(rows, &goals, &forces, seconds, &mut ends);
+        impulse::apply(rows, &goals, seconds, &mut ends);
+        if around.separation.is_some() {
+            places::ease_back(rows, &goals, seconds, &mut ends);
         }
-        arrival::report(&mut chunk.rows, &goals, &forces, &around, seconds, &ends);
-        moved |= integration::commit(&mut chunk.rows, &goals, &ends);
+        if let Some(terrain) = around.terrain {
+            integration::collide(rows, &goals, terrain, seconds, &mut ends);
+        }
+        if around.separation.is_some() {
+            places::track(rows, &goals, &ends);
+        }
+        arrival::report(rows, &around, &goals, &forces, &ends);
+        moved |= integration::commit(rows, &goals, &ends);
     }
     moved
 }
@@ -155,6 +211,15 @@ fn animate(chunk: &mut Chunk, time: Ticks, listening: Listening) {
     advance::run(chunk, time, listening);
     timers::expire(chunk, time.abs());
     chunk.rows.sort_events();
+}
+
+/// Whether anything can keep a unit from its goal. If not, no unit checks its route or its progress.
+fn can_be_held_up(crowd: &Crowd) -> bool {
+    crowd.separation_strength > 0.0 || crowd.obstacles.is_some()
+}
+
+fn groups_due(crowd: &Crowd, time: Ticks) -> u16 {
+    if can_be_held_up(crowd) { Surroundings::groups_due(crowd.clock, time) } else { 0 }
 }
 
 fn separates(crowd: &Crowd, time: Ticks) -> bool {

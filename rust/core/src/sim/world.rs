@@ -11,11 +11,11 @@ use crate::base::limits::LimitError;
 use crate::combat::{damage, effects, projectiles, targeting};
 use crate::events::Report;
 use crate::kind::{EffectSpec, Kind, KindSpec};
-use crate::nav::Obstacles;
-use crate::snapshot::{self, Missing, Namer, Sections, Snapshot};
+use crate::nav::{Obstacles, ObstaclesError, Pathfinder, Routes};
+use crate::snapshot::{self, CheckClock, Missing, Namer, Sections, Snapshot};
 use crate::spatial::{Ranking, rank};
-use crate::steering::ChaseTarget;
 use crate::steering::separation::Separation;
+use crate::steering::{ChaseTarget, commands, formation, impulse, planning, wander};
 use crate::storage::{Command, LayerRecord, Prefab, Source, Storage, Unit, UnitMut, UnitRecord};
 
 /// All the units of one throng, and what steps them.
@@ -215,7 +215,13 @@ impl World {
     /// Saves every baked unit into a buffer from `allocate`, which is told its length. While a step's report is being
     /// emitted, that is the world as the step will leave it.
     pub fn save<B: AsMut<[u8]>>(&self, namer: &mut impl Namer, allocate: impl FnOnce(usize) -> B) -> B {
-        let sections = Sections::default();
+        let mut sections = Sections::default();
+        if let Some(crowd) = &self.crowd {
+            sections.clock = CheckClock(crowd.clock);
+            sections.lanes = crowd.lanes.clone();
+            sections.routes =
+                crowd.pathfinder.as_ref().map(|pathfinder| pathfinder.routes().clone()).unwrap_or_default();
+        }
         if !self.storage.has_pending_despawns() {
             return snapshot::write(&self.storage, sections, namer, allocate);
         }
@@ -227,9 +233,13 @@ impl World {
     /// Replaces every baked unit. `prefabs` has what each of [`Snapshot::kinds`] is now, and `chase_targets` the key of
     /// each of [`Snapshot::chase_targets`].
     pub fn restore(&mut self, snapshot: Snapshot, prefabs: &[Option<Prefab>], chase_targets: &[u64]) -> Vec<Missing> {
-        let (missing, _sections) = snapshot.restore(&mut self.storage, prefabs, chase_targets);
+        let (missing, sections) = snapshot.restore(&mut self.storage, prefabs, chase_targets);
         if self.has_crowd() || self.storage.ordered_chunks().any(|chunk| chunk.rows.steered || chunk.kind.fights()) {
-            let crowd = self.crowd_mut();
+            let crowd = self.crowd.get_or_insert_default();
+            crowd.clock = sections.clock.0;
+            crowd.lanes = sections.lanes;
+            crowd.pathfinder.get_or_insert_default().load(sections.routes);
+            crowd.chase_targets.add_loaded_units(&self.storage);
             crowd.index.invalidate();
             chase_targets.iter().for_each(|&key| crowd.chase_targets.add(key));
         }
@@ -315,14 +325,25 @@ impl World {
     /// Moves a baked unit away from a point, as far as walls let it. One of infinite mass stays.
     pub fn push(&mut self, id: UnitId, from: Vec2, distance: f32) {
         self.mark_dirty(&[id]);
-        let walls = self.crowd.as_ref().and_then(|crowd| crowd.obstacles.as_ref());
-        damage::push(&mut self.storage, walls, id, from, distance);
+        damage::push(&mut self.storage, self.crowd.as_ref().and_then(|crowd| crowd.terrain()), id, from, distance);
+    }
+
+    /// Adds to a baked unit's knock-back, which dies away in about a quarter of a second.
+    pub fn impulse(&mut self, id: UnitId, velocity: Vec2) {
+        if let Some(mut unit) = self.commandable(id) {
+            impulse::add(&mut unit, velocity);
+        }
     }
 
     /// Has a baked unit go for the nearest unit of these teams, while there is one this near. No teams ends that.
     pub fn engage(&mut self, id: UnitId, teams: u32, max_distance: f32) {
+        self.engage_on_leash(id, teams, max_distance, f32::INFINITY);
+    }
+
+    /// As [`Self::engage`], and the unit goes back once it is more than `leash` from where a fight began.
+    pub fn engage_on_leash(&mut self, id: UnitId, teams: u32, max_distance: f32, leash: f32) {
         if let Some(mut unit) = self.commandable(id) {
-            targeting::engage(&mut unit, teams, max_distance);
+            targeting::engage(&mut unit, teams, max_distance, leash);
         }
     }
 
@@ -336,6 +357,34 @@ impl World {
 
     pub fn move_to(&mut self, id: UnitId, point: Vec2) {
         self.command(id, Command::MoveTo(point));
+    }
+
+    /// Sends a baked unit after another unit, until that dies. A unit cannot chase itself.
+    pub fn chase_unit(&mut self, id: UnitId, target: UnitId) {
+        self.crowd_mut().chase_targets.add_unit(target);
+        self.command(id, if id == target { Command::None } else { Command::ChaseUnit(target) });
+    }
+
+    /// Sends baked units to a block of slots round a point, one each. A `spacing` of 0 is chosen from their radii.
+    pub fn move_group(&mut self, ids: &[UnitId], point: Vec2, spacing: f32) {
+        for (id, slot) in formation::assign(&self.storage, self.obstacles(), ids, point, spacing) {
+            self.move_to(id, slot);
+        }
+    }
+
+    /// Sends baked units along a lane through some points. With no points it does nothing.
+    pub fn follow_lane(&mut self, ids: &[UnitId], points: &[Vec2], width: f32) {
+        if !points.is_empty() && !ids.is_empty() {
+            let key = self.crowd_mut().lanes.add(points, width);
+            ids.iter().for_each(|&id| self.command(id, Command::FollowLane(key)));
+        }
+    }
+
+    /// Has a baked unit wander within `radius` of where it stands, with `pause` seconds between walks.
+    pub fn wander(&mut self, id: UnitId, radius: f32, pause: f32) {
+        if let Some(mut unit) = self.commandable(id) {
+            wander::begin(&mut unit, radius, pause);
+        }
     }
 
     /// Ends a baked unit's command and halts it. It still engages.
@@ -376,8 +425,61 @@ impl World {
         }
     }
 
+    pub fn obstacles(&self) -> Option<&Obstacles> {
+        self.crowd.as_ref()?.obstacles.as_ref()
+    }
+
+    /// Replaces the walls. With pathfinding they must pass [`Obstacles::check_size_for_pathfinding`].
     pub fn set_obstacles(&mut self, obstacles: Option<Obstacles>) {
-        self.crowd_mut().obstacles = obstacles;
+        *self.obstacles_mut() = obstacles;
+    }
+
+    /// The walls, to edit. Routes follow the change from the next step on.
+    pub fn obstacles_mut(&mut self) -> &mut Option<Obstacles> {
+        let crowd = self.crowd_mut();
+        crowd.pathfinder.get_or_insert_default().walls_changed();
+        &mut crowd.obstacles
+    }
+
+    pub fn is_pathfinding_enabled(&self) -> bool {
+        self.crowd.as_ref().is_some_and(|crowd| crowd.pathfinding_enabled)
+    }
+
+    /// It is refused if the walls' grid is too large.
+    pub fn set_pathfinding_enabled(&mut self, enabled: bool) -> Result<(), ObstaclesError> {
+        if enabled {
+            self.obstacles().map_or(Ok(()), Obstacles::check_size_for_pathfinding)?;
+            self.crowd_mut().pathfinding_enabled = true;
+        } else if let Some(crowd) = &mut self.crowd {
+            crowd.pathfinding_enabled = false;
+            crowd.pathfinder.get_or_insert_default().load(Routes::default());
+        }
+        Ok(())
+    }
+
+    /// The points of a way for a circle, from `from` to `to`. It is empty if there is none.
+    pub fn find_route(&mut self, from: Vec2, to: Vec2, radius: f32) -> Result<Vec<Vec2>, ObstaclesError> {
+        match self.crowd.as_deref_mut() {
+            Some(Crowd { obstacles: Some(walls), pathfinder: Some(pathfinder), .. }) => {
+                pathfinder.find_route(walls, from, to, radius)
+            }
+            _ => Ok(vec![from, to]),
+        }
+    }
+
+    /// For a debug view: the position and direction of each flow field's nodes between two corners, thinned out to
+    /// about `most`.
+    pub fn flow_arrows(&self, min: Vec2, max: Vec2, most: usize) -> Vec<(Vec2, Vec2)> {
+        self.pathfinder().map_or_else(Vec::new, |pathfinder| pathfinder.flow_arrows(min, max, most))
+    }
+
+    /// For a debug view: what is left of each unit's own path, from where it stands.
+    pub fn paths(&self) -> Vec<Vec<Vec2>> {
+        self.pathfinder().map_or_else(Vec::new, |pathfinder| planning::paths(&self.storage, pathfinder))
+    }
+
+    fn pathfinder(&self) -> Option<&Pathfinder> {
+        self.crowd.as_ref()?.pathfinder.as_deref()
     }
 
     fn crowd_mut(&mut self) -> &mut Crowd {
@@ -394,8 +496,7 @@ impl World {
 
     fn command(&mut self, id: UnitId, command: Command) {
         let Some(mut unit) = self.commandable(id) else { return };
-        unit.rows.values.command.set(unit.row, command);
-        unit.rows.values.resume_velocity.set(unit.row, Vec2::ZERO);
+        commands::give(&mut unit, command);
         if command == Command::None && !targeting::is_fighting(&unit) {
             targeting::end_fight(&mut unit);
         }

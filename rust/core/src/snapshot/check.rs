@@ -74,8 +74,9 @@ pub(super) fn derive_unsaved(rows: &mut Rows, kind: &Kind) {
             track.update_flags(row, layer, flags);
         }
     }
-    rows.steered =
-        !values.command.all(|command| command == Command::None) || !values.engage_teams.all(|teams| teams == 0);
+    rows.steered = !values.command.all(|command| command == Command::None)
+        || !values.engage_teams.all(|teams| teams == 0)
+        || !values.impulse.all(|impulse| impulse == glam::Vec2::ZERO);
     rows.dirty = true;
     rows.velocities_written = true;
     rows.update_styled_flags(0);

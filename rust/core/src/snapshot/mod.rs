@@ -23,7 +23,7 @@ mod write;
 
 pub use read::Snapshot;
 pub use restore::Missing;
-pub(crate) use sections::Sections;
+pub(crate) use sections::{CheckClock, Sections};
 pub use write::Namer;
 pub(crate) use write::write;
 

@@ -5,6 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::format::to_bytes;
 use super::{SnapshotError, require};
+use crate::base::range::TIME;
+use crate::base::time::Ticks;
+use crate::nav::Routes;
+use crate::steering::Lanes;
 
 /// One module's saved state. It is held in postcard's encoding, so a released type never changes: give a changed one a
 /// new tag.
@@ -39,7 +43,7 @@ macro_rules! sections {
             }
 
             pub(super) fn check(&self, units: usize) -> Result<(), SnapshotError> {
-                $(require(self.$name.is_valid(units), concat!("its section \"", $tag, "\" is not valid"))?;)*
+                $(require(Section::is_valid(&self.$name, units), concat!("its section \"", $tag, "\" is not valid"))?;)*
                 Ok(())
             }
         }
@@ -48,6 +52,31 @@ macro_rules! sections {
 
 sections! {
     chase_targets: ChaseTargetNames, tag "chase_targets";
+    clock: CheckClock, tag "clock";
+    lanes: Lanes, tag "lanes";
+    routes: Routes, tag "routes";
+}
+
+/// The time by which units take turns to check their routes and their progress.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct CheckClock(pub Ticks);
+
+impl Section for CheckClock {
+    fn is_valid(&self, _units: usize) -> bool {
+        TIME.contains(self.0)
+    }
+}
+
+impl Section for Lanes {
+    fn is_valid(&self, _units: usize) -> bool {
+        Lanes::is_valid(self)
+    }
+}
+
+impl Section for Routes {
+    fn is_valid(&self, _units: usize) -> bool {
+        Routes::is_valid(self)
+    }
 }
 
 /// The names of what units chase. A saved command holds an index into this list.

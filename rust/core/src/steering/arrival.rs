@@ -1,15 +1,14 @@
-//! Ends the command of each unit that has reached its point, or is as near as the crowd there lets it get.
+//! Ends the command of each unit that has reached its point, or that shares it and is as near as the others let it get.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::Vec2;
 
 use super::integration::{Ends, free_step};
-use super::separation::{Forces, Separation};
-use super::{Goals, desired_velocity};
+use super::separation::{Forces, Neighborhood};
+use super::{Goals, Surroundings, desired_velocity, jams, wander};
 use crate::base::simd::ones;
-use crate::nav::Obstacles;
-use crate::storage::{Command, Rows, What};
+use crate::storage::{Command, NO_POINT, Rows, What};
 
 /// A unit that makes less than this part of its step checks whether there is room for it at its point.
 const HELD_UP: f32 = 0.3;
@@ -17,44 +16,63 @@ const HELD_UP: f32 = 0.3;
 /// How far round the point it checks, as a part of its own distance.
 const CHECK_RADIUS: f32 = 0.6;
 
-pub(crate) struct Surroundings<'a> {
-    pub separation: &'a Separation,
-    pub walls: Option<&'a Obstacles>,
-}
-
 #[inline]
-pub(crate) fn report(
-    rows: &mut Rows,
-    goals: &Goals,
-    forces: &Forces,
-    around: &Surroundings,
-    seconds: f32,
-    ends: &Ends,
-) {
-    for at in ones(goals.walking) {
+pub(crate) fn report(rows: &mut Rows, around: &Surroundings, goals: &Goals, forces: &Forces, ends: &Ends) {
+    for at in ones(goals.walking & goals.commanded) {
         let row = goals.row(at);
-        let step = free_step(rows.flags[row], rows.velocity[row], seconds);
+        let is_passing = goals.passing >> at & 1 != 0;
+        let lands = !is_passing && ends[at] == goals.point[at];
+        let step = free_step(rows.flags[row], rows.velocity[row], around.seconds);
         let is_slow = (ends[at] - rows.position[row]).dot(step) < HELD_UP * step.length_squared();
-        let is_held_up = forces.blocked[at] > 0.0 && seconds > 0.0 && is_slow;
-        if ends[at] == goals.point[at] || is_held_up && has_no_room(rows, row, goals.point[at], around) {
-            rows.values.command.set(row, Command::None);
-            desired_velocity::set_one(rows, row, Vec2::ZERO);
-            rows.report(row, 0, What::DestinationReached);
+        let is_held_up = forces.blocked[at] > 0.0 && around.seconds > 0.0 && is_slow;
+        if !lands && !is_held_up {
+            continue;
+        }
+        let destination = rows.values.destination.get(row);
+        let near = around.neighborhood(rows, row).filter(|_| destination != NO_POINT);
+        let has_no_room = |near: &Neighborhood| match is_passing {
+            true => is_behind_arrivals(rows, row, near, step),
+            false => has_no_room(rows, row, around, near, goals.point[at]),
+        };
+        if lands || near.as_ref().is_some_and(has_no_room) {
+            let is_own = |near: Neighborhood| !near.has_bound_for(destination, near.position, 3.0 * near.radius);
+            arrive(rows, row, lands && near.is_some_and(is_own));
         }
     }
 }
 
-/// Whether others fill the point and eight spots round it.
+fn arrive(rows: &mut Rows, row: usize, is_on_own_point: bool) {
+    desired_velocity::set_one(rows, row, Vec2::ZERO);
+    jams::set_stuck_checks(rows, row, 0);
+    match rows.values.command.get(row) {
+        Command::Wander(_) => return wander::pause(rows, row),
+        Command::Return(_) => {}
+        _ if rows.values.route.get(row).unreachable => {}
+        _ => rows.report(row, 0, What::DestinationReached),
+    }
+    rows.values.command.set(row, Command::None);
+    rows.values.holds_place.set(row, is_on_own_point);
+}
+
+/// Whether the point is taken for good, by a unit that cannot move or by one with the same destination, and eight spots
+/// round it are taken too.
 #[inline(never)]
-fn has_no_room(rows: &Rows, row: usize, point: Vec2, around: &Surroundings) -> bool {
-    let start = rows.position[row];
-    let radius = rows.values.radius.get(row);
-    let walls = around.walls.filter(|_| rows.values.blocked_by_obstacles.get(row));
+fn has_no_room(rows: &Rows, row: usize, around: &Surroundings, near: &Neighborhood, point: Vec2) -> bool {
+    let walls = around.terrain.map(|terrain| terrain.walls).filter(|_| rows.values.blocked_by_obstacles.get(row));
     let walled_off = |spot: Vec2| walls.is_some_and(|walls| walls.slide(point, spot) != spot);
-    let taken = |spot: Vec2| around.separation.is_taken(spot, radius, start);
-    let back = (start - point) * CHECK_RADIUS;
+    let back = (near.position - point) * CHECK_RADIUS;
     let aside = back.perp();
     let offsets = [back, (back + aside) * FRAC_1_SQRT_2, (back - aside) * FRAC_1_SQRT_2, aside];
     let mut ring = offsets.into_iter().flat_map(|offset| [point - offset, point + offset]);
-    taken(point) && ring.all(|spot| taken(spot) || walled_off(spot)) && !walled_off(start)
+    (near.has_bound_for(rows.values.destination.get(row), point, near.radius) || near.has_immovable(point, near.radius))
+        && ring.all(|spot| near.is_taken(spot, near.radius) || walled_off(spot))
+        && !walled_off(near.position)
+}
+
+/// Whether a unit that cannot see its point has been stuck for a while behind one that has arrived there. That is how
+/// a group that is too large for a room comes to rest.
+#[inline(never)]
+fn is_behind_arrivals(rows: &Rows, row: usize, near: &Neighborhood, step: Vec2) -> bool {
+    let ahead = near.position + step.normalize_or_zero() * near.radius;
+    rows.values.stuck_checks.get(row) >= 2 && near.has_arrived_at(rows.values.destination.get(row), ahead, near.radius)
 }

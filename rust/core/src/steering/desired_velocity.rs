@@ -11,14 +11,19 @@ use crate::clip::{Heading, STILL};
 use crate::storage::Rows;
 use crate::storage::flags::unit;
 
-/// A unit's speed under a command.
 #[inline(always)]
-pub(crate) fn speed(move_speed: f32) -> f32 {
+fn speed(move_speed: f32) -> f32 {
     move_speed.clamp(0.0, MAGNITUDE)
 }
 
+/// A row's speed under a command, as its effects change it.
+#[inline(always)]
+pub(crate) fn speed_of(rows: &Rows, row: usize) -> f32 {
+    speed(rows.values.move_speed.get(row) * rows.values.speed_factor.get(row))
+}
+
 vectorised! {
-    /// A chaser slows so as not to overshoot its target.
+    /// A unit slows so as not to overshoot a target, or a point on its way.
     pub(crate) fn set(rows: &mut Rows, goals: &Goals, seconds: f32) {
         for at in ones(goals.halted) {
             set_one(rows, goals.row(at), Vec2::ZERO);
@@ -27,7 +32,7 @@ vectorised! {
             return;
         }
         let moving = bytes_of_mask(goals.chasing | goals.walking);
-        let chasing = bytes_of_mask(goals.chasing);
+        let brakes = bytes_of_mask(goals.chasing | goals.passing);
         let spare = &mut [0.0; BLOCK];
         let speeds = rows.values.move_speed.block(goals.rows.start, spare);
         let spare = &mut [0.0; BLOCK];
@@ -42,7 +47,7 @@ vectorised! {
             let offset = goals.point[at] - positions[at];
             let distance = offset.length();
             let full_speed = speed(speeds[at] * factors[at]);
-            let overshoots = (chasing[at] != 0) & (full_speed * seconds > distance);
+            let overshoots = (brakes[at] != 0) & (full_speed * seconds > distance);
             let speed = select_unpredictable(overshoots, distance / seconds, full_speed);
             // Adding zero turns -0 into 0.
             let desired = offset * select_unpredictable(distance > 1e-12, speed / distance, 0.0) + Vec2::ZERO;

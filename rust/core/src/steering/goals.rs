@@ -29,6 +29,16 @@ pub(crate) struct Goals {
     pub halted: u64,
     /// The rows that look for enemies.
     pub engaged: u64,
+    /// The rows whose goal is that of their command, and not an enemy or the way back from a fight.
+    pub commanded: u64,
+    /// The rows whose `point` is only one on their way.
+    pub passing: u64,
+    /// The rows whose `point` is known to be in sight, and so need no route.
+    pub in_sight: u64,
+    /// The rows that push through those ahead, where others would wait.
+    pub pushing: u64,
+    /// The rows that check their route and their progress in this step.
+    pub due: u64,
     pub point: [Vec2; BLOCK],
     pub target_radius: [f32; BLOCK],
     pub target_id: [UnitId; BLOCK],
@@ -41,6 +51,11 @@ impl Goals {
         walking: 0,
         halted: 0,
         engaged: 0,
+        commanded: 0,
+        passing: 0,
+        in_sight: 0,
+        pushing: 0,
+        due: 0,
         point: [Vec2::ZERO; BLOCK],
         target_radius: [0.0; BLOCK],
         target_id: [UnitId::NONE; BLOCK],
@@ -48,11 +63,12 @@ impl Goals {
 
     /// Starts on another block, in which no row has a goal yet.
     #[inline(always)]
-    pub fn reset(&mut self, rows: Range<usize>) {
+    pub fn reset(&mut self, rows: Range<usize>, due: u64) {
         self.rows = rows;
-        self.chasing = 0;
-        self.walking = 0;
-        self.halted = 0;
+        self.due = due;
+        self.clear(u64::MAX);
+        self.commanded = 0;
+        self.pushing = 0;
         self.engaged = 0;
     }
 
@@ -75,6 +91,7 @@ impl Goals {
         self.target_id[at] = target.id;
         self.clear(1 << at);
         self.chasing |= 1 << at;
+        self.commanded &= !(1 << at);
     }
 
     /// Has all the rows in a mask chase one target. It overwrites the other rows' goals, so it comes first.
@@ -92,6 +109,21 @@ impl Goals {
         self.target_id[at] = UnitId::NONE;
         self.clear(1 << at);
         self.walking |= 1 << at;
+        self.commanded &= !(1 << at);
+    }
+
+    /// As [`Self::walk`], but the row does not arrive there.
+    #[inline(always)]
+    pub fn walk_through(&mut self, at: usize, point: Vec2) {
+        self.walk(at, point);
+        self.passing |= 1 << at;
+    }
+
+    /// Has a row that keeps its goal head for a point on the way to it.
+    #[inline(always)]
+    pub fn pass_through(&mut self, at: usize, point: Vec2) {
+        self.point[at] = point;
+        self.passing |= 1 << at;
     }
 
     /// Stops a row, which lets go of its target.
@@ -113,6 +145,8 @@ impl Goals {
         self.chasing &= !rows;
         self.walking &= !rows;
         self.halted &= !rows;
+        self.passing &= !rows;
+        self.in_sight &= !rows;
     }
 }
 

@@ -5,16 +5,18 @@ use std::hint::select_unpredictable;
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 use glam::Vec2;
 
-use super::desired_velocity::speed;
-use super::goals::{Goals, bytes_of_mask};
+use super::Goals;
+use super::desired_velocity::speed_of;
 use super::separation::Forces;
 use crate::base::simd::{BLOCK, ones, vectorised};
-use crate::nav::Obstacles;
+use crate::nav::Terrain;
 use crate::storage::Rows;
 use crate::storage::flags::unit;
 
-/// The most of its step that a unit walking to a point loses to those ahead. It pushes on, so that a jam clears.
-const MAX_SLOWDOWN: f32 = 0.4;
+/// The most of its step that a unit loses to those ahead. One that walks straight to its point pushes through them,
+/// and one that is on its way along a route or a lane queues. Any other may lose all, and so waits.
+const PUSHING_SLOWDOWN: f32 = 0.4;
+const QUEUEING_SLOWDOWN: f32 = 0.75;
 
 /// How much of the lost distance it turns into a step to its right, so that two who meet head on pass each other.
 const SIDESTEP: f32 = 0.4;
@@ -42,37 +44,61 @@ vectorised! {
         if seconds == 0.0 {
             return ends[..count].copy_from_slice(positions);
         }
-        let chasing = bytes_of_mask(goals.chasing);
         for at in 0..count {
-            let lost = select_unpredictable(chasing[at] != 0, forces.blocked[at], 0.0);
-            ends[at] = positions[at] + (free_step(flags[at], velocities[at], seconds) * (1.0 - lost) + forces.push[at]);
+            let step = free_step(flags[at], velocities[at], seconds);
+            ends[at] = positions[at] + (step * (1.0 - forces.blocked[at]) + forces.push[at]);
         }
         // A goal's velocity has the speed factor in it already. The game's own is left as it was set.
         let unsteered = goals.all() & !(goals.chasing | goals.walking);
         for at in ones(unsteered & !rows.values.speed_factor.holding(goals.rows.start, 1.0)) {
-            let seconds = seconds * rows.values.speed_factor.get(goals.row(at));
+            let seconds = seconds * rows.values.speed_factor.get(goals.row(at)) * (1.0 - forces.blocked[at]);
             ends[at] = positions[at] + (free_step(flags[at], velocities[at], seconds) + forces.push[at]);
         }
-        for at in ones(goals.walking) {
-            let distance = positions[at].distance(goals.point[at]);
-            let reach = speed(rows.values.move_speed.get(goals.row(at)) * rows.values.speed_factor.get(goals.row(at))) * seconds;
+        let led = goals.walking & rows.values.is_led.holding(goals.rows.start, true);
+        let pushing = goals.pushing | goals.walking & !goals.passing & !led;
+        for at in ones(pushing | goals.walking & !led) {
             let step = free_step(flags[at], velocities[at], seconds);
-            let lost = forces.blocked[at] * MAX_SLOWDOWN;
-            ends[at] = match distance == 0.0 || flags[at] & unit::MOVES != 0 && distance <= reach {
-                true => goals.point[at],
-                false => positions[at] + (step * (1.0 - lost) + step.perp() * (lost * SIDESTEP) + forces.push[at]),
-            };
+            let lost = forces.blocked[at] * if pushing >> at & 1 != 0 { PUSHING_SLOWDOWN } else { QUEUEING_SLOWDOWN };
+            let sidestep = SIDESTEP * lost.min(1.0 - lost);
+            ends[at] = positions[at] + (step * (1.0 - lost) + step.perp() * sidestep + forces.push[at]);
+        }
+        for at in ones(goals.walking & !goals.passing) {
+            let distance = positions[at].distance(goals.point[at]);
+            let unhindered = if led >> at & 1 != 0 { 1.0 - forces.blocked[at] } else { 1.0 };
+            let reach = speed_of(rows, goals.row(at)) * seconds * unhindered;
+            if distance == 0.0 || flags[at] & unit::MOVES != 0 && distance <= reach {
+                ends[at] = goals.point[at];
+            }
         }
     }
 }
 
 vectorised! {
     /// Shortens the moves that a wall stops.
-    pub(crate) fn collide(rows: &Rows, goals: &Goals, walls: &Obstacles, ends: &mut Ends) {
+    pub(crate) fn collide(rows: &Rows, goals: &Goals, terrain: Terrain, seconds: f32, ends: &mut Ends) {
         for at in ones(goals.all() & rows.values.blocked_by_obstacles.holding(goals.rows.start, true)) {
-            ends[at] = walls.slide(rows.position[goals.row(at)], ends[at]);
+            let row = goals.row(at);
+            let wanted = ends[at];
+            ends[at] = terrain.slide(rows.position[row], wanted, rows.values.radius.get(row));
+            if ends[at] != wanted && goals.passing >> at & 1 != 0 {
+                ends[at] = round_corner(rows, row, terrain, seconds, wanted, ends[at]);
+            }
         }
     }
+}
+
+/// A route is the way from the middle of a node, so a unit beside that line may catch on a corner. It then spends what
+/// the wall took of its step on heading for the line.
+#[inline(never)]
+fn round_corner(rows: &Rows, row: usize, terrain: Terrain, seconds: f32, wanted: Vec2, reached: Vec2) -> Vec2 {
+    let step = free_step(rows.flags[row], rows.velocity[row], seconds);
+    let direction = step.normalize_or_zero();
+    let lost = (wanted - reached).dot(direction).min(step.length());
+    let Some(pathfinder) = terrain.pathfinder.filter(|_| lost > step.length() / 4.0) else { return reached };
+    let radius = terrain.walls.body_radius(rows.values.radius.get(row));
+    let Some(clearance) = pathfinder.clearance(terrain.walls, radius) else { return reached };
+    let aim = clearance.position(clearance.node_at(reached)) + direction * terrain.walls.layout().cell_width() / 2.0;
+    terrain.slide(reached, reached.move_towards(aim, lost), radius)
 }
 
 /// Writes the new positions. Says whether any changed.

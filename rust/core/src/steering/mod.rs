@@ -1,4 +1,4 @@
-//! Moving units: commands, desired velocity, separation and integration.
+//! Moving units: commands, routes, desired velocity, separation and integration.
 //!
 //! Each stage works on a block of up to 64 rows, and hands the next its [`Goals`]. `sim/step.rs` has their order.
 
@@ -6,10 +6,31 @@ pub(crate) mod arrival;
 mod chase_targets;
 pub(crate) mod commands;
 pub(crate) mod desired_velocity;
+pub(crate) mod formation;
 mod goals;
+pub(crate) mod impulse;
 pub(crate) mod integration;
+pub(crate) mod jams;
+mod lanes;
+pub(crate) mod leash;
+pub(crate) mod places;
+pub(crate) mod planning;
+pub(crate) mod routing;
 pub(crate) mod separation;
+mod surroundings;
+mod used;
+pub(crate) mod wander;
+
+use glam::Vec2;
 
 pub use chase_targets::ChaseTarget;
 pub(crate) use chase_targets::ChaseTargets;
 pub(crate) use goals::{Goals, Target};
+pub(crate) use lanes::Lanes;
+pub(crate) use surroundings::{CHECK_PERIOD, Surroundings};
+
+use crate::base::limits::MAGNITUDE;
+
+fn within_limits(vector: Vec2) -> Vec2 {
+    vector.clamp(Vec2::splat(-MAGNITUDE), Vec2::splat(MAGNITUDE))
+}

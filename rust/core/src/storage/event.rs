@@ -17,6 +17,7 @@ pub(crate) enum What {
     /// `None`: a death that has no clip.
     Finished(Option<Motion>),
     DestinationReached,
+    DestinationUnreachable,
     /// Its attack has reached the moment at which it lands.
     SwingLanded,
     /// Its lifetime or its corpse's time ran out.

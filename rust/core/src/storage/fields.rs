@@ -20,6 +20,7 @@ use super::command::{COMMAND, Command};
 use super::declare::{fields, lists};
 use super::encoding::{ColumnVisitor, Presence, SavedColumn, SavedList};
 use super::list::{Datum, Effect, ListColumn, RecentHit};
+use super::route::{Jam, NO_POINT, ROUTE, Route};
 use super::{Column, DrawOrder, Unit, UnitMut, UnitRecord};
 use crate::base::id::UnitId;
 use crate::base::range::*;
@@ -73,6 +74,44 @@ fields! {
     pub blocked_by_obstacles: bool = true, range any(), tag "blocked_by_obstacles",
         get blocked_by_obstacles, set set_blocked_by_obstacles;
     pub(crate) command: Command = Command::None, range COMMAND, tag "command";
+    /// The point that it was sent to, which it keeps after it has arrived.
+    pub(crate) destination: Vec2 = NO_POINT, range OFFSET, tag "destination";
+    /// The point at which it last arrived, and whether it is going back there as a wall hides the next.
+    pub(crate) last_destination: Vec2 = NO_POINT, range OFFSET, tag "last_destination";
+    pub(crate) is_backtracking: bool = false, range any(), tag "is_backtracking";
+    /// For how many more checks its last point counts as newly given, and whether the one before that was new too.
+    pub(crate) new_point_checks: u8 = 0, range any(), tag "new_point_checks";
+    pub(crate) is_led: bool = false, range any(), tag "is_led";
+    pub(crate) route: Route = Route::NONE, range ROUTE, tag "route";
+    /// What is left of its knock-back.
+    pub(crate) impulse: Vec2 = Vec2::ZERO, range VECTOR, tag "impulse";
+    /// Pixels along its lane.
+    pub(crate) progress: f32 = 0.0, range NUMBER, tag "progress", get progress;
+    /// The index of the lane's point that it is walking to.
+    pub(crate) lane_segment: u32 = 0, range any(), tag "lane_segment";
+    pub(crate) wander_radius: f32 = 0.0, range SIZE, tag "wander_radius";
+    /// The seconds that it pauses between walks, and those left of the current pause.
+    pub(crate) wander_pause: f32 = 0.0, range SIZE, tag "wander_pause";
+    pub(crate) pause_left: f32 = 0.0, range SIZE, tag "pause_left";
+
+    // In a crowd.
+
+    /// It separates only from units on the same layer.
+    pub separation_layer: u8 = 0, range SEPARATION_LAYER, tag "separation_layer",
+        get separation_layer, set set_separation_layer;
+    pub idle_when_blocked: bool = false, range any(), tag "idle_when_blocked",
+        get idle_when_blocked, set set_idle_when_blocked;
+    /// Whether it is idle for that reason, whatever its velocity.
+    pub(crate) is_blocked_idle: bool = false, range any(), tag "is_blocked_idle";
+    /// Where it was at its last check, and at how many checks in a row it has got nowhere.
+    pub(crate) checked_position: Vec2 = Vec2::ZERO, range OFFSET, tag "checked_position";
+    pub(crate) stuck_checks: u8 = 0, range any(), tag "stuck_checks";
+    pub(crate) jam: Jam = Jam::None, range any(), tag "jam";
+    /// For how many checks it has been walking round units that cannot move.
+    pub(crate) detour_checks: u8 = 0, range any(), tag "detour_checks";
+    /// Whether it goes back to where it arrived, and how far it has been pushed from there.
+    pub(crate) holds_place: bool = false, range any(), tag "holds_place";
+    pub(crate) displacement: Vec2 = Vec2::ZERO, range OFFSET, tag "displacement";
 
     // Combat.
 
@@ -83,6 +122,11 @@ fields! {
     pub(crate) engage_teams: u32 = 0, range any(), tag "engage_teams";
     /// How near an enemy's centre must be for it to engage.
     pub(crate) engage_distance: f32 = f32::INFINITY, range NOT_NEGATIVE, tag "engage_distance";
+    /// How far it goes from where a fight began, and where that was.
+    pub(crate) leash: f32 = f32::INFINITY, range NOT_NEGATIVE, tag "leash";
+    pub(crate) leash_anchor: Vec2 = NO_POINT, range OFFSET, tag "leash_anchor";
+    /// Whether it has passed its leash, and so ignores enemies until it is back.
+    pub(crate) is_called_back: bool = false, range any(), tag "is_called_back";
     /// The unit that it went for in the last step.
     pub(crate) target: UnitId = UnitId::NONE, range any(), tag "target", get target;
     /// While it attacks, the offset to its target, which it faces unless `facing` is set. Else zero.

@@ -12,6 +12,7 @@ mod items;
 mod lights;
 mod material;
 mod mesh;
+mod navigation_view;
 mod neighbors;
 mod node_host;
 mod pool;
@@ -28,6 +29,7 @@ mod view;
 mod y_sort;
 
 pub use drawable::draws_by_script;
+pub use navigation_view::NavigationView;
 pub use node_host::NodeHost;
 pub use renderer::{Renderer, Scene, material_warning};
 pub use shared_resources::RenderContext;

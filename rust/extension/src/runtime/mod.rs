@@ -12,6 +12,7 @@ mod self_drawing;
 mod signals;
 mod sprite_status;
 mod state;
+mod walls;
 
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};

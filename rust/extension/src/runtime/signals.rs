@@ -24,6 +24,7 @@ impl SignalEmitter {
             Signal::Looped => "animations_looped",
             Signal::Finished => "animations_finished",
             Signal::DestinationReached => "destinations_reached",
+            Signal::DestinationUnreachable => "destinations_unreachable",
             Signal::Expired => "units_expired",
         });
         Self { throng: NodeHandle::new(throng), names: names.map(StringName::from) }
@@ -48,7 +49,11 @@ impl SignalEmitter {
 
     pub fn emit(&self, SignalBatch { signal, name, ids }: &SignalBatch) {
         let arguments = [packed_ids(ids).to_variant(), name.engine().to_variant()];
-        let count = if matches!(signal, Signal::DestinationReached | Signal::Expired) { 1 } else { 2 };
+        let count = if matches!(signal, Signal::DestinationReached | Signal::DestinationUnreachable | Signal::Expired) {
+            1
+        } else {
+            2
+        };
         self.throng.emit(&self.names[*signal as usize], &arguments[..count]);
     }
 }

@@ -7,6 +7,7 @@ use godot::prelude::*;
 use throng_core::limits::MAGNITUDE;
 use throng_core::{ChaseTarget, UnitId, World};
 
+use super::walls::Walls;
 use super::{NodeRegistry, PrefabCache};
 use crate::frames::FramesRegistry;
 use crate::node_sync::Poll;
@@ -18,6 +19,8 @@ pub struct RuntimeState {
     pub frames: FramesRegistry,
     pub nodes: NodeRegistry,
     pub prefabs: PrefabCache,
+    /// Boxed, as every node with no throng has a state too.
+    pub walls: Option<Box<Walls>>,
     /// Whether a kind may have gone out of use since unused `SpriteFrames` were last released.
     pub needs_eviction: bool,
 }
@@ -29,6 +32,7 @@ impl RuntimeState {
             frames,
             nodes: NodeRegistry::default(),
             prefabs: PrefabCache::default(),
+            walls: None,
             needs_eviction: false,
         }
     }

@@ -39,15 +39,20 @@ pub struct Watcher {
 impl Watcher {
     /// Does nothing if the resource is watched already.
     pub fn watch(&mut self, resource: &Gd<impl Inherits<Resource>>) {
+        self.watch_object(&resource.clone().upcast::<Resource>().upcast());
+    }
+
+    /// As [`Self::watch`], for any object that has a `changed` signal.
+    pub fn watch_object(&mut self, object: &Gd<Object>) {
         if self.connections.len() > 2 * self.connections_after_pruning + 64 {
             self.connections.retain(|id, _| id.lookup_validity());
             self.connections_after_pruning = self.connections.len();
         }
-        let id = resource.instance_id();
+        let id = object.instance_id();
         self.connections.entry(id).or_insert_with(|| {
             let log = self.log.clone();
             let handler = thread_callable(move || log.add(id));
-            Connection::new(&resource.clone().upcast::<Resource>(), "changed", handler)
+            Connection::new(object, "changed", handler)
         });
     }
 

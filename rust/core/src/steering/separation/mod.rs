@@ -5,6 +5,7 @@
 //! also slows as it presses into those ahead, and the crowd comes to rest at about its proper size.
 
 mod contacts;
+mod neighborhood;
 mod neighbors;
 mod solver;
 mod vectors;
@@ -18,8 +19,9 @@ use crate::base::limits::MAGNITUDE;
 use crate::base::simd::{BLOCK, vectorised};
 use crate::spatial::hash_grid::{Circles, HashGrid};
 use crate::storage::flags::unit;
-use crate::storage::{Chunk, Storage};
+use crate::storage::{Chunk, NO_POINT, Rows, Storage};
 use contacts::{SeparationForce, Tuning};
+pub(crate) use neighborhood::Neighborhood;
 
 /// The forces on a block of rows.
 pub(crate) struct Forces {
@@ -33,33 +35,83 @@ impl Forces {
     pub const NONE: Self = Self { push: [Vec2::splat(-0.0); BLOCK], blocked: [0.0; BLOCK] };
 }
 
+/// How many times its mass a unit weighs while its state does not let it move. It gives a little, so that two such
+/// units still come apart.
+const ANCHORED_WEIGHT: f32 = 256.0;
+
+/// The units of one separation layer.
+#[derive(Debug, Default)]
+struct Layer {
+    grid: HashGrid,
+    /// For each body of the grid.
+    forces: Vec<SeparationForce>,
+    /// For each body of the grid. Empty while no unit has a destination.
+    destinations: Vec<Vec2>,
+}
+
 /// The forces of the current step, and the memory for finding them.
 #[derive(Debug, Default)]
 pub(crate) struct Separation {
     /// For each row of the world, in order. 0 for a row that takes no part.
     radii: Vec<f32>,
     inverse_masses: Vec<f32>,
+    /// `radii`, with 0 for the rows that are not on the layer in hand.
+    layer_radii: Vec<f32>,
     /// By a chunk's index, where its rows start in those.
     first_rows: Vec<usize>,
-    grid: HashGrid,
-    /// For each body of the grid.
-    forces: Vec<SeparationForce>,
+    /// By their numbers. One that has no units is empty.
+    layers: Vec<Layer>,
 }
 
 impl Separation {
     pub fn solve(&mut self, storage: &Storage, strength: f32, seconds: f32, threads: usize) {
         self.read_rows(storage);
-        self.grid.fill(storage.chunk_indexes().map(|index| {
+        let numbers = storage.ordered_chunks().flat_map(|chunk| chunk.rows.values.separation_layer.stored());
+        let in_use = numbers.fold(0u32, |in_use, number| in_use | 1 << (number % 32));
+        self.layers.resize_with(32 - in_use.leading_zeros() as usize, Layer::default);
+        for number in 0..self.layers.len() {
+            if in_use >> number & 1 == 0 {
+                self.layers[number] = Layer::default();
+                continue;
+            }
+            self.fill_layer(storage, number as u8, in_use.is_power_of_two());
+            let Layer { grid, forces, .. } = &mut self.layers[number];
+            solver::solve(grid, Instructions::new(), Tuning::new(strength, seconds), threads, forces);
+        }
+    }
+
+    fn fill_layer(&mut self, storage: &Storage, number: u8, is_only_layer: bool) {
+        if !is_only_layer {
+            self.layer_radii.clear();
+            for Chunk { rows, .. } in storage.ordered_chunks() {
+                let radii = self.radii[self.layer_radii.len()..][..rows.len()].iter().enumerate();
+                let is_on_layer = |row: usize| rows.values.separation_layer.get(row) == number;
+                self.layer_radii.extend(radii.map(|(row, &radius)| if is_on_layer(row) { radius } else { 0.0 }));
+            }
+        }
+        let radii = if is_only_layer { &self.radii } else { &self.layer_radii };
+        let layer = &mut self.layers[usize::from(number)];
+        layer.grid.fill(storage.chunk_indexes().map(|index| {
             let rows = &storage.chunk(index).rows;
             let own = self.first_rows[index]..self.first_rows[index] + rows.len();
             Circles {
                 centres: &rows.position,
                 velocities: &rows.velocity,
-                radii: &self.radii[own.clone()],
+                radii: &radii[own.clone()],
                 inverse_masses: &self.inverse_masses[own],
             }
         }));
-        solver::solve(&self.grid, Instructions::new(), Tuning::new(strength, seconds), threads, &mut self.forces);
+
+        layer.destinations.clear();
+        for index in storage.chunk_indexes() {
+            let rows = &storage.chunk(index).rows;
+            if rows.values.destination.uniform() != Some(NO_POINT) {
+                layer.destinations.resize(layer.grid.indexes.len(), NO_POINT);
+                for (row, &body) in layer.grid.indexes[self.first_rows[index]..][..rows.len()].iter().enumerate() {
+                    layer.destinations[body as usize] = rows.values.destination.get(row);
+                }
+            }
+        }
     }
 
     fn read_rows(&mut self, storage: &Storage) {
@@ -78,30 +130,31 @@ impl Separation {
 
     /// Looks up the forces on a block of the rows of the chunk with this index.
     #[inline(always)]
-    pub fn gather(&self, chunk: usize, rows: Range<usize>, forces: &mut Forces) {
-        let indexes = &self.grid.indexes[self.first_rows[chunk]..][rows];
-        for (at, &index) in (0..BLOCK).zip(indexes) {
-            let force = self.forces.get(index as usize).copied().unwrap_or_default();
+    pub fn gather(&self, chunk: usize, rows: &Rows, block: Range<usize>, forces: &mut Forces) {
+        let first = self.first_rows[chunk] + block.start;
+        let mut put = |at: usize, layer: &Layer, body: u32| {
+            let force = layer.forces.get(body as usize).copied().unwrap_or_default();
             forces.push[at] = force.push;
             forces.blocked[at] = force.blocked;
+        };
+        if let Some(number) = rows.values.separation_layer.uniform() {
+            let layer = &self.layers[usize::from(number % 32)];
+            (0..BLOCK).zip(&layer.grid.indexes[first..][..block.len()]).for_each(|(at, &body)| put(at, layer, body));
+        } else {
+            for (at, row) in block.enumerate() {
+                let layer = &self.layers[usize::from(rows.values.separation_layer.get(row) % 32)];
+                put(at, layer, layer.grid.indexes[first + at]);
+            }
         }
     }
 
-    /// Whether a circle on this spot would overlap a unit other than the one at `own`.
-    pub fn is_taken(&self, spot: Vec2, radius: f32, own: Vec2) -> bool {
-        let mut taken = false;
-        for (index, level) in self.grid.levels.iter().enumerate() {
-            let reach = level.reach(radius * 0.999).min(8);
-            self.grid.ring(index).visit_runs(spot, reach, |run, rows| {
-                let mut bodies = self.grid.bodies[run].iter().take(2 * solver::PER_RUN * reach as usize * rows);
-                taken = taken
-                    || bodies.any(|body| {
-                        let apart = radius + body.radius;
-                        body.centre != own && body.centre.distance_squared(spot) < apart * apart
-                    });
-            });
-        }
-        taken
+    /// The units round a row, if it takes part.
+    pub fn neighborhood(&self, rows: &Rows, row: usize) -> Option<Neighborhood<'_>> {
+        let radius = rows.values.radius.get(row);
+        let mass = rows.values.mass.get(row);
+        let layer = self.layers.get(usize::from(rows.values.separation_layer.get(row)))?;
+        let position = rows.position[row];
+        (radius > 0.0 && mass > 0.0).then_some(Neighborhood { layer, position, radius, inverse_mass: mass.recip() })
     }
 }
 
@@ -119,7 +172,8 @@ vectorised! {
             for ((radius, inverse_mass), (flags, (&own_radius, &mass))) in outputs.zip(inputs) {
                 let takes_part = (flags & (unit::DESPAWNED | unit::DEAD) == 0) & (mass > 0.0) & (own_radius > 0.0);
                 *radius = if takes_part { own_radius.min(MAGNITUDE) } else { 0.0 };
-                *inverse_mass = if is_nodes | mass.is_infinite() { 0.0 } else { mass.clamp(1e-9, 1e9).recip() };
+                let weight = mass.clamp(1e-9, 1e9) * if flags & unit::MOVES != 0 { 1.0 } else { ANCHORED_WEIGHT };
+                *inverse_mass = if is_nodes | mass.is_infinite() { 0.0 } else { weight.recip() };
             }
         }
     }

@@ -112,6 +112,14 @@ pub struct AnimatorController {
     #[export]
     #[var(get, set)]
     blocked_by_obstacles: PhantomVar<bool>,
+    /// It separates only from units on the same layer, so a flock on a layer of its own passes over those who walk.
+    #[export(range = (0.0, 31.0))]
+    #[var(get, set)]
+    separation_layer: PhantomVar<i64>,
+    /// On: a baked unit that walls or other units have held up for half a second is idle until it gets going again.
+    #[export]
+    #[var(get, set)]
+    idle_when_blocked: PhantomVar<bool>,
     /// Healing stops here. For a layer with `shows_health`, `INF` stands for the health that the unit began with.
     #[export_group(name = "Fighting")]
     #[export]

@@ -91,6 +91,8 @@ accessors! {
         lifetime: f64 in range::SECONDS => get_lifetime set_lifetime;
         corpse_time: f64 in range::SECONDS => get_corpse_time set_corpse_time;
         blocked_by_obstacles: bool in RANGES.blocked_by_obstacles => get_blocked_by_obstacles set_blocked_by_obstacles;
+        separation_layer: i64 in RANGES.separation_layer => get_separation_layer set_separation_layer;
+        idle_when_blocked: bool in RANGES.idle_when_blocked => get_idle_when_blocked set_idle_when_blocked;
     }
 
     settings {

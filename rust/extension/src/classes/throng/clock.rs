@@ -84,6 +84,7 @@ impl Throng2D {
         if tick == Tick::Idle && this.is_instance_valid() && this.is_inside_tree() {
             let runtime = this.bind().runtime.clone();
             runtime.evict_unused();
+            this.bind().draw_navigation();
             Self::after_frame(this);
         }
     }
@@ -91,6 +92,7 @@ impl Throng2D {
     /// Without `baked`, only nodes are stepped. Without `emits`, no signal is emitted.
     fn step(this: &Gd<Self>, delta: f64, baked: bool, emits: bool) -> Checked {
         let throng = this.bind();
+        throng.follow_obstacle_layers(true);
         let step = Step {
             seconds: delta * throng.speed_scale,
             baked,

@@ -1,35 +1,14 @@
-//! Queries, damage, orders, separation and obstacles.
+//! Queries, damage and knock-back.
 
 use godot::prelude::*;
-use throng_core::{Obstacles, UnitId, World};
+use throng_core::{UnitId, World};
 
 use super::field_access::Location;
 use super::values::Values;
 use super::{Throng2D, attempt};
 use crate::runtime::StateMut;
-use crate::support::checks::{self, ApiError, Checked};
+use crate::support::checks::{self, Checked};
 use crate::support::convert::{ToCore, packed_ids, unit_ids};
-
-/// The key by which the world knows a chased node.
-pub(super) fn chase_key(node: &Gd<Node2D>) -> u64 {
-    node.instance_id().to_i64() as u64
-}
-
-/// Goes by the instance id, as a typed argument would have touched a freed object before it got here.
-fn living_node(target: &Variant) -> Checked<Gd<Node2D>> {
-    let id = target.object_id_unchecked();
-    id.and_then(|id| Gd::try_from_instance_id(id).ok()).ok_or_else(|| {
-        let what = match id.map(Gd::<Object>::try_from_instance_id) {
-            Some(Ok(object)) => format!("a {}", object.get_class()),
-            Some(Err(_)) => "a freed object".into(),
-            None if matches!(target.get_type(), VariantType::NIL | VariantType::OBJECT) => "null".into(),
-            None => target.to_string(),
-        };
-        ApiError(format!(
-            "target is {what}. Give a Node2D, or use move_to_many for a point and stop_many to end a chase."
-        ))
-    })
-}
 
 /// The 32 teams' bits of a mask.
 pub(super) fn mask(teams: i64) -> u32 {
@@ -140,44 +119,18 @@ impl Throng2D {
         });
     }
 
-    /// Orders baked units after `target`, a [Node2D], at their `move_speed`. Within `attack_range` they stand, face it
-    /// and attack. They wait while it is out of the tree, and stop when it is freed. It replaces their last order.
+    /// Knocks baked units back, in any state. `velocities` has a Vector2 per id or is one for all. Each is added to the
+    /// unit's own movement, and dies away in about a quarter of a second, having carried it 0.08 times its length. It
+    /// changes neither `velocity` nor the way that the unit faces. Nodes, and units of infinite `mass`, stay.
     #[func]
-    fn chase_many(&self, ids: PackedInt64Array, target: Variant) {
-        attempt("chase_many", || {
-            let key = chase_key(&living_node(&target)?);
-            self.runtime.state().world.chase(unit_ids(&ids).iter().copied(), key);
-            Ok(())
-        });
-    }
-
-    /// Orders baked units to walk to `points`, which has a Vector2 per id or is one for all. Each stops and is reported
-    /// by `destinations_reached` when it gets there, or as near as the crowd there lets it. It replaces their last order.
-    #[func]
-    fn move_to_many(&self, ids: PackedInt64Array, points: Variant) {
-        attempt("move_to_many", || {
-            let points = Values::<Vector2>::read("points", &points, ids.len(), checks::vector)?;
+    fn impulse_many(&self, ids: PackedInt64Array, velocities: Variant) {
+        attempt("impulse_many", || {
+            let velocities = Values::<Vector2>::read("velocities", &velocities, ids.len(), checks::vector)?;
             let mut state = self.runtime.state();
-            unit_ids(&ids).iter().zip(points.iter()).for_each(|(&id, point)| state.world.move_to(id, point.core()));
-            Ok(())
-        });
-    }
-
-    /// Ends the orders of baked units, and sets their velocity to zero. Those that engage go on doing so.
-    #[func]
-    fn stop_many(&self, ids: PackedInt64Array) {
-        let mut state = self.runtime.state();
-        unit_ids(&ids).iter().for_each(|&id| state.world.stop(id));
-    }
-
-    /// Has baked units go for the nearest living unit in the mask `teams` whose centre is within `max_distance`, and
-    /// attack it within `attack_range`. While there is none, they follow their order. A `teams` of 0 ends it.
-    #[func]
-    fn engage_many(&self, ids: PackedInt64Array, teams: i64, #[opt(default = f32::INFINITY)] max_distance: f32) {
-        attempt("engage_many", || {
-            checks::not_negative("max_distance", max_distance)?;
-            let mut state = self.runtime.state();
-            unit_ids(&ids).iter().for_each(|&id| state.world.engage(id, mask(teams), max_distance));
+            unit_ids(&ids)
+                .iter()
+                .zip(velocities.iter())
+                .for_each(|(&id, velocity)| state.world.impulse(id, velocity.core()));
             Ok(())
         });
     }
@@ -187,24 +140,5 @@ impl Throng2D {
     #[func]
     fn get_unit_target_many(&self, ids: PackedInt64Array) -> PackedInt64Array {
         Location::Row.get_many("get_unit_target_many", &self.runtime, &ids, |unit| unit.target().0)
-    }
-
-    /// Sets the walls: a grid `width` cells wide with its top left corner at `origin`. `solid` has a byte per cell, row
-    /// by row, and any but 0 is solid; an empty one removes the walls. A baked unit's origin never enters a solid cell,
-    /// however it is moved or pushed. It slides along them, and does not find a way round.
-    #[func]
-    fn set_obstacles(
-        &self,
-        solid: PackedByteArray,
-        width: i64,
-        cell_size: Vector2,
-        #[opt(default = Vector2::ZERO)] origin: Vector2,
-    ) {
-        attempt("set_obstacles", || {
-            let origin = checks::vector("origin", origin)?.core();
-            let walls = (!solid.is_empty()).then(|| Obstacles::new(solid.as_slice(), width, cell_size.core(), origin));
-            self.runtime.state().world.set_obstacles(walls.transpose()?);
-            Ok(())
-        });
     }
 }

@@ -177,6 +177,12 @@ fields! {
         Location::Row
     }
 
+    separation_layer set_separation_layer: i32, i64 in RANGES.separation_layer => {
+        "From 0 to 31. A unit separates only from those on its own layer."
+        get_unit_separation_layer set_unit_separation_layer get_unit_separation_layer_many set_unit_separation_layer_many
+        Location::Row
+    }
+
     tag set_tag: i64, i64 in RANGES.tag => {
         "A number for the game's own use."
         get_unit_tag set_unit_tag get_unit_tag_many set_unit_tag_many

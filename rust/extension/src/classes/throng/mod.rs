@@ -6,21 +6,23 @@ mod drawing;
 mod field_access;
 mod fields;
 mod fighting;
+mod orders;
 mod snapshots;
 mod units;
 mod values;
+mod walls;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use godot::classes::notify::CanvasItemNotification as Notification;
-use godot::classes::{IMultiMeshInstance2D, MultiMeshInstance2D};
+use godot::classes::{IMultiMeshInstance2D, MultiMeshInstance2D, TileMapLayer};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use super::monitors;
 use crate::binding::HasRuntime;
-use crate::render2d::{self, NodeHost, Renderer};
+use crate::render2d::{self, NavigationView, NodeHost, Renderer};
 use crate::runtime::Runtime;
 use crate::support::checks::{self, Checked};
 
@@ -64,15 +66,25 @@ pub struct Throng2D {
     #[var(set)]
     #[init(val = Color::WHITE)]
     flash_color: Color,
-    /// From 0 to 1: how hard overlapping units part.
+    /// From 0 to 1: how hard overlapping units push each other apart.
     #[export(range = (0.0, 1.0))]
     #[var(set)]
     separation: f32,
+    /// On: orders lead round walls, a unit's `radius` counts against them, and no unit engages or attacks through one.
+    /// Off: walls only stop a unit's origin. The editor, and Debug > Visible Navigation, show the walls and the routes.
+    #[export]
+    #[var(set)]
+    pathfinding_enabled: bool,
+    /// A cell of these layers is solid if its tile has a collision polygon. Their tiles are square or isometric. Edits
+    /// are followed: at the next step up to 8,192 tiles, and later in a larger layer, unless you emit its `changed`.
+    #[export]
+    obstacle_layers: Array<Option<Gd<TileMapLayer>>>,
 
     #[init(val = Runtime::of_throng(base.to_init_gd().upcast(), crate::context::get().new_frames_registry()))]
     pub runtime: Rc<Runtime>,
     renderer: Rc<RefCell<Renderer>>,
     node_host: Rc<RefCell<NodeHost>>,
+    navigation_view: RefCell<Option<NavigationView>>,
     #[init(val = base.to_init_gd().instance_id())]
     id: InstanceId,
     base: Base<MultiMeshInstance2D>,
@@ -128,9 +140,14 @@ impl Throng2D {
     #[signal]
     fn states_exited(ids: PackedInt64Array, state: StringName);
 
-    /// These units have arrived where `move_to_many` sent them.
+    /// These units have arrived where `move_to_many` or `move_group` sent them, or at the end of their lanes.
     #[signal]
     fn destinations_reached(ids: PackedInt64Array);
+
+    /// These units have been found to have no way to where they were sent. Each is reported once. It goes as near as it
+    /// can and stops there, with no `destinations_reached`. One that chases, or follows a lane, waits for a way to open.
+    #[signal]
+    fn destinations_unreachable(ids: PackedInt64Array);
 
     /// The hits of a step's swings and contacts, which have been dealt already. The three arrays have an entry for each
     /// hit. It comes before the throng's other signals, among which are the deaths that the hits caused.
@@ -175,6 +192,15 @@ impl Throng2D {
             Ok(())
         });
     }
+
+    #[func]
+    fn set_pathfinding_enabled(&mut self, pathfinding_enabled: bool) {
+        attempt("set_pathfinding_enabled", || {
+            self.runtime.state().world.set_pathfinding_enabled(pathfinding_enabled)?;
+            self.pathfinding_enabled = pathfinding_enabled;
+            Ok(())
+        });
+    }
 }
 
 #[godot_api]
@@ -190,6 +216,7 @@ impl IMultiMeshInstance2D for Throng2D {
                 self.stop_clock();
                 monitors::forget(self.id);
                 self.release_batches();
+                self.navigation_view.take();
             }
             Notification::DRAW => self.on_native_draw(),
             Notification::INTERNAL_PROCESS => self.schedule(clock::Tick::Idle),

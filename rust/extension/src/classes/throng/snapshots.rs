@@ -9,7 +9,7 @@ use godot::prelude::*;
 use throng_core::{Namer, Snapshot, SnapshotError};
 
 use super::Throng2D;
-use super::crowds::chase_key;
+use super::orders::chase_key;
 use crate::bake::bake;
 use crate::runtime::{PrefabCache, chased_node};
 use crate::support::paths::is_in_project;

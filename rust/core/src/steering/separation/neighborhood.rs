@@ -1,0 +1,69 @@
+//! Questions about the units round one unit, on its separation layer, as the step found them.
+
+use glam::Vec2;
+
+use super::{ANCHORED_WEIGHT, Layer, solver};
+
+pub(crate) struct Neighborhood<'a> {
+    pub(super) layer: &'a Layer,
+    /// Of the unit that asks, which no answer includes.
+    pub position: Vec2,
+    pub radius: f32,
+    pub(super) inverse_mass: f32,
+}
+
+impl Neighborhood<'_> {
+    /// Whether any unit overlaps a circle.
+    pub fn is_taken(&self, centre: Vec2, radius: f32) -> bool {
+        self.any(centre, radius, |_| true)
+    }
+
+    /// Whether a node, or a unit of infinite mass, overlaps a circle.
+    pub fn has_immovable(&self, centre: Vec2, radius: f32) -> bool {
+        self.any(centre, radius, |index| self.layer.grid.bodies[index].inverse_mass == 0.0)
+    }
+
+    /// Whether a circle overlaps a unit that this one can hardly push: one that cannot move, or a far heavier one.
+    pub fn has_anchored(&self, centre: Vec2, radius: f32) -> bool {
+        let most = self.inverse_mass * 8.0 / ANCHORED_WEIGHT;
+        self.inverse_mass > 0.0 && self.any(centre, radius, |index| self.layer.grid.bodies[index].inverse_mass <= most)
+    }
+
+    /// Whether a circle overlaps a unit that walks within 60 degrees of a direction.
+    pub fn has_mover_along(&self, centre: Vec2, radius: f32, direction: Vec2) -> bool {
+        let velocity = |index: usize| self.layer.grid.velocities[index];
+        self.any(centre, radius, |index| velocity(index).dot(direction) > 0.5 * velocity(index).length())
+    }
+
+    /// Whether a circle overlaps a unit that was sent to a destination, and may have arrived.
+    pub fn has_bound_for(&self, destination: Vec2, centre: Vec2, radius: f32) -> bool {
+        self.any(centre, radius, |index| self.layer.destinations.get(index) == Some(&destination))
+    }
+
+    /// Whether a circle overlaps a unit that was sent to a destination, and stands still.
+    pub fn has_arrived_at(&self, destination: Vec2, centre: Vec2, radius: f32) -> bool {
+        let Layer { destinations, grid, .. } = self.layer;
+        self.any(centre, radius, |index| {
+            destinations.get(index) == Some(&destination) && grid.velocities[index] == Vec2::ZERO
+        })
+    }
+
+    /// Looks at a bounded number of units, as separation does.
+    fn any(&self, centre: Vec2, radius: f32, test: impl Fn(usize) -> bool) -> bool {
+        let grid = &self.layer.grid;
+        let overlaps = |index: usize| {
+            let body = &grid.bodies[index];
+            let apart = radius + body.radius;
+            body.centre != self.position && body.centre.distance_squared(centre) < apart * apart
+        };
+        let mut found = false;
+        for (index, level) in grid.levels.iter().enumerate() {
+            let reach = level.reach(radius * 0.999).min(8);
+            grid.ring(index).visit_runs(centre, reach, |run, rows| {
+                found =
+                    found || run.take(2 * solver::PER_RUN * reach as usize * rows).any(|at| overlaps(at) && test(at));
+            });
+        }
+        found
+    }
+}

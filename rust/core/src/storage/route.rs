@@ -1,0 +1,105 @@
+//! How a unit is getting to its goal: round the walls, and through the crowd.
+
+use glam::Vec2;
+
+use super::encoding::Encode;
+use crate::base::range::{OFFSET, ValidRange, valid_range};
+
+/// Stands for no point in a field that holds one.
+pub(crate) const NO_POINT: Vec2 = Vec2::MAX;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Way {
+    None,
+    /// It has asked for a route, and has none yet.
+    Waiting,
+    /// Its goal was in sight at its last check.
+    Straight,
+    /// Its own path, which the pathfinder keeps under its id. It is walking to the point with the index `leg`.
+    Path {
+        leg: u8,
+    },
+    /// The flow field with this index, whose goal is the unit's own.
+    Field(u8),
+    /// A flow field whose goal is `offset` nodes from the unit's own.
+    NearbyField {
+        index: u8,
+        offset: u8,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Route {
+    pub way: Way,
+    /// Its goal in the last step.
+    pub goal: Vec2,
+    /// How many seconds it has waited for a route, or for a new one.
+    pub waited: f32,
+    /// Whether it wants a new route.
+    pub asks: bool,
+    /// Whether its way ends short of its goal.
+    pub unreachable: bool,
+}
+
+impl Route {
+    pub const NONE: Self = Self { way: Way::None, goal: Vec2::ZERO, waited: 0.0, asks: false, unreachable: false };
+}
+
+pub(super) const ROUTE: ValidRange<Route> =
+    valid_range!(|route| OFFSET.contains(route.goal) & (route.waited >= 0.0), "a known route");
+
+impl Encode for Route {
+    /// The goal, the wait, and then a byte each: the way's variant, its two arguments, and the flags.
+    type Encoded = [u32; 4];
+
+    fn encode(self) -> [u32; 4] {
+        let [variant, first, second] = match self.way {
+            Way::None => [0; 3],
+            Way::Waiting => [1, 0, 0],
+            Way::Straight => [2, 0, 0],
+            Way::Path { leg } => [3, leg, 0],
+            Way::Field(index) => [4, index, 0],
+            Way::NearbyField { index, offset } => [5, index, offset],
+        };
+        let flags = u8::from(self.asks) | u8::from(self.unreachable) << 1;
+        let packed = u32::from_le_bytes([variant, first, second, flags]);
+        [self.goal.x.to_bits(), self.goal.y.to_bits(), self.waited.to_bits(), packed]
+    }
+
+    fn decode([x, y, waited, packed]: [u32; 4]) -> Self {
+        let [variant, first, second, flags] = packed.to_le_bytes();
+        let way = match variant {
+            0 => Way::None,
+            1 => Way::Waiting,
+            2 => Way::Straight,
+            3 => Way::Path { leg: first },
+            4 => Way::Field(first),
+            5 => Way::NearbyField { index: first, offset: second },
+            _ => return Self { goal: Vec2::NAN, ..Self::NONE },
+        };
+        let goal = Vec2::new(f32::from_bits(x), f32::from_bits(y));
+        Self { way, goal, waited: f32::from_bits(waited), asks: flags & 1 != 0, unreachable: flags & 2 != 0 }
+    }
+}
+
+/// How a unit deals with those in its way.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Jam {
+    /// It waits behind them.
+    None,
+    Pushing,
+    DetourRight,
+    DetourLeft,
+}
+
+impl Encode for Jam {
+    type Encoded = u8;
+
+    fn encode(self) -> u8 {
+        self as u8
+    }
+
+    fn decode(encoded: u8) -> Self {
+        [Self::None, Self::Pushing, Self::DetourRight, Self::DetourLeft][usize::from(encoded % 4)]
+    }
+}

@@ -1,0 +1,11 @@
+//! Routes, lanes and jams, on maps that the tests make, against the `pathfinding` crate and against brute force.
+
+mod jams;
+mod maps;
+mod orders;
+mod quality;
+mod replay;
+mod routes;
+#[allow(dead_code)]
+#[path = "../crowd/support.rs"]
+mod support;
