@@ -28,24 +28,24 @@ impl NodeUnit {
         children.iter_shared().filter_map(|child| layer_of(&child)).collect()
     }
 
-    /// Handles the notifications that sprites and controllers have in common.
-    pub fn on_notification(self: &Rc<Self>, what: Notification) {
-        match what {
-            Notification::ENTER_TREE => self.enter_tree(),
-            Notification::EXIT_TREE | Notification::UNPARENTED => self.detach(),
-            Notification::VISIBILITY_CHANGED => {
-                self.in_use().read_visibility_and_pause();
-                if let Some(layer) = self.own_layer() {
+    /// What sprites and controllers alike do on a notification. `None` for the many that they ignore.
+    pub fn handler_of(what: Notification) -> Option<fn(&Rc<Self>)> {
+        Some(match what {
+            Notification::ENTER_TREE => Self::enter_tree,
+            Notification::EXIT_TREE | Notification::UNPARENTED => |unit| unit.detach(),
+            Notification::VISIBILITY_CHANGED => |unit| {
+                unit.in_use().read_visibility_and_pause();
+                if let Some(layer) = unit.own_layer() {
                     layer.with_state(|state, id, index| state.nodes.recheck_sprite(id, index));
                 }
-            }
+            },
             Notification::PAUSED | Notification::UNPAUSED | Notification::DISABLED | Notification::ENABLED => {
-                self.in_use().read_visibility_and_pause()
+                |unit| unit.in_use().read_visibility_and_pause()
             }
             // A node enters the canvas anew when its `top_level` changes.
-            Notification::RESET_PHYSICS_INTERPOLATION | Notification::ENTER_CANVAS => self.in_use().read_now(),
-            _ => {}
-        }
+            Notification::RESET_PHYSICS_INTERPOLATION | Notification::ENTER_CANVAS => |unit| unit.in_use().read_now(),
+            _ => return None,
+        })
     }
 
     /// The unit whose row the node is in: its controller's if it is a layer of one, and else its own.

@@ -23,7 +23,7 @@ pub use node_unit::NodeUnit;
 use crate::runtime::Runtime;
 use crate::support::ancestors::on_same_canvas;
 
-/// Implemented by the sprite and controller classes, which this folder cannot name.
+/// Implemented by the sprite and controller classes, which this folder does not import.
 pub trait HasUnit {
     /// A controller's unit, or the one that a sprite is while it has no controller.
     fn unit(&self) -> Rc<NodeUnit>;
@@ -36,6 +36,10 @@ pub trait HasRuntime {
 
 /// `None` unless the node is an `ActiveAnimation` or an `AnimatorController`.
 pub fn unit_of(node: &Gd<Node>) -> Option<Rc<NodeUnit>> {
+    // A failed `try_dynify` writes out an error message, so other classes are ruled out first.
+    if !matches!(&*node.get_class().to_string(), "ActiveAnimation" | "AnimatorController") {
+        return None;
+    }
     Some(node.clone().try_dynify::<dyn HasUnit>().ok()?.dyn_bind().unit())
 }
 
@@ -58,15 +62,9 @@ pub fn runtime_of(node: &Gd<Node>) -> Option<Rc<Runtime>> {
 /// same canvas.
 pub fn find_throng(node: &Node, chosen: Option<InstanceId>) -> Option<Gd<Node>> {
     let chosen = chosen.and_then(|id| Gd::try_from_instance_id(id).ok());
-    chosen.or_else(|| on_same_canvas(node).find(|node| node.clone().try_dynify::<dyn HasRuntime>().is_ok()))
+    chosen.or_else(|| on_same_canvas(node).find(|node| node.get_class() == "Throng2D"))
 }
 
 pub fn in_editor() -> bool {
     godot::classes::Engine::singleton().is_editor_hint()
-}
-
-/// Whether a node that gets this notification is neither half made nor half destroyed, and so may be called.
-pub fn is_whole(what: godot::classes::notify::CanvasItemNotification) -> bool {
-    use godot::classes::notify::CanvasItemNotification::{POSTINITIALIZE, PREDELETE, Unknown};
-    !matches!(what, POSTINITIALIZE | PREDELETE | Unknown(_))
 }

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
 use crate::binding::lists::{Items, List, Of};
-use crate::binding::{HasUnit, Layer, NodeUnit, in_editor, is_whole};
+use crate::binding::{HasUnit, Layer, NodeUnit, in_editor};
 use crate::classes::throng::Throng2D;
 use crate::runtime::BatchedSprite;
 use crate::support::checks::{self, Checked};
@@ -520,20 +520,19 @@ impl ActiveAnimation {
 #[godot_api]
 impl INode2D for ActiveAnimation {
     fn on_notification(&mut self, what: Notification) {
-        if !is_whole(what) {
-            return;
-        }
-        let layer = self.layer().clone();
-        let unit = self.unit.clone();
-        let _reentrant = self.base_mut();
         match what {
             Notification::READY if !in_editor() => {
-                if let Some((clip, _)) = layer.autoplay() {
-                    checks::attempt("ActiveAnimation", "autoplay", || layer.play(&clip.engine(), 1.0, false));
+                if let Some((clip, _)) = self.layer().autoplay() {
+                    self.call("autoplay", |layer| layer.play(&clip.engine(), 1.0, false));
                 }
             }
-            Notification::DRAW => layer.draw(),
-            _ => unit.on_notification(what),
+            Notification::DRAW => self.change(|layer| layer.draw()),
+            _ => {
+                if let Some(handle) = NodeUnit::handler_of(what) {
+                    let unit = self.unit.clone();
+                    self.change(|_| handle(&unit));
+                }
+            }
         }
     }
 

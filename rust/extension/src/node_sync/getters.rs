@@ -1,13 +1,14 @@
 //! Reads the properties of several canvas items at a time.
 //!
-//! Reading is mostly waiting for memory. Each getter is called on all the items in a row, so that the waits overlap.
+//! Reading is mostly waiting for memory. Items are prefetched, and each getter is called on several in a row, so that
+//! the waits overlap.
 
 use std::ptr;
 
 use godot::prelude::*;
 use godot::sys;
-use throng_core::Inherited;
 use throng_core::render::scene::{ItemDetails, ItemStyle};
+use throng_core::{Inherited, prefetch};
 
 use super::raw::RawMethod;
 use crate::support::convert::ToCore;
@@ -16,6 +17,21 @@ use crate::support::convert::ToCore;
 pub(super) const GROUP: usize = 16;
 
 pub(super) type Items<'a> = &'a [sys::GDExtensionObjectPtr];
+
+/// Has the processor fetch what the getters will read of a `Node2D`: its start, its colours and settings, and its
+/// transform. The offsets are those of Godot 4.6's 64-bit release builds. Where they are wrong, reading is only slower.
+#[inline(always)]
+pub(super) fn prefetch_item(item: sys::GDExtensionObjectPtr, with_styles: bool) {
+    let fetch = |offset: usize| prefetch(item.cast::<u8>().wrapping_add(offset));
+    fetch(0);
+    fetch(0x410);
+    fetch(0x430);
+    if with_styles {
+        fetch(0x310);
+        fetch(0x350);
+        fetch(0x380);
+    }
+}
 
 /// One getter's result for each item.
 type Column<T> = [T; GROUP];
@@ -75,7 +91,7 @@ impl Details {
     }
 }
 
-/// Every `unsafe fn` here has one contract: each of `items` must point to a living canvas item. No getter runs game
+/// Every `unsafe fn` here has one contract: each item given must point to a living canvas item. No getter runs game
 /// code, so none can be freed meanwhile.
 pub(super) struct Getters {
     transform: RawMethod<Transform2D>,
@@ -143,9 +159,9 @@ impl Getters {
     /// # Safety
     /// See [`Getters`].
     #[inline(always)]
-    pub unsafe fn transforms(&self, items: Items, into: &mut Column<Transform2D>) {
+    pub unsafe fn transform(&self, item: sys::GDExtensionObjectPtr, into: &mut Transform2D) {
         // SAFETY: by the contract.
-        unsafe { read(&self.transform, items, into) };
+        unsafe { self.transform.call(item, ptr::null(), into) };
     }
 
     /// # Safety

@@ -1,6 +1,6 @@
 //! Keeps a copy of some canvas items, by polling the properties that Godot sends no notification for.
 //!
-//! Each item is looked up by its id just before it is read, so one that has been freed is skipped. No global transform
+//! Each item is looked up by its id before each read, so one that has been freed is skipped. No global transform
 //! is asked for, since the engine would then have to invalidate it each time that the node moves.
 
 use std::collections::HashMap;
@@ -10,10 +10,10 @@ use std::ptr;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
 use godot::sys;
-use throng_core::Inherited;
 use throng_core::render::scene::{ItemRole, SceneItem, is_whole_basis};
+use throng_core::{Inherited, prefetch};
 
-use super::getters::{Details, GROUP, Getters, Styles};
+use super::getters::{Details, GROUP, Getters, Styles, prefetch_item};
 use super::raw::{ObjectRef, ObjectTable};
 use crate::support::convert::ToCore;
 
@@ -60,6 +60,8 @@ struct Slot {
     users: u32,
     children: u32,
     changes: ItemChanges,
+    /// A copy of its role's, which saves fetching the item.
+    is_sprite: bool,
     /// Whether its details are to be read even though it is a childless sprite.
     stale: bool,
 }
@@ -114,6 +116,8 @@ pub struct ItemPoller {
     has_changes: bool,
     scene_changes: SceneChanges,
     getters: Option<Box<Getters>>,
+    /// Where each item is, during one read. Null for one that has been freed.
+    pointers: Vec<sys::GDExtensionObjectPtr>,
 }
 
 impl std::ops::Index<ItemIndex> for ItemPoller {
@@ -197,6 +201,7 @@ impl ItemPoller {
         let role = &mut self.items[index as usize].role;
         let before = *role;
         change(role);
+        self.slots[index as usize].is_sprite = role.sprite;
         self.scene_changes.rearranged |= *role != before;
     }
 
@@ -254,7 +259,13 @@ impl ItemPoller {
 
     fn read(&mut self, range: Range<usize>, poll: Poll) {
         let getters = self.getters.take().unwrap_or_else(|| Box::new(Getters::new()));
+        // Each look-up takes a lock, which would wait for every fetch under way. So they are all made first.
         let objects = ObjectTable::new();
+        let find = |slot: &Slot| slot.object.and_then(|object| objects.find(object)).unwrap_or(ptr::null_mut());
+        let mut pointers = std::mem::take(&mut self.pointers);
+        pointers.clear();
+        pointers.extend(self.slots[range.clone()].iter().map(find));
+
         let mut transforms = [Transform2D::IDENTITY; GROUP];
         let mut styles = Styles::default();
         let mut details = Details::default();
@@ -264,22 +275,29 @@ impl ItemPoller {
             styled.len = 0;
             detailed.len = 0;
             for index in first..range.end.min(first + GROUP) {
-                let slot = &self.slots[index];
-                let Some(pointer) = slot.object.and_then(|object| objects.find(object)) else { continue };
+                if let Some(&later) = pointers.get(index - range.start + GROUP) {
+                    prefetch_item(later, poll >= Poll::Drawing);
+                    let copy = ptr::from_ref(&self.items[index + GROUP]).cast::<u8>();
+                    prefetch(copy);
+                    prefetch(copy.wrapping_add(64));
+                }
+                let pointer = pointers[index - range.start];
+                if pointer.is_null() {
+                    continue;
+                }
+                // SAFETY: it has been found alive, no game code has run since, and `add` takes only canvas items.
+                unsafe { getters.transform(pointer, &mut transforms[all.len]) };
                 all.push(pointer, index);
+                let slot = &self.slots[index];
                 if poll >= Poll::Drawing {
                     styled.push(pointer, index);
-                    if poll == Poll::Everything || slot.stale || slot.children > 0 || !self.items[index].role.sprite {
+                    if poll == Poll::Everything || slot.stale || slot.children > 0 || !slot.is_sprite {
                         detailed.push(pointer, index);
                     }
                 }
             }
-            for next in self.slots[..range.end].iter().skip(first + GROUP).take(GROUP).filter_map(|slot| slot.object) {
-                next.prefetch();
-            }
-            // SAFETY: each has just been found alive, and `add` takes only canvas items.
+            // SAFETY: as above.
             unsafe {
-                getters.transforms(all.pointers(), &mut transforms);
                 getters.styles(styled.pointers(), &mut styles);
                 getters.details(detailed.pointers(), &mut details);
             }
@@ -297,6 +315,7 @@ impl ItemPoller {
             }
         }
         self.getters = Some(getters);
+        self.pointers = pointers;
     }
 
     #[inline(always)]

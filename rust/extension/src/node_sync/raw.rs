@@ -79,6 +79,14 @@ impl ObjectRef {
         prefetch(self.address);
         prefetch(self.address.wrapping_add(64));
     }
+
+    /// Has the processor fetch the part of the object that holds its signals.
+    #[inline(always)]
+    pub fn prefetch_signals(self) {
+        for offset in [0x40, 0x80, 0xc0] {
+            prefetch(self.address.wrapping_add(offset));
+        }
+    }
 }
 
 /// Finds living objects in the engine's table of all objects.

@@ -4,6 +4,8 @@ use godot::prelude::*;
 
 use super::raw::{ObjectRef, ObjectTable, RawMethod};
 
+const PREFETCH_DISTANCE: usize = 8;
+
 pub struct SignalProbe {
     signal: StringName,
     objects: ObjectTable,
@@ -17,14 +19,20 @@ impl SignalProbe {
         Self { signal: signal.into(), objects: ObjectTable::new(), has_connections }
     }
 
-    /// False for an object that has been freed.
-    #[inline]
-    pub fn is_connected(&self, object: ObjectRef) -> bool {
-        let mut connected = false;
-        if let Some(object) = self.objects.find(object) {
-            let arguments = [self.signal.string_sys().cast()];
-            // SAFETY: the object has just been found alive, and the method takes one `StringName`.
-            unsafe { self.has_connections.call(object, arguments.as_ptr(), &mut connected) };
+    /// Whether each object's signal is connected. False for one that has been freed.
+    pub fn are_connected(&self, objects: &[Option<ObjectRef>]) -> Vec<bool> {
+        // Each look-up takes a lock, which would wait for every fetch under way. So they are all made first.
+        let pointers: Vec<_> = objects.iter().map(|&object| self.objects.find(object?)).collect();
+        let arguments = [self.signal.string_sys().cast()];
+        let mut connected = vec![false; objects.len()];
+        for (at, (pointer, connected)) in pointers.into_iter().zip(&mut connected).enumerate() {
+            if let Some(Some(later)) = objects.get(at + PREFETCH_DISTANCE) {
+                later.prefetch_signals();
+            }
+            if let Some(pointer) = pointer {
+                // SAFETY: it has been found alive, no game code has run since, and the method takes one `StringName`.
+                unsafe { self.has_connections.call(pointer, arguments.as_ptr(), connected) };
+            }
         }
         connected
     }

@@ -4,23 +4,21 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use glam::Affine2;
-use godot::classes::{CanvasGroup, CanvasItem, Control, Engine};
+use godot::classes::{CanvasItem, Control, Engine};
 use godot::prelude::*;
 use throng_core::render::scene::{ItemRole, Unbatched};
-use throng_core::{NodeEvent, NodeSignal, Report, UnitId, World, prefetch};
+use throng_core::{NodeEvent, NodeSignal, Report, UnitId, World};
 
 use super::batching::Batching;
 use super::node_entry::{NodeEntry, Nodes, PolledNode, Sprite, ThrongSpace};
 use super::self_drawing::SelfDrawing;
 use super::{NodeEvents, NodeOwner, SpriteStatus};
-use crate::node_sync::{ItemIndex, ItemPoller, Poll, SignalProbe};
+use crate::node_sync::{ItemIndex, ItemPoller, ObjectRef, Poll, SignalProbe};
 use crate::support::ancestors::item_chain;
 use crate::support::convert::ToCore;
 
 /// Up to this many nodes are read again before every query. More are read once a frame.
 const READ_PER_QUERY: usize = 256;
-/// An event's node is prefetched this many events before its turn, and its entry twice as many.
-const PREFETCH_DISTANCE: usize = 6;
 
 /// A sprite that is to be registered.
 pub struct NewSprite {
@@ -41,6 +39,8 @@ struct FrequentSignals {
 pub struct NodeRegistry {
     /// By the slot of each unit's id.
     pub(super) entries: Vec<Option<NodeEntry>>,
+    /// The first sprite of each entry again, since a step asks about thousands and this is far less to fetch.
+    first_sprites: Vec<Option<ObjectRef>>,
     units_by_root: HashMap<InstanceId, UnitId>,
     /// Their ancestors stop short of the throng.
     pub(super) poller: ItemPoller,
@@ -59,10 +59,8 @@ pub struct NodeRegistry {
 }
 
 fn groups_children(item: &Gd<CanvasItem>) -> bool {
-    item.is_dynamic_class_of::<CanvasGroup>()
-        || item.is_dynamic_class_of::<Control>()
-        || item.is_class("Parallax2D")
-        || item.is_class("ParallaxLayer")
+    matches!(&*item.get_class().to_string(), "CanvasGroup" | "Parallax2D" | "ParallaxLayer")
+        || item.clone().try_cast::<Control>().is_ok()
 }
 
 /// The unbroken line of canvas items from `item` up to the throng's child, and whether it does lead to the throng.
@@ -144,9 +142,11 @@ impl NodeRegistry {
         };
         if self.entries.len() <= slot {
             self.entries.resize_with(slot + 1, || None);
+            self.first_sprites.resize(slot + 1, None);
         }
         self.units_by_root.insert(root.instance_id(), id);
-        self.entries[slot] = Some(NodeEntry { id, owner, nodes, order: None, has_upright_layer });
+        let entry = self.entries[slot].insert(NodeEntry { id, owner, nodes, order: None, has_upright_layer });
+        self.first_sprites[slot] = entry.sprites().first().map(|sprite| sprite.node.object);
     }
 
     fn add_sprite(&mut self, sprite: NewSprite, item: ItemIndex, first_reason: Unbatched) -> Sprite {
@@ -185,6 +185,7 @@ impl NodeRegistry {
         }
         if self.units_by_root.is_empty() {
             self.entries = Vec::new();
+            self.first_sprites = Vec::new();
             self.units_by_root = HashMap::new();
         }
     }
@@ -261,28 +262,36 @@ impl NodeRegistry {
             let frame_changed = SignalProbe::new("frame_changed");
             Box::new(FrequentSignals { frame_changed, looped: SignalProbe::new("animation_looped") })
         });
-        for (at, event) in report.nodes.iter().enumerate() {
-            if let Some(slot) = report.nodes.get(at + 2 * PREFETCH_DISTANCE).and_then(|later| later.unit.node_index()) {
-                let entry = self.entries.as_ptr().wrapping_add(slot).cast::<u8>();
-                for offset in (0..size_of::<NodeEntry>()).step_by(64) {
-                    prefetch(entry.wrapping_add(offset));
-                }
-            }
-            if let Some(later) = report.nodes.get(at + PREFETCH_DISTANCE).and_then(|later| self.emitter_of(later)) {
-                later.object.prefetch();
-            }
-            let Some(node) = self.emitter_of(event) else { continue };
+        let probe = |probe: &SignalProbe, is_its: fn(&NodeSignal) -> bool| {
+            let emitters = report.nodes.iter().filter(|event| is_its(&event.signal));
+            let objects: Vec<_> = emitters.map(|event| self.sprite_object(event)).collect();
+            probe.are_connected(&objects).into_iter()
+        };
+        let mut frame_changed = probe(&frequent.frame_changed, |signal| matches!(signal, NodeSignal::FrameChanged));
+        let mut looped = probe(&frequent.looped, |signal| matches!(signal, NodeSignal::Looped));
+        for event in &report.nodes {
             let wanted = match event.signal {
-                NodeSignal::FrameChanged => frequent.frame_changed.is_connected(node.object),
-                NodeSignal::Looped => frequent.looped.is_connected(node.object),
+                NodeSignal::FrameChanged => frame_changed.next() == Some(true),
+                NodeSignal::Looped => looped.next() == Some(true),
                 _ => true,
             };
-            if wanted && self.get(event.unit).is_some_and(|entry| !entry.owner.is_previewing()) {
+            if wanted
+                && self.get(event.unit).is_some_and(|entry| !entry.owner.is_previewing())
+                && let Some(node) = self.emitter_of(event)
+            {
                 events.push(&node.handle, event.signal.clone());
             }
         }
         self.frequent_signals = Some(frequent);
         events
+    }
+
+    #[inline]
+    fn sprite_object(&self, event: &NodeEvent) -> Option<ObjectRef> {
+        match event.layer {
+            0 => *self.first_sprites.get(event.unit.node_index()?)?,
+            _ => Some(self.emitter_of(event)?.object),
+        }
     }
 
     fn emitter_of(&self, event: &NodeEvent) -> Option<&PolledNode> {

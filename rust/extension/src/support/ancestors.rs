@@ -9,7 +9,9 @@ use super::convert::ToCore;
 /// The nodes above one, nearest first, that are on its canvas.
 pub fn on_same_canvas(node: &Node) -> impl Iterator<Item = Gd<Node>> + use<> {
     let ancestors = std::iter::successors(node.get_parent(), |node| node.get_parent());
-    ancestors.take_while(|node| !node.is_dynamic_class_of::<CanvasLayer>() && !node.is_dynamic_class_of::<Viewport>())
+    ancestors.take_while(|node| {
+        node.clone().try_cast::<CanvasLayer>().is_err() && node.clone().try_cast::<Viewport>().is_err()
+    })
 }
 
 /// `None` if the parent is no canvas item.

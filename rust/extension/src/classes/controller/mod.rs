@@ -7,7 +7,7 @@ use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
 use crate::binding::lists::List;
-use crate::binding::{HasUnit, NodeUnit, is_whole};
+use crate::binding::{HasUnit, NodeUnit};
 use crate::classes::throng::Throng2D;
 
 /// The choices of `preview_facing`: after the first, an eighth of a turn each.
@@ -160,17 +160,16 @@ impl Drop for AnimatorController {
 #[godot_api]
 impl INode2D for AnimatorController {
     fn on_notification(&mut self, what: Notification) {
-        if !is_whole(what) {
-            return;
-        }
-        let unit = self.unit.clone();
-        let _reentrant = self.base_mut();
-        match what {
-            Notification::CHILD_ORDER_CHANGED => {
-                unit.follow_children();
-                unit.node.change(|node| node.update_configuration_warnings());
-            }
-            _ => unit.on_notification(what),
+        let follow_children: fn(&Rc<NodeUnit>) = |unit| {
+            unit.follow_children();
+            unit.node.change(|node| node.update_configuration_warnings());
+        };
+        let handler =
+            if what == Notification::CHILD_ORDER_CHANGED { Some(follow_children) } else { NodeUnit::handler_of(what) };
+        if let Some(handle) = handler {
+            let unit = self.unit.clone();
+            let _reentrant = self.base_mut();
+            handle(&unit);
         }
     }
 
