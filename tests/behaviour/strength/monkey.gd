@@ -40,11 +40,10 @@ var _freed
 var _in_use = []
 
 
-## The script of each node, which passes on its notifications.
-class Listener:
+## The script of each node. A sprite with a `_notification` is never batched, so some sprites have only this much.
+class Tracked:
 	extends Node2D
 	var monkey
-	var dying = false
 	var leaving = false
 
 	func _enter_tree():
@@ -52,6 +51,18 @@ class Listener:
 
 	func _exit_tree():
 		leaving = true
+
+	func may_be_dying():
+		return monkey._depth > 0
+
+
+## Passes on its node's notifications.
+class Listener:
+	extends Tracked
+	var dying = false
+
+	func may_be_dying():
+		return dying
 
 	func _notification(what):
 		dying = dying or what == NOTIFICATION_PREDELETE
@@ -131,7 +142,7 @@ func _new_unit():
 
 ## Has each of the node's own signals, and those of its place in the tree, set off more calls.
 func _heard(node):
-	node.set_script(Listener)
+	node.set_script(Tracked if node is ActiveAnimation and rng.randf() < 0.8 else Listener)
 	node.monkey = self
 	var own = ClassDB.class_get_signal_list(node.get_class(), true)
 	for each in own + node.get_signal_list().filter(func(each): return each.name in NODE_SIGNALS):
@@ -196,6 +207,7 @@ func _argument(info, count):
 		TYPE_ARRAY: _list.bind(count, func(): return _pick(rules + [null, &"move", 3])),
 		TYPE_PACKED_BYTE_ARRAY: _bytes,
 		TYPE_PACKED_INT64_ARRAY: func(): return PackedInt64Array(_list(count, _pick.bind(ids + INTS.slice(-4)))),
+		TYPE_PACKED_STRING_ARRAY: func(): return PackedStringArray(_list(count, _pick.bind(NAMES + ["s", "nw"]))),
 		TYPE_PACKED_VECTOR2_ARRAY: func(): return PackedVector2Array(_list(count, _vector)),
 	}
 	if info.type != TYPE_NIL:
@@ -268,7 +280,7 @@ func _edit_node():
 	var edit = _pick(values.keys() + ["leave", "move", "move", "free", "copy"])
 	_note([node, edit, values.get(edit)])
 	var before = _in_use
-	var movable = not node.dying and not _is_in_use(node) and not _is_blocked(node.get_parent())
+	var movable = not node.may_be_dying() and not _is_in_use(node) and not _is_blocked(node.get_parent())
 	_in_use = _in_use + [node, parent]
 	_apply(edit, values, node, parent, movable)
 	_in_use = before
@@ -301,7 +313,7 @@ func _apply(edit, values, node, parent, movable):
 		if node.get_parent():
 			node.get_parent().remove_child(node)
 		# A child added to a leaving node stays in the tree, and the engine crashes on it if it processes.
-		var is_stranded = parent != self and parent.leaving and parent.is_inside_tree() and not parent.dying
+		var is_stranded = parent != self and parent.leaving and parent.is_inside_tree() and not parent.get("dying")
 		if edit == "move" and node.get_parent() == null and not is_stranded:
 			parent.add_child(node)
 
