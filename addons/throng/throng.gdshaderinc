@@ -65,12 +65,19 @@ struct ThrongFrame {
 };
 
 ThrongFrame throng_read_frame(int _frame) {
-	ivec2 _at = ivec2((_frame & 255) * 4, _frame >> 8);
+	ivec2 _at = ivec2((_frame & 255) * 8, _frame >> 8);
 	vec4 _source = texelFetch(throng_frames, _at, 0);
 	vec4 _trimmed = texelFetch(throng_frames, _at + ivec2(1, 0), 0);
 	vec4 _size = texelFetch(throng_frames, _at + ivec2(2, 0), 0);
 	vec4 _traits = texelFetch(throng_frames, _at + ivec2(3, 0), 0);
-	return ThrongFrame(_source, _trimmed, _size.xy, _size.zw, _traits.w > 0.5, _traits.x > 0.5, _traits.y > 0.5, _traits.z);
+	int _flags = int(_traits.w + 0.5);
+	// The table holds half floats. A frame with a measure that they cannot hold also has what rounding has lost.
+	if ((_flags & 2) != 0) {
+		_source += texelFetch(throng_frames, _at + ivec2(4, 0), 0);
+		_trimmed += texelFetch(throng_frames, _at + ivec2(5, 0), 0);
+		_size += texelFetch(throng_frames, _at + ivec2(6, 0), 0);
+	}
+	return ThrongFrame(_source, _trimmed, _size.xy, _size.zw, (_flags & 1) != 0, _traits.x > 0.5, _traits.y > 0.5, _traits.z);
 }
 
 // Instances.

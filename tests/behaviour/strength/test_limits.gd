@@ -80,15 +80,14 @@ func test_too_many_layers_or_states_are_refused():
 	eq(throng.spawn(Kit.kind(Kit.FOUR, {"states": states}), Vector2.ZERO), 0)
 
 
-func test_art_too_large_for_the_atlas_is_left_out():
+func test_art_too_large_to_copy_is_drawn_from_its_own_textures():
 	var art = SpriteFrames.new()
 	for frame in 4:
 		var image = Image.create_empty(9000, 9000, false, Image.FORMAT_DXT1)
 		art.add_frame(&"default", ImageTexture.create_from_image(image))
-	expect_error("in one atlas of 16384 by 16384")
 	throng.spawn(art, Vector2.ZERO)
 	await frames(3)
-	eq(throng.get_stats().drawn, 1)
+	eq(throng.get_stats().drawn, 2)
 
 
 func test_memory_comes_back_after_clear():

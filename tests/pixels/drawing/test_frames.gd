@@ -173,12 +173,11 @@ func test_sheets_added_later_leave_the_others_as_they_were():
 		await twins.agree("sheet %d" % at)
 
 
-func test_a_sheet_too_large_for_the_atlas_is_refused_once_and_alone():
+func test_a_frame_too_large_for_any_page_is_drawn():
 	add_flips(Art.patterned(), 20)
 	await twins.agree()
-	expect_error("one atlas of 16384 by 16384 pixels")
 	var huge = Art.frames_of([Art.part(Art.texture(Art.pattern(Vector2i(8, 8))), Rect2(0, 0, 20000, 20000))])
-	twins.crowds[1].spawn(huge, Vector2(50, 50))
+	twins.add(huge, Vector2(50, 40), {}, {"centered": false})
 	add_flips(Art.patterned(Vector2i(14, 14), 0.4), 50)
 	await frames(3)
 	await twins.agree()

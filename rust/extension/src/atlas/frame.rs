@@ -6,15 +6,13 @@ use godot::prelude::*;
 use throng_core::render::Rect;
 use throng_core::render::atlas::FrameGeometry;
 
-use crate::frames::FrameTexture;
 use crate::support::convert::ToCore;
-use crate::support::watcher::Watcher;
 
 /// How deeply `AtlasTexture`s may nest. The limit ends a loop of them.
 const MAX_NESTING: usize = 32;
 
 /// A part of a texture, which is copied to the atlas once however many frames show it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cutout {
     pub texture: InstanceId,
     /// The bits of its corners, in the texture's pixels.
@@ -36,23 +34,21 @@ pub struct FrameRegion {
 }
 
 impl FrameRegion {
-    /// Follows the frame's `AtlasTexture`s down to the image, and watches every texture on the way. `None` if the frame
+    /// Follows the frame's `AtlasTexture`s down to the image, and visits every texture on the way. `None` if the frame
     /// shows nothing.
-    pub fn of(frame: &FrameTexture, watcher: &mut Watcher) -> Option<Self> {
-        let mut texture = frame.texture.clone()?;
+    pub fn of(mut texture: Gd<Texture2D>, pivot: Option<Vec2>, mut visit: impl FnMut(&Gd<Texture2D>)) -> Option<Self> {
         let size = texture.get_size().core();
         // The part of `texture` that is shown, and where that starts in the untrimmed frame.
         let mut region = Rect::at(Vec2::ZERO, size);
         let mut corner = Vec2::ZERO;
         for _ in 0..MAX_NESTING {
-            watcher.watch(&texture);
+            visit(&texture);
             let part = match texture.try_cast::<AtlasTexture>() {
                 Ok(part) => part,
                 Err(whole) => {
-                    maps_of(&whole).iter().flatten().for_each(|map| watcher.watch(map));
+                    maps_of(&whole).iter().flatten().for_each(&mut visit);
                     let corners = [region.min.x, region.min.y, region.max.x, region.max.y].map(f32::to_bits);
                     let cutout = Cutout { texture: whole.instance_id(), corners };
-                    let pivot = frame.pivot.as_ref().map(ToCore::core);
                     let geometry = FrameGeometry { size, trimmed: Rect::at(corner, region.size()), pivot };
                     let has_area = region.size().is_finite() && region.size().min_element() > 0.0;
                     return has_area.then_some(Self { cutout, geometry });

@@ -1,104 +1,95 @@
-//! The images of every sheet in use: one atlas, and a table that tells the shader where each frame is in it.
+//! The frames of every sheet in use: the pages that they are drawn from, and a table that tells the shader where on
+//! its page each one is. All throngs share it, and it outlives them.
+//!
+//! [`FrameAtlas::update`] runs as each throng is drawn. It adds frames, and follows edits. Anything else that moves a
+//! frame waits for [`FrameAtlas::maintain`], which runs before any throng has built its batches.
 
+mod entry;
 mod frame;
-mod page;
+mod packed_page;
+mod pages;
 mod source;
+mod source_page;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use frame::{Cutout, FrameRegion, maps_of};
+use entry::{Entry, EntryKey};
 use godot::classes::image::Format;
-use godot::classes::{Image, ImageTexture, Texture2D};
+use godot::classes::{Image, ImageTexture};
 use godot::prelude::*;
-use page::{Page, SourceImages};
+use pages::{PageSet, texture_of};
 use throng_core::ClipSet;
 use throng_core::render::SheetLayout;
-use throng_core::render::atlas::{FrameTable, TABLE_FRAMES};
+use throng_core::render::atlas::{FrameTable, PageId, TABLE_FRAMES};
 
 use crate::frames::Sheet;
 use crate::support::watcher::Watcher;
 
-/// The atlas shrinks this many updates after a sheet has gone, since one that comes and goes is soon back.
-const SHRINK_DELAY: u32 = 240;
+/// Unused entries are looked for once in this many frames.
+const FRAMES_PER_SWEEP: u32 = 120;
+/// An unused entry whose textures the game still holds is kept for this many sweeps, for the next level or wave.
+const MAX_IDLE_SWEEPS: u32 = 30;
 
-struct Entry {
+/// Where a sheet's frames may be drawn from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Placement {
+    /// Wherever takes the fewest draw calls.
+    Packed,
+    /// Only from its own textures, for a shader that expects `TEXTURE` and `UV` to be those.
+    Source,
+}
+
+type EntryId = u64;
+
+struct AdmittedSheet {
     sheet: Weak<Sheet>,
-    /// Keeps the address that the entry is found by from being used again.
+    /// Keeps the address that the sheet is found by from being used again.
     _clips: std::sync::Weak<ClipSet>,
-    /// One for each frame of its clips.
-    frames: Vec<Option<FrameRegion>>,
-    /// Its place in the table, which it keeps for life. `None` while there is no room for it.
-    rows: Option<Range<usize>>,
-    layout: SheetLayout,
-    /// Whether its frames are yet to be read and placed.
-    dirty: bool,
-    /// Whether its lack of room has been reported.
-    refused: bool,
-}
-
-impl Entry {
-    fn cutouts(&self) -> impl Iterator<Item = Cutout> {
-        self.frames.iter().flatten().map(|frame| frame.cutout)
-    }
-
-    fn refuse(&mut self, table: &mut FrameTable, reason: &str) {
-        if let Some(rows) = self.rows.take() {
-            table.free(rows);
-        }
-        if !std::mem::replace(&mut self.refused, true) {
-            let name = self.cutouts().next().map(|cutout| name_of(cutout.texture)).unwrap_or_default();
-            godot_error!("Throng2D cannot draw the SpriteFrames that shows {name}: {reason}.");
-        }
-    }
-}
-
-fn pixels(cutouts: impl Iterator<Item = Cutout>) -> u64 {
-    let distinct: HashSet<Cutout> = cutouts.collect();
-    distinct.iter().map(|cutout| f64::from(cutout.region().size().element_product())).sum::<f64>() as u64
-}
-
-fn texture_of(id: InstanceId) -> Option<Gd<Texture2D>> {
-    Gd::try_from_instance_id(id).ok()
-}
-
-fn name_of(id: InstanceId) -> String {
-    texture_of(id).map_or_else(String::new, |texture| match texture.get_path() {
-        path if path.is_empty() => {
-            format!("a {} by {} {}", texture.get_width(), texture.get_height(), texture.get_class())
-        }
-        path => format!("\"{path}\""),
-    })
+    entry: EntryId,
 }
 
 pub struct FrameAtlas {
     /// By the address of their clips.
-    entries: HashMap<usize, Entry>,
-    page: Page,
+    sheets: HashMap<(*const ClipSet, Placement), AdmittedSheet>,
+    entry_ids: HashMap<Rc<EntryKey>, EntryId>,
+    entries: HashMap<EntryId, (Rc<EntryKey>, Entry)>,
+    last_entry_id: EntryId,
+    /// The entries whose frames are to be read and placed.
+    dirty: Vec<EntryId>,
+    pages: PageSet,
+    pages_to_merge: OnceCell<HashSet<PageId>>,
+    has_normals: bool,
     table: FrameTable,
     table_texture: Gd<ImageTexture>,
     watcher: Watcher,
     /// The textures whose lack of pixels has been reported.
     unreadable: HashSet<InstanceId>,
-    shrink_in: Option<u32>,
+    frames_since_sweep: u32,
     revision: u64,
 }
 
 impl Default for FrameAtlas {
     fn default() -> Self {
         let mut atlas = Self {
+            sheets: HashMap::new(),
+            entry_ids: HashMap::new(),
             entries: HashMap::new(),
-            page: Page::default(),
+            last_entry_id: 0,
+            dirty: Vec::new(),
+            pages: PageSet::default(),
+            pages_to_merge: OnceCell::new(),
+            has_normals: false,
             table: FrameTable::default(),
             table_texture: ImageTexture::new_gd(),
             watcher: Watcher::default(),
             unreadable: HashSet::new(),
-            shrink_in: None,
+            frames_since_sweep: 0,
             revision: 0,
         };
-        atlas.write_table();
+        atlas.upload_table();
         atlas
     }
 }
@@ -109,133 +100,189 @@ impl FrameAtlas {
         self.revision
     }
 
-    pub fn texture(&self) -> Rid {
-        self.page.texture.get_rid()
+    pub fn texture(&self, page: PageId) -> Rid {
+        self.pages.rid(page)
     }
 
+    /// The frame table. It keeps its RID for life.
     pub fn table(&self) -> Rid {
         self.table_texture.get_rid()
     }
 
+    /// Whether any page has a normal map.
     pub fn has_normals(&self) -> bool {
-        self.page.has_normals()
+        self.has_normals
     }
 
-    /// A sheet that is not in the atlas shows nothing.
-    pub fn layout(&self, clips: &Arc<ClipSet>) -> SheetLayout {
-        self.entries.get(&Arc::as_ptr(clips).addr()).map(|entry| entry.layout.clone()).unwrap_or_default()
+    /// A sheet that has not been admitted shows nothing.
+    pub fn layout(&self, clips: &Arc<ClipSet>, placement: Placement) -> SheetLayout {
+        let entry = self.sheets.get(&(Arc::as_ptr(clips), placement)).and_then(|sheet| self.entries.get(&sheet.entry));
+        entry.map(|(_, entry)| entry.layout.clone()).unwrap_or_default()
     }
 
-    /// Has the next update take a sheet in. It stays for as long as it exists.
-    pub fn admit(&mut self, sheet: &Rc<Sheet>) {
-        let key = Arc::as_ptr(&sheet.clips).addr();
-        if self.entries.get(&key).is_none_or(|entry| entry.sheet.as_ptr() != Rc::as_ptr(sheet)) {
-            let (_clips, sheet, layout) = (Arc::downgrade(&sheet.clips), Rc::downgrade(sheet), SheetLayout::default());
-            let entry = Entry { sheet, _clips, frames: Vec::new(), rows: None, layout, dirty: true, refused: false };
-            self.entries.insert(key, entry);
+    /// Has the next update add a sheet. It stays for at least as long as it exists.
+    pub fn admit(&mut self, sheet: &Rc<Sheet>, placement: Placement) {
+        self.sheets.entry((Arc::as_ptr(&sheet.clips), placement)).or_insert_with(|| {
+            let key = Rc::new(EntryKey::of(sheet, placement));
+            let entry = *self.entry_ids.entry(key.clone()).or_insert_with(|| {
+                self.last_entry_id += 1;
+                self.entries.insert(self.last_entry_id, (key, Entry::default()));
+                self.dirty.push(self.last_entry_id);
+                self.last_entry_id
+            });
+            AdmittedSheet { sheet: Rc::downgrade(sheet), _clips: Arc::downgrade(&sheet.clips), entry }
+        });
+    }
+
+    /// Tells of a throng that needs `breaks` more draw calls than it would if `pages` were one.
+    pub fn note_page_breaks(&self, pages: impl Iterator<Item = PageId>, breaks: usize) {
+        if let Some(pages) = self.pages.worth_merging(pages, breaks) {
+            self.pages_to_merge.get_or_init(|| pages);
         }
     }
 
-    /// Brings the atlas and the table up to date with the sheets and their textures.
+    /// Adds the sheets that were admitted, and follows edits of their textures.
     pub fn update(&mut self) {
+        let mut edited = self.watcher.take_changed();
+        if !edited.is_empty() {
+            edited.extend(self.pages.remove_edited(&edited));
+            self.mark_dirty(|entry| entry.uses_any(&edited));
+            // The pages that were to be merged may be gone.
+            self.pages_to_merge.take();
+        }
+        self.place_dirty();
+    }
+
+    /// Runs once a frame, whether or not there is a throng. It merges pages, and frees what is no longer used.
+    pub fn maintain(&mut self) {
+        if let Some(merged) = self.pages_to_merge.take() {
+            let cutouts = self.used_cutouts().into_iter().filter(|(cutout, placement)| {
+                self.pages.page_of(cutout, *placement).is_some_and(|page| merged.contains(&page))
+            });
+            let mut cutouts: Vec<_> = cutouts.map(|(cutout, _)| cutout).collect();
+            cutouts.sort_unstable();
+            self.pages.merge(&merged, cutouts.into_iter());
+            self.pages.keep_only(&self.used_cutouts());
+            self.mark_dirty(|_| true);
+        }
+        self.frames_since_sweep += 1;
+        if self.frames_since_sweep == FRAMES_PER_SWEEP {
+            self.frames_since_sweep = 0;
+            if self.evict_entries(MAX_IDLE_SWEEPS) {
+                let moved = self.pages.keep_only(&self.used_cutouts());
+                self.mark_dirty(|entry| moved || entry.rows.is_none());
+                self.unreadable.retain(|id| id.lookup_validity());
+                self.upload_table();
+            }
+        }
+        self.place_dirty();
+    }
+
+    fn mark_dirty(&mut self, is_dirty: impl Fn(&Entry) -> bool) {
+        self.dirty.extend(self.entries.iter().filter(|(_, (_, entry))| is_dirty(entry)).map(|(&id, _)| id));
+    }
+
+    fn used_cutouts(&self) -> HashSet<(frame::Cutout, Placement)> {
+        let placed = self.entries.values().filter(|(_, entry)| entry.rows.is_some());
+        placed.flat_map(|(key, entry)| entry.cutouts().map(|cutout| (cutout, key.placement))).collect()
+    }
+
+    /// Drops the entries that no sheet has used for more than `max_idle_sweeps`, or that none can use again. Returns
+    /// whether there were any.
+    fn evict_entries(&mut self, max_idle_sweeps: u32) -> bool {
+        self.sheets.retain(|_, admitted| admitted.sheet.strong_count() > 0);
+        let used: HashSet<EntryId> = self.sheets.values().map(|admitted| admitted.entry).collect();
         let before = self.entries.len();
-        for (_, gone) in self.entries.extract_if(|_, entry| entry.sheet.strong_count() == 0) {
-            if let Some(rows) = gone.rows {
+        let evicted = self.entries.extract_if(|id, (key, entry)| {
+            entry.idle_sweeps = if used.contains(id) { 0 } else { entry.idle_sweeps + 1 };
+            entry.idle_sweeps > max_idle_sweeps || entry.idle_sweeps > 0 && key.has_freed_texture()
+        });
+        for (_, (key, entry)) in evicted {
+            self.entry_ids.remove(&key);
+            if let Some(rows) = entry.rows {
                 self.table.free(rows);
             }
         }
-        if self.entries.len() < before {
-            self.shrink_in = Some(SHRINK_DELAY);
-            self.entries.values_mut().for_each(|entry| entry.dirty |= entry.rows.is_none());
-        }
-        let changed = self.watcher.take_changed();
-        if !changed.is_empty() {
-            let within = |id| texture_of(id).into_iter().flat_map(|texture| maps_of(&texture)).flatten();
-            self.page.remove(|id| changed.contains(&id) || within(id).any(|map| changed.contains(&map.instance_id())));
-            self.entries.values_mut().for_each(|entry| entry.dirty = true);
-        }
-        let due = self.shrink_in == Some(0);
-        self.shrink_in = self.shrink_in.and_then(|left| left.checked_sub(1));
-        let shrink = due && self.page.is_oversized_for(shown(&self.entries));
-        if shrink || self.entries.values().any(|entry| entry.dirty) {
-            self.read_frames();
-            self.fill_atlas(shrink);
-            self.write_table();
-        }
+        self.entries.len() < before
     }
 
-    fn read_frames(&mut self) {
-        for entry in self.entries.values_mut().filter(|entry| entry.dirty) {
-            let Some(sheet) = entry.sheet.upgrade() else { continue };
-            entry.frames = sheet.textures.iter().map(|frame| FrameRegion::of(frame, &mut self.watcher)).collect();
-            entry.frames.resize(sheet.clips.all_frames().len(), None);
-            entry.rows = entry.rows.take().or_else(|| self.table.allocate(entry.frames.len()));
-            if entry.rows.is_none() {
-                entry.refuse(
-                    &mut self.table,
-                    &format!("all sheets in use may have {TABLE_FRAMES} frames at most. Use fewer at a time"),
-                );
+    fn place_dirty(&mut self) {
+        if self.dirty.is_empty() {
+            return;
+        }
+        let mut dirty = std::mem::take(&mut self.dirty);
+        dirty.sort_unstable();
+        dirty.dedup();
+        if !self.read_entries(&dirty) && self.evict_entries(0) {
+            self.read_entries(&dirty);
+        }
+        for placement in [Placement::Packed, Placement::Source] {
+            let entries = dirty.iter().filter_map(|id| self.entries.get(id));
+            let entries = entries.filter(|(key, entry)| key.placement == placement && entry.rows.is_some());
+            self.pages.add(entries.flat_map(|(_, entry)| entry.cutouts()), placement);
+        }
+        for id in dirty {
+            if let Some((key, entry)) = self.entries.get_mut(&id) {
+                entry.write(key.placement, &self.pages, &mut self.table);
+                report_problems(entry, key.placement, &self.pages, &mut self.unreadable);
             }
         }
+        self.upload_table();
     }
 
-    /// When they do not all fit, the largest of the dirty sheets is left out, then the next.
-    fn fill_atlas(&mut self, shrink: bool) {
-        let mut sources = SourceImages::new();
-        let side = page::max_side();
-        // Their area alone may say so, before any is decoded.
-        let may_fit = |entries: &HashMap<usize, Entry>| pixels(shown(entries)) <= u64::pow(side as u64, 2);
-        if shrink || !may_fit(&self.entries) || !self.page.add(shown(&self.entries), &mut sources) {
-            while !may_fit(&self.entries) || !self.page.repack(shown(&self.entries), &mut sources) {
-                let dirty = self.entries.values_mut().filter(|entry| entry.dirty && entry.rows.is_some());
-                let Some(largest) = dirty.max_by_key(|entry| pixels(entry.cutouts())) else { break };
-                largest.refuse(&mut self.table, &format!(
-                    "the frames of all sheets in use must fit in memory, and in one atlas of {side} by {side} pixels. \
-                     Make them smaller, trim them, or use fewer at a time"
-                ));
-            }
+    /// Reads the entries' frames, and gives them rows. Returns false if the table has no room for some.
+    fn read_entries(&mut self, ids: &[EntryId]) -> bool {
+        let mut all_fit = true;
+        for id in ids {
+            let Some((key, entry)) = self.entries.get_mut(id) else { continue };
+            entry.read_frames(key, &mut self.watcher);
+            entry.rows = entry.rows.take().or_else(|| self.table.allocate(key.frame_count()));
+            all_fit &= entry.rows.is_some();
         }
-        self.page.upload();
-        for (&id, _) in sources.iter().filter(|(_, source)| source.is_none()) {
-            // These have no image yet, or none by design.
-            let excused =
-                |texture: Gd<Texture2D>| texture.is_class("NoiseTexture2D") || texture.is_class("PlaceholderTexture2D");
-            if !texture_of(id).is_none_or(excused) && self.unreadable.insert(id) {
-                godot_warn!(
-                    "Throng2D cannot read the pixels of {}, and draws nothing for it. Use an image that fits in \
-                     memory.",
-                    name_of(id)
-                );
-            }
-        }
+        all_fit
     }
 
-    fn write_table(&mut self) {
-        for entry in self.entries.values_mut() {
-            let rows = entry.rows.clone().unwrap_or_default();
-            entry.dirty = false;
-            entry.layout = SheetLayout { first_frame: rows.start as u32, ..SheetLayout::default() };
-            for (frame, row) in entry.frames.iter().zip(rows) {
-                let record = frame.and_then(|frame| self.page.record(&frame.cutout, frame.geometry));
-                self.table.write(row, record.as_ref());
-                if let Some(record) = record {
-                    entry.layout.centered = entry.layout.centered.union(record.geometry.bounds(true));
-                    entry.layout.cornered = entry.layout.cornered.union(record.geometry.bounds(false));
-                }
-            }
-        }
+    fn upload_table(&mut self) {
         let (size, bytes) = self.table.image();
-        if let Some(image) = Image::create_from_data(size.x as i32, size.y as i32, false, Format::RGBAF, &bytes.into())
+        if let Some(image) = Image::create_from_data(size.x as i32, size.y as i32, false, Format::RGBAH, &bytes.into())
         {
             self.table_texture.set_image(&image);
         }
+        self.has_normals = self.pages.has_normals();
         self.revision += 1;
     }
 }
 
-/// The cutouts of the sheets that have a place in the table.
-fn shown(entries: &HashMap<usize, Entry>) -> impl Iterator<Item = Cutout> {
-    let mut shown: Vec<&Entry> = entries.values().filter(|entry| entry.rows.is_some()).collect();
-    shown.sort_by_key(|entry| entry.rows.as_ref().map(|rows| rows.start));
-    shown.into_iter().flat_map(Entry::cutouts)
+/// Tells, once for each cause, why some of an entry's frames are not drawn.
+fn report_problems(entry: &mut Entry, placement: Placement, pages: &PageSet, unreadable: &mut HashSet<InstanceId>) {
+    if entry.rows.is_none() {
+        if !std::mem::replace(&mut entry.refusal_reported, true) {
+            let name = entry.cutouts().next().map(|cutout| name_of(cutout.texture)).unwrap_or_default();
+            godot_error!(
+                "Throng2D cannot draw the SpriteFrames that shows {name}: all sheets in use may have {TABLE_FRAMES} \
+                 frames at most. Use fewer at a time."
+            );
+        }
+        return;
+    }
+    for cutout in entry.cutouts().filter(|cutout| pages.page_of(cutout, placement).is_none()) {
+        // These have no image yet, or none by design.
+        let is_excused = texture_of(cutout.texture)
+            .is_none_or(|texture| texture.is_class("NoiseTexture2D") || texture.is_class("PlaceholderTexture2D"));
+        if !is_excused && unreadable.insert(cutout.texture) {
+            godot_warn!(
+                "Throng2D cannot read the pixels of {}, and draws nothing for it. Use a texture that has an image.",
+                name_of(cutout.texture)
+            );
+        }
+    }
+}
+
+fn name_of(id: InstanceId) -> String {
+    texture_of(id).map_or_else(String::new, |texture| match texture.get_path() {
+        path if path.is_empty() => {
+            format!("a {} by {} {}", texture.get_width(), texture.get_height(), texture.get_class())
+        }
+        path => format!("\"{path}\""),
+    })
 }

@@ -205,7 +205,7 @@ impl BatchItems {
                 let unused = self.buffers.take(|buffer| buffer.suits(instances, layout));
                 item.buffer = Some(unused.unwrap_or_else(|| Buffer::new(instances, layout, &self.mesh.resource())));
             }
-            item.draw_with(Some(source.atlas.texture()), server);
+            item.draw_with(Some(source.atlas.texture(batch.key.page)), server);
             let last = item.contents.replace((batch.clone(), revision));
             if last.is_none_or(|(last, last_revision)| last_revision != revision || last.sprites != batch.sprites) {
                 self.dirty.push(index);

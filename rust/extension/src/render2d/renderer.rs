@@ -25,7 +25,7 @@ use super::submission::{DrawStats, HostState, Submission};
 use super::template_texture::TemplateTexture;
 use super::view::ViewCuller;
 use super::y_sort::SortContext;
-use crate::atlas::FrameAtlas;
+use crate::atlas::{FrameAtlas, Placement};
 use crate::frames::FramesRegistry;
 
 /// What a throng gives the renderer each frame.
@@ -206,7 +206,7 @@ impl ActiveRenderer {
         if self.built_from.is_none_or(|inputs| inputs.world_revision != scene.world.revision()) {
             let layers = scene.world.kinds().flat_map(|(_, kind)| &kind.spec().layers);
             for sheet in layers.filter_map(|layer| scene.frames.sheet(&layer.clips)) {
-                atlas.admit(sheet);
+                atlas.admit(sheet, Placement::Packed);
             }
         }
         atlas.update();
@@ -248,7 +248,7 @@ impl ActiveRenderer {
             return false;
         }
         submission.list.build(world.storage(), &self.settings, &mut |_, kind, layer| LayerStyle {
-            sheet: atlas.layout(&kind.spec().layers[layer].clips),
+            sheet: atlas.layout(&kind.spec().layers[layer].clips, Placement::Packed),
             material: 0,
             margin,
         });

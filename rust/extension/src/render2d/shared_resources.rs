@@ -28,6 +28,7 @@ pub struct SharedRenderResources {
 impl SharedRenderResources {
     /// Runs at the start of every frame, whether or not there is a throng.
     fn maintain(&mut self) {
+        self.atlas.maintain();
         if self.sort_groups.is_empty() {
             self.scene_tracker.stop();
         }

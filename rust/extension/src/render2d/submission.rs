@@ -51,6 +51,11 @@ impl Submission {
     pub fn submit(&mut self, storage: &Storage, atlas: &FrameAtlas, cuts: &[Cut]) {
         let Some(host) = &self.host else { return };
         self.list.batch(cuts, &self.lights, self.encoder.layout().batch_sprites(), &mut self.batches);
+        let breaks = self
+            .batches
+            .windows(2)
+            .filter(|pair| pair[0].key.page != pair[1].key.page && pair[0].key.material == pair[1].key.material);
+        atlas.note_page_breaks(self.batches.iter().map(|batch| batch.key.page), breaks.count());
 
         let source = BatchSource {
             storage,

@@ -1,9 +1,20 @@
 //! The texture from which the shader reads where each frame is in the atlas. `throng_read_frame` in
 //! `throng.gdshaderinc` is its reader.
+//!
+//! Its texels are half floats, which every GPU has. A half float is exact only for whole numbers up to 2,048, so each
+//! measure is stored with what rounding it has lost:
+//!
+//! ```text
+//! 0  the region on the page: x, y, width, height      4  the remainder of texel 0
+//! 1  the trimmed rectangle: x, y, width, height       5  the remainder of texel 1
+//! 2  width, height, pivot x, pivot y                  6  the remainder of texel 2
+//! 3  has normal, has specular, mipmap step, flags     7  unused
+//! ```
 
 use std::ops::Range;
 
 use glam::{UVec2, Vec2};
+use half::f16;
 use range_alloc::RangeAllocator;
 
 use super::crop::MIPMAP_STEP;
@@ -12,9 +23,12 @@ use crate::base::rect::Rect;
 /// The most frames in all the sheets in use.
 pub const TABLE_FRAMES: usize = 1 << 20;
 const FRAMES_PER_LINE: usize = 256;
-const TEXELS_PER_FRAME: usize = 4;
+const TEXELS_PER_FRAME: usize = 8;
+/// The flags of texel 3. The shader reads the remainders only of a frame that has some.
+const HAS_PIVOT: u8 = 1;
+const HAS_REMAINDERS: u8 = 2;
 
-type Texels = [[f32; 4]; TEXELS_PER_FRAME];
+type Texels = [[f16; 4]; TEXELS_PER_FRAME];
 
 /// Where a frame's image lies about its anchor.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -54,13 +68,21 @@ impl FrameRecord {
         let FrameGeometry { size, trimmed, pivot } = self.geometry;
         let mipmap_step = if self.mipmapped { MIPMAP_STEP as f32 } else { 1.0 };
         let anchor = pivot.unwrap_or_default();
-        [
-            corner_and_size(self.region),
-            corner_and_size(trimmed),
-            [size.x, size.y, anchor.x, anchor.y],
-            [self.has_normal.into(), self.has_specular.into(), mipmap_step, pivot.is_some().into()],
-        ]
+        let measures = [corner_and_size(self.region), corner_and_size(trimmed), [size.x, size.y, anchor.x, anchor.y]];
+        let mut texels = Texels::default();
+        for (index, measure) in measures.into_iter().enumerate() {
+            texels[index] = measure.map(nearest_half);
+            texels[index + 4] = measure.map(|value| nearest_half(value - nearest_half(value).to_f32()));
+        }
+        let has_remainders = texels[4..].as_flattened().iter().any(|&remainder| remainder != f16::ZERO);
+        let flags = u8::from(pivot.is_some()) * HAS_PIVOT + u8::from(has_remainders) * HAS_REMAINDERS;
+        texels[3] = [self.has_normal.into(), self.has_specular.into(), mipmap_step, flags.into()].map(f16::from_f32);
+        texels
     }
+}
+
+fn nearest_half(value: f32) -> f16 {
+    f16::from_f32(value).clamp(f16::MIN, f16::MAX)
 }
 
 /// Each sheet has a run of rows, one for each of its frames. An instance names its frame by that row.
@@ -95,7 +117,7 @@ impl FrameTable {
         self.rows[row] = record.map(FrameRecord::texels).unwrap_or_default();
     }
 
-    /// The texture's size in texels, and its bytes as RGBA of 32-bit floats.
+    /// The texture's size in texels, and its bytes as RGBA of half floats.
     pub fn image(&mut self) -> (UVec2, &[u8]) {
         let used = self.allocator.allocated_ranges().last().map_or(1, |rows| rows.end);
         self.rows.truncate(used.next_multiple_of(FRAMES_PER_LINE));
@@ -120,6 +142,19 @@ mod tests {
         assert_eq!(table.allocate(8), Some(0..8));
         table.free(second);
         assert_eq!(table.image().0.y, 1);
+    }
+
+    #[test]
+    fn measures_that_a_half_float_cannot_hold_are_kept() {
+        let geometry =
+            FrameGeometry { size: Vec2::splat(129.0), trimmed: Rect::at(Vec2::ZERO, Vec2::ONE), pivot: None };
+        for x in [0.0, 7.5, 2047.0, 2049.0, 4097.25, 16_383.5] {
+            let region = Rect::at(Vec2::new(x, 0.0), Vec2::ONE);
+            let texels =
+                FrameRecord { region, geometry, has_normal: false, has_specular: false, mipmapped: false }.texels();
+            assert_eq!(texels[0][0].to_f32() + texels[4][0].to_f32(), x);
+            assert_eq!(texels[3][3].to_f32(), if x > 2048.0 { HAS_REMAINDERS.into() } else { 0.0 });
+        }
     }
 
     #[test]

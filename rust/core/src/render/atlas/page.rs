@@ -3,12 +3,15 @@
 use std::cmp::Reverse;
 
 use etagere::{AllocId, AtlasAllocator, size2};
-use glam::IVec2;
+use glam::{IVec2, UVec2};
 
 use super::crop::{Crop, MIPMAP_STEP, Pixel};
 use crate::base::rect::Rect;
 
-const MIN_SIDE: i32 = 64;
+/// The allocator numbers its slots and the gaps between them in 16 bits.
+const MAX_SLOTS: usize = 30_000;
+/// Up to this size, a page's sides are powers of two, so that a page that is being filled seldom has to grow.
+const MAX_DOUBLED_SIDE: i32 = 2048;
 
 /// A crop's place on a page.
 #[derive(Debug, Clone, Copy)]
@@ -31,50 +34,84 @@ impl Slot {
     }
 }
 
+/// A page that [`PageLayout::pack`] has filled.
+pub struct PackedPage {
+    pub layout: PageLayout,
+    /// Each with the index of its crop.
+    pub slots: Vec<(usize, Slot)>,
+}
+
 /// The free and used room on one page.
 pub struct PageLayout {
     allocator: AtlasAllocator,
+    /// The bottom right corner of all the slots that it has ever had.
+    extent: IVec2,
+    slot_count: usize,
+    used_area: u64,
 }
 
-impl Default for PageLayout {
-    fn default() -> Self {
-        Self::new(IVec2::splat(MIN_SIDE))
-    }
+/// Shelves waste least when they are filled tallest first.
+fn tallest_first(crops: &[Crop]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..crops.len()).collect();
+    order.sort_by_key(|&index| Reverse(crops[index].padded_size().y));
+    order
 }
 
 impl PageLayout {
-    fn new(size: IVec2) -> Self {
-        Self { allocator: AtlasAllocator::new(size2(size.x, size.y)) }
+    /// An empty page that may grow to `max_size`.
+    pub fn new(max_size: IVec2) -> Self {
+        let allocator = AtlasAllocator::new(size2(max_size.x, max_size.y));
+        Self { allocator, extent: IVec2::ONE, slot_count: 0, used_area: 0 }
     }
 
-    /// The smallest page, with sides that are powers of two, that holds all the crops; and their slots.
-    pub fn smallest_for(crops: &[Crop], max_side: i32) -> Option<(Self, Vec<Slot>)> {
-        let needed: u64 = crops.iter().map(Crop::padded_area).sum();
-        let doubled = |size: &IVec2| Some(*size * if size.x > size.y { IVec2::new(1, 2) } else { IVec2::new(2, 1) });
-        std::iter::successors(Some(IVec2::splat(MIN_SIDE)), doubled)
-            .take_while(|size| size.x <= max_side)
-            .filter(|size| size.as_u64vec2().element_product() >= needed)
-            .find_map(|size| {
-                let mut layout = Self::new(size);
-                let slots = layout.place_all(crops)?;
-                Some((layout, slots))
-            })
+    /// Spreads the crops over as few pages as it can, each about square. A crop that no page can hold is left out.
+    pub fn pack(crops: &[Crop], max_side: i32) -> Vec<PackedPage> {
+        let mut left = tallest_first(crops);
+        left.retain(|&index| crops[index].padded_size().max_element() <= max_side);
+        let mut pages = Vec::new();
+        while !left.is_empty() {
+            let area: u64 = left.iter().map(|&index| crops[index].padded_area()).sum();
+            let widest = left.iter().map(|&index| crops[index].padded_size().x).max().unwrap_or(1);
+            // A whole number of the widest leaves no gap at the end of a shelf, if the crops are of one size.
+            let width = (area.isqrt() * 9 / 8).next_multiple_of(widest as u64).min(max_side as u64);
+            let mut layout = Self::new(IVec2::new(width as i32, max_side));
+            let mut slots = Vec::new();
+            left.retain(|&index| {
+                let slot = layout.place(crops[index]);
+                slots.extend(slot.map(|slot| (index, slot)));
+                slot.is_none()
+            });
+            if slots.is_empty() {
+                break;
+            }
+            pages.push(PackedPage { layout, slots });
+        }
+        pages
     }
 
+    /// The size that the page's texture needs. It never shrinks.
     pub fn size(&self) -> IVec2 {
-        IVec2::new(self.allocator.size().width, self.allocator.size().height)
+        let rounded = self.extent.as_uvec2().to_array().map(|side| match side as i32 {
+            ..=MAX_DOUBLED_SIDE => side.next_power_of_two().max(MIPMAP_STEP as u32),
+            _ => side.next_multiple_of(MIPMAP_STEP as u32),
+        });
+        UVec2::from(rounded).as_ivec2()
+    }
+
+    /// The pixels that its slots take, with their padding.
+    pub fn used_area(&self) -> u64 {
+        self.used_area
     }
 
     /// Places all the crops, or none. The slots are in the crops' order.
     pub fn place_all(&mut self, crops: &[Crop]) -> Option<Vec<Slot>> {
-        // Shelves waste least when they are filled tallest first.
-        let mut order: Vec<usize> = (0..crops.len()).collect();
-        order.sort_by_key(|&index| Reverse(crops[index].padded_size().y));
+        let extent = self.extent;
         let mut slots = vec![None; crops.len()];
-        for index in order {
+        for index in tallest_first(crops) {
             slots[index] = self.place(crops[index]);
             if slots[index].is_none() {
                 slots.iter().flatten().for_each(|slot| self.remove(slot));
+                self.extent = extent;
                 return None;
             }
         }
@@ -82,8 +119,15 @@ impl PageLayout {
     }
 
     fn place(&mut self, crop: Crop) -> Option<Slot> {
+        if self.slot_count == MAX_SLOTS {
+            return None;
+        }
         let allocation = self.allocator.allocate(size2(crop.padded_size().x, crop.padded_size().y))?;
-        let mut corner = IVec2::new(allocation.rectangle.min.x, allocation.rectangle.min.y) + crop.padding();
+        let origin = IVec2::new(allocation.rectangle.min.x, allocation.rectangle.min.y);
+        self.extent = self.extent.max(origin + crop.padded_size());
+        self.slot_count += 1;
+        self.used_area += crop.padded_area();
+        let mut corner = origin + crop.padding();
         if crop.mipmapped {
             corner += (crop.corner - corner).rem_euclid(IVec2::splat(MIPMAP_STEP));
         }
@@ -92,6 +136,8 @@ impl PageLayout {
 
     pub fn remove(&mut self, slot: &Slot) {
         self.allocator.deallocate(slot.allocation);
+        self.slot_count -= 1;
+        self.used_area -= slot.crop.padded_area();
     }
 }
 
@@ -110,7 +156,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(2);
         let mut point = |most: u32| Vec2::new(random.u32(1..most) as f32, random.u32(1..most) as f32);
         let crops: Vec<Crop> = (0..300).map(|at| Crop::new(Rect::at(point(500), point(60)), at % 5 == 0)).collect();
-        let (layout, slots) = PageLayout::smallest_for(&crops, 4096).unwrap();
+        let mut layout = PageLayout::new(IVec2::splat(2048));
+        let slots = layout.place_all(&crops).unwrap();
         let page = Rect::at(Vec2::ZERO, layout.size().as_vec2());
         let padded = |slot: &Slot| slot.region().grown(slot.crop.padding() as f32);
         for (index, (slot, crop)) in slots.iter().zip(&crops).enumerate() {
@@ -132,8 +179,27 @@ mod tests {
     }
 
     #[test]
-    fn no_page_is_larger_than_the_limit() {
-        assert!(PageLayout::smallest_for(&[square(1020.0)], 1024).is_some());
-        assert!(PageLayout::smallest_for(&[square(1021.0)], 1024).is_none());
+    fn packing_places_each_crop_once_on_pages_within_the_limit() {
+        let mut crops = vec![square(250.0); 70];
+        crops.extend([square(1020.0), square(1021.0)]);
+        let pages = PageLayout::pack(&crops, 1024);
+        assert_eq!(pages.len(), 6);
+        assert!(pages.iter().all(|page| page.layout.size().max_element() <= 1024));
+        let mut placed: Vec<usize> = pages.iter().flat_map(|page| &page.slots).map(|&(index, _)| index).collect();
+        placed.sort_unstable();
+        assert_eq!(placed, Vec::from_iter(0..71), "all but the one that is too large");
+    }
+
+    #[test]
+    fn a_large_page_is_little_larger_than_its_crops() {
+        let pages = PageLayout::pack(&vec![square(256.0); 12 * 64], 16_384);
+        assert_eq!(pages.len(), 1);
+        assert!(pages[0].layout.size().element_product() < 12 * 2048 * 2048 * 6 / 5);
+    }
+
+    #[test]
+    fn more_crops_than_the_allocator_can_number_take_more_pages() {
+        let pages = PageLayout::pack(&vec![square(1.0); 70_000], 16_384);
+        assert_eq!(pages.iter().map(|page| page.slots.len()).sum::<usize>(), 70_000);
     }
 }
