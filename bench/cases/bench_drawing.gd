@@ -6,10 +6,10 @@ func bench_sorted():
 	add_nodes(100_000, true)
 	var throngs = [add_throng(100_000, true), add_throng(100_000, true)]
 	add_props(throngs[1].get_parent(), 200)
-	var times = await time_children([5, 40, 40])
-	throngs.map(require_uploads.bind(100_000, 7 * 40))
+	var times = await time_children(12, 5)
+	throngs.map(require_uploads.bind(100_000, 5 * 12))
 	require(throngs[1].get_stats().batches > 150, "the sprites cut the crowd")
-	report_faster("100,000 moving, y-sorted", times[1], times[0], 50, "y-sorted AnimatedSprite2D nodes")
+	report_faster("100,000 moving, y-sorted", times[1], times[0], 80, "y-sorted AnimatedSprite2D nodes")
 	report_cost("100,000 sorted among 200 sprites, against sorted alone", times[2], times[1], 1.5)
 
 

@@ -4,20 +4,28 @@ extends "scenes.gd"
 const COUNT := 1_000_000
 
 
+## Times the only throng's frames in turn with the floor, and gives both medians.
+func time_beside_floor(throng, drawn):
+	var time_ours = func(): return (await time_throng(throng, drawn, 41, 3)).median
+	return await take_turns([time_ours, time_floor.bind(COUNT)], 3)
+
+
 func bench_uploaded():
-	var ours = await time_throng(add_throng(COUNT, false), COUNT, 300, 10)
-	report_cost("1,000,000 moving, against the floor", ours.median, time_floor(COUNT), 1.3)
+	var throng = add_throng(COUNT, false)
+	var times = await time_beside_floor(throng, COUNT)
+	report_cost("1,000,000 moving, against the floor", times[0], times[1], 0.6)
+	var ours = await time_throng(throng, COUNT, 200, 3)
 	report_cost("1,000,000 moving: the slowest frame in a hundred, against the median", ours.p99, ours.median, 3)
 
 
 func bench_sorted():
-	var ours = await time_throng(add_throng(COUNT, true), COUNT, 100, 10)
-	report_cost("1,000,000 moving, y-sorted, against the floor", ours.median, time_floor(COUNT), 2.5)
+	var times = await time_beside_floor(add_throng(COUNT, true), COUNT)
+	report_cost("1,000,000 moving, y-sorted, against the floor", times[0], times[1], 1.4)
 
 
 func bench_culled():
-	var ours = await time_throng(add_throng(COUNT, false, 0.01), COUNT / 100, 100, 10)
-	report_cost("1,000,000 moving, a hundredth in view, against the floor", ours.median, time_floor(COUNT), 0.4)
+	var times = await time_beside_floor(add_throng(COUNT, false, 0.01), COUNT / 100)
+	report_cost("1,000,000 moving, a hundredth in view, against the floor", times[0], times[1], 0.4)
 
 
 func bench_threads():

@@ -25,8 +25,8 @@ pub use base::{limits, range, threads};
 pub use clip::{Clip, ClipSet, ClipSpec, Frame, Name, Naming};
 pub use events::{HitReport, Listening, NodeEvent, NodeSignal, Report, Signal, SignalBatch};
 pub use kind::{
-    AttackSpec, ContactSpec, ControllerSpec, EffectSpec, EventSpec, Kind, KindSpec, LayerSpec, OnWall, Playback,
-    StateAnimation, StateId, StateSpec,
+    AttackSpec, ContactSpec, ControllerSpec, EffectSpec, EventSpec, Kind, KindSpec, LayerCanvas, LayerSpec, OnWall,
+    Playback, StateAnimation, StateId, StateSpec,
 };
 pub use nav::{GridLayout, Obstacles, ObstaclesError, WallHit};
 pub use sim::{Step, World};

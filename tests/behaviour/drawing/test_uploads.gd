@@ -166,3 +166,30 @@ func test_a_texture_without_pixels_is_named_once():
 	spawn(5)
 	await frames(5)
 	eq(stat("drawn"), 5)
+
+
+func test_the_first_batch_of_an_unsorted_throng_is_its_own_multimesh():
+	var ids = spawn(400)
+	throng.set_unit_speed_scale_many(ids, 0.0)
+	await frames(2)
+	eq(throng.multimesh.visible_instance_count, 100, "four units to an instance")
+	var before = throng.multimesh.buffer.slice(8, 12)
+	throng.set_unit_frame(ids[1], 2)
+	throng.set_unit_flip_h(ids[2], true)
+	await frames(2)
+	var custom_data = throng.multimesh.buffer.slice(8, 12)
+	check(custom_data[1] > before[1], "the frame is in the custom data")
+	eq([custom_data[0], custom_data[2], custom_data[3]], [before[0], -before[2], before[3]], "and so is the flip")
+	throng.y_sort_enabled = true
+	await frames(2)
+	eq(throng.multimesh, null)
+
+
+func test_a_tint_takes_one_instance_for_as_long_as_it_lasts():
+	var ids = spawn(400)
+	throng.set_unit_tint(ids[200], Color.RED)
+	await frames(2)
+	eq([throng.multimesh.visible_instance_count, throng.multimesh.use_colors], [101, false])
+	throng.set_unit_tint(ids[200], Color.WHITE)
+	await frames(2)
+	eq(throng.multimesh.visible_instance_count, 100)

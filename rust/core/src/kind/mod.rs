@@ -9,7 +9,7 @@ mod states;
 pub use baked::Kind;
 pub(crate) use baked::Layer;
 pub use combat::{AttackSpec, ContactSpec, EffectSpec, OnWall};
-pub use spec::{ControllerSpec, EventSpec, KindSpec, LayerSpec, Playback, StateSpec};
+pub use spec::{ControllerSpec, EventSpec, KindSpec, LayerCanvas, LayerSpec, Playback, StateSpec};
 pub use state_clips::StateAnimation;
 pub use states::StateId;
 pub(crate) use states::States;

@@ -62,6 +62,16 @@ pub struct EventSpec {
     pub event: Name,
 }
 
+/// The canvas item settings that a baked layer has for itself, as the engine numbers them. `None` takes the throng's.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct LayerCanvas {
+    /// The material's instance id.
+    pub material: Option<i64>,
+    pub texture_filter: Option<i32>,
+    pub texture_repeat: Option<i32>,
+    pub light_mask: Option<i32>,
+}
+
 #[derive(Debug, Clone)]
 pub struct LayerSpec {
     pub name: Name,
@@ -74,6 +84,7 @@ pub struct LayerSpec {
     pub hide_on_death: bool,
     /// Whether the unit's health, and not time, picks the frame of its clip.
     pub shows_health: bool,
+    pub canvas: Option<Arc<LayerCanvas>>,
     pub unflipped: Vec<Name>,
     pub events: Vec<EventSpec>,
 }
@@ -90,6 +101,7 @@ impl LayerSpec {
             inherit_effects: true,
             hide_on_death: false,
             shows_health: false,
+            canvas: None,
             unflipped: Vec::new(),
             events: Vec::new(),
         }
@@ -108,6 +120,7 @@ impl PartialEq for LayerSpec {
             inherit_effects,
             hide_on_death,
             shows_health,
+            canvas,
             unflipped,
             events,
         } = self;
@@ -115,7 +128,7 @@ impl PartialEq for LayerSpec {
             && (can_flip, faces_left, follows_state) == (&other.can_flip, &other.faces_left, &other.follows_state)
             && (inherit_effects, hide_on_death, shows_health)
                 == (&other.inherit_effects, &other.hide_on_death, &other.shows_health)
-            && (name, unflipped, events) == (&other.name, &other.unflipped, &other.events)
+            && (name, canvas, unflipped, events) == (&other.name, &other.canvas, &other.unflipped, &other.events)
     }
 }
 

@@ -6,7 +6,8 @@ use std::sync::Mutex;
 use super::DrawSettings;
 use super::capacity::resize_scratch;
 use super::cull::{Block, CulledChunk, CulledLayer};
-use super::draw_list::{Culled, SpriteSink};
+use super::draw_list::Culled;
+use super::sink::{SpriteBlock, SpriteSink, Stretch, stretches};
 use super::sort::{self, KeyScale, Scratch};
 use super::sort_item::{SortItem, SortKey};
 use super::template::{SpriteCode, Template, TemplateBuilder, variant};
@@ -168,21 +169,38 @@ impl SortedSprites {
     /// Hands the sprites at these places of the drawing order to `sink`.
     #[inline(always)]
     pub fn visit(&self, sprites: Range<usize>, sink: &mut impl SpriteSink) {
-        for block in self.items[sprites].chunks(BLOCK) {
-            let has_own = !self.own_templates.is_empty();
-            let mut own = if has_own { passing(block, |item| item.code.own_index().is_some()) } else { 0 };
-            let mut start = 0;
-            loop {
-                let end = block.len().min(own.trailing_zeros() as usize);
-                if start < end {
-                    sink.shared(block[start..end].iter().map(|item| (item.position, item.code)));
+        let mut block = SpriteBlock::new();
+        for items in self.items[sprites].chunks(BLOCK) {
+            match items.first_chunk::<BLOCK>() {
+                // The same loop with a constant length, which the compiler vectorises.
+                Some(full) => fill_block(&mut block, full),
+                None => fill_block(&mut block, items),
+            }
+            let drawn = u64::MAX >> (BLOCK - items.len());
+            let own = if self.own_templates.is_empty() {
+                0
+            } else {
+                passing(&block.codes, |code| code.own_index().is_some())
+            };
+            for stretch in stretches(drawn, own) {
+                match stretch {
+                    Stretch::Shared(sprites) => sink.shared(&block, sprites),
+                    Stretch::Own(at) => {
+                        sink.own(
+                            block.position(at),
+                            &self.own_templates[block.codes[at].own_index().unwrap_or_default()],
+                        );
+                    }
                 }
-                let Some(item) = block.get(end) else { break };
-                sink.own(item.position, &self.own_templates[item.code.own_index().unwrap_or_default()]);
-                own &= own - 1;
-                start = end + 1;
             }
         }
+    }
+}
+
+#[inline(always)]
+fn fill_block(block: &mut SpriteBlock, items: &[SortItem]) {
+    for (at, item) in items.iter().enumerate() {
+        block.set(at, item.position, item.code);
     }
 }
 
@@ -256,15 +274,19 @@ vectorised! {
                 items[at] = SortItem { position: positions[at], code, rank: ranks[at] };
                 targets[at] = scale.part(key.of(&items[at])) as u8;
             }
-            // Eight are loaded before any is stored, so that no load waits for the address of a store.
+            // Eight targets are loaded at once, so that none of those loads waits for the address of a store.
             let eights = items.as_chunks::<8>().0.iter().zip(targets.as_chunks::<8>().0);
-            for ((&items, &targets), wanted) in eights.zip(shared.to_le_bytes()) {
+            for ((items, &targets), wanted) in eights.zip(shared.to_le_bytes()) {
                 let targets = u64::from_le_bytes(targets);
                 let target = |at: usize| usize::from((targets >> (8 * at)) as u8);
                 if wanted == u8::MAX {
-                    (0..8).for_each(|at| push(&mut bins[target(at)], items[at]));
+                    for (at, &item) in items.iter().enumerate() {
+                        push(&mut bins[target(at)], item);
+                    }
                 } else {
-                    ones(wanted.into()).for_each(|at| push(&mut bins[target(at)], items[at % 8]));
+                    for at in ones(wanted.into()) {
+                        push(&mut bins[target(at)], items[at % 8]);
+                    }
                 }
             }
         }

@@ -194,7 +194,7 @@ impl CulledChunk {
             mark_fading(chunk, visible, &mut own);
         }
         let positions = if self.adjusted.is_empty() { &chunk.rows.position } else { &self.adjusted };
-        self.node_order.read(chunk, positions, visible, settings.sort_axis.is_some(), first_node_rank);
+        self.node_order.read(chunk, positions, visible, settings, first_node_rank);
         for row in self.node_order.displaced_rows(positions) {
             own[row / BLOCK] |= 1 << (row % BLOCK);
         }

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use glam::Vec2;
+use glam::{Mat2, Vec2};
 
 use super::bins::{self, SortedSprites, ZLevel};
 use super::cull::{CulledChunk, CulledLayer};
 use super::node_order::RunStart;
+use super::sink::SpriteSink;
 use super::sort_item::{AlongAxis, ByRank, ByY};
 use super::spans::Spans;
-use super::template::{SharedTemplates, SpriteCode, Template, TemplateBuilder};
+use super::template::{SharedTemplates, TemplateBuilder};
 use super::{BatchKey, DrawSettings, LayerStyle, Rect};
 use crate::base::threads;
 use crate::kind::Kind;
@@ -17,14 +18,6 @@ use crate::storage::{Chunk, Source, Storage};
 
 /// The most sprites in one draw list.
 pub const MAX_SPRITES: usize = 1 << 24;
-
-/// Takes sprites in drawing order.
-pub(super) trait SpriteSink {
-    /// Up to 64 sprites with shared templates, each as its unit's position and its code.
-    fn shared(&mut self, sprites: impl Iterator<Item = (Vec2, SpriteCode)>);
-    /// One sprite with its own template.
-    fn own(&mut self, position: Vec2, template: &Template);
-}
 
 /// The result of culling, with the tables that it refers to.
 #[derive(Clone, Copy)]
@@ -226,17 +219,20 @@ impl DrawList {
         (from.min(to).element_sum(), from.max(to).element_sum())
     }
 
-    /// Whether any sprite's own template passes a test. `storage` is as for [`Self::visit`].
-    pub(super) fn any_own_template(&self, storage: &Storage, test: impl Fn(&Template) -> bool) -> bool {
+    /// Whether the basis of any sprite's own template passes a test. `storage` is as for [`Self::visit`].
+    pub(super) fn any_own_basis(&self, storage: &Storage, test: impl Fn(Mat2) -> bool) -> bool {
         if !self.in_spans {
-            return self.sorted.own_templates.iter().any(test);
+            return self.sorted.own_templates.iter().any(|template| test(template.basis));
         }
         let culled = Culled { storage, chunks: &self.chunks, settings: &self.settings };
         culled.drawn_chunks().filter(|(drawn, _)| drawn.layers[0].own_count > 0).any(|(drawn, chunk)| {
             let layer = &drawn.layers[0];
             let builder = TemplateBuilder::new(chunk, 0, &layer.style, &self.settings);
-            let mut rows = layer.blocks(0..chunk.rows.len()).flat_map(|block| block.rows(block.own));
-            rows.any(|row| test(&builder.own(row, 0)))
+            // The rows after these have the basis of a shared template.
+            let differing = chunk.rows.values.basis.own().len().max(chunk.rows.tracks[0].pose.own().len());
+            let mut rows = layer.blocks(0..differing).flat_map(|block| block.rows(block.own));
+            builder.shared().iter().any(|template| test(template.basis))
+                || rows.any(|row| test(builder.own(row, 0).basis))
         })
     }
 

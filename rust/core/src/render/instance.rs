@@ -34,9 +34,11 @@
 //!
 //! The shader finds a sprite number's frame and template in the [`super::TemplateTable`]: see [`table_record`].
 
-use glam::{Mat2, Vec2, Vec4};
+use std::ops::Range;
 
-use super::draw_list::SpriteSink;
+use glam::{BVec4A, Mat2, Vec2, Vec4, Vec4Swizzles};
+
+use super::sink::{COPY_STEP, SpriteBlock, SpriteSink};
 use super::template::{NUMBERS_PER_BLOCK, SharedTemplates, SpriteCode, Template};
 use super::{Batch, DrawList};
 use crate::base::simd::{BLOCK, vectorised};
@@ -128,6 +130,12 @@ impl Layout {
 fn lane(number: u32, negative: bool) -> f32 {
     const SMALLEST_HALF: u32 = 113 << 23;
     f32::from_bits((SMALLEST_HALF + (number << 13)) | u32::from(negative) << 31)
+}
+
+/// The lane of a shared sprite in a group.
+#[inline(always)]
+fn group_lane(code: SpriteCode) -> f32 {
+    lane((code.number() << 1 | code.variant() >> 1) % (1 << 15), code.variant() & 1 != 0)
 }
 
 /// The flags that a `head` holds.
@@ -233,7 +241,7 @@ fn can_group(list: &DrawList, storage: &Storage, item_basis: Mat2) -> bool {
         && list.shared.blocks.len() * NUMBERS_PER_BLOCK as usize <= GROUP_NUMBERS
         && item_basis.determinant().is_normal()
         && (list.is_empty() || spread <= MAX_GROUP_SPREAD)
-        && !list.any_own_template(storage, |template| !fits_single(template.basis))
+        && !list.any_own_basis(storage, |basis| !fits_single(basis))
 }
 
 fn write_table_words(shared: &SharedTemplates, words: &mut Vec<u32>) {
@@ -249,7 +257,8 @@ fn write_table_words(shared: &SharedTemplates, words: &mut Vec<u32>) {
 vectorised! {
     fn write_grouped(list: &DrawList, storage: &Storage, batch: &Batch, out: &mut [[f32; 12]]) -> usize {
         let mut writer = GroupWriter {
-            positions: [Vec2::ZERO; _],
+            x: [0.0; _],
+            y: [0.0; _],
             lanes: [0.0; _],
             waiting: 0,
             origin: batch.origin,
@@ -264,11 +273,13 @@ vectorised! {
 
 /// Shared sprites are collected until there are this many, and then made into groups in one loop.
 const GROUP_AT_ONCE: usize = 256;
+const MAX_WAITING: usize = GROUP_AT_ONCE + BLOCK + COPY_STEP;
 
 struct GroupWriter<'a> {
     /// The first `waiting` of these belong to sprites that are not yet written.
-    positions: [Vec2; GROUP_AT_ONCE + BLOCK],
-    lanes: [f32; GROUP_AT_ONCE + BLOCK],
+    x: [f32; MAX_WAITING],
+    y: [f32; MAX_WAITING],
+    lanes: [f32; MAX_WAITING],
     waiting: usize,
     origin: Vec2,
     out: &'a mut [[f32; 12]],
@@ -279,22 +290,24 @@ impl GroupWriter<'_> {
     /// Writes the waiting sprites that fill whole groups.
     #[inline(always)]
     fn write_full_groups(&mut self) {
-        let positions = self.positions[..self.waiting].as_chunks::<GROUP>().0;
-        let lanes = self.lanes[..self.waiting].as_chunks::<GROUP>().0;
-        let out = &mut self.out[self.written..][..positions.len()];
-        for ((&[a, b, c, last], lanes), out) in positions.iter().zip(lanes).zip(out) {
-            let x = Vec4::new(a.x, b.x, c.x, last.x) - Vec4::new(last.x, last.x, last.x, self.origin.x);
-            let y = Vec4::new(a.y, b.y, c.y, last.y) - Vec4::new(last.y, last.y, last.y, self.origin.y);
-            x.write_to_slice(&mut out[..4]);
-            y.write_to_slice(&mut out[4..8]);
-            out[8..].copy_from_slice(lanes);
+        let groups = self.waiting / GROUP;
+        let done = GROUP * groups;
+        let fours =
+            |values: &[f32; MAX_WAITING], group: usize| Vec4::from_slice(&values[..done].as_chunks::<GROUP>().0[group]);
+        let origin_x = Vec4::splat(self.origin.x);
+        let origin_y = Vec4::splat(self.origin.y);
+        let is_last = BVec4A::new(false, false, false, true);
+        for (group, out) in self.out[self.written..][..groups].iter_mut().enumerate() {
+            let x = fours(&self.x, group);
+            let y = fours(&self.y, group);
+            (x - Vec4::select(is_last, origin_x, x.wwww())).write_to_slice(&mut out[..4]);
+            (y - Vec4::select(is_last, origin_y, y.wwww())).write_to_slice(&mut out[4..8]);
+            fours(&self.lanes, group).write_to_slice(&mut out[8..]);
         }
-        self.written += positions.len();
-        let done = GROUP * positions.len();
+        self.written += groups;
         self.waiting -= done;
-        if self.waiting > 0 {
-            self.positions.copy_within(done..done + GROUP, 0);
-            self.lanes.copy_within(done..done + GROUP, 0);
+        for values in [&mut self.x, &mut self.y, &mut self.lanes] {
+            values.copy_within(done..done + GROUP, 0);
         }
     }
 
@@ -302,8 +315,10 @@ impl GroupWriter<'_> {
     #[inline(always)]
     fn flush(&mut self) {
         if self.waiting > 0 {
-            let last = self.positions[self.waiting - 1];
-            self.positions[self.waiting..][..GROUP - 1].fill(last);
+            for values in [&mut self.x, &mut self.y] {
+                let last = values[self.waiting - 1];
+                values[self.waiting..][..GROUP - 1].fill(last);
+            }
             self.lanes[self.waiting..][..GROUP - 1].fill(0.0);
             self.waiting = self.waiting.next_multiple_of(GROUP);
             self.write_full_groups();
@@ -313,16 +328,17 @@ impl GroupWriter<'_> {
 
 impl SpriteSink for GroupWriter<'_> {
     #[inline(always)]
-    fn shared(&mut self, sprites: impl Iterator<Item = (Vec2, SpriteCode)>) {
-        let positions = &mut self.positions[self.waiting..][..BLOCK];
-        let lanes = &mut self.lanes[self.waiting..][..BLOCK];
-        let mut count = 0;
-        for ((position, code), (position_out, lane_out)) in sprites.zip(positions.iter_mut().zip(lanes)) {
-            *position_out = position;
-            *lane_out = lane(code.number() << 1 | code.variant() >> 1, code.variant() & 1 != 0);
-            count += 1;
+    fn shared(&mut self, block: &SpriteBlock, sprites: Range<usize>) {
+        for step in 0..sprites.len().div_ceil(COPY_STEP) {
+            let from = sprites.start + step * COPY_STEP;
+            let to = self.waiting + step * COPY_STEP;
+            self.x[to..][..COPY_STEP].copy_from_slice(&block.x[from..][..COPY_STEP]);
+            self.y[to..][..COPY_STEP].copy_from_slice(&block.y[from..][..COPY_STEP]);
+            let codes = &block.codes[from..][..COPY_STEP];
+            let lanes: [f32; COPY_STEP] = std::array::from_fn(|at| group_lane(codes[at]));
+            self.lanes[to..][..COPY_STEP].copy_from_slice(&lanes);
         }
-        self.waiting += count;
+        self.waiting += sprites.len();
         if self.waiting >= GROUP_AT_ONCE {
             self.write_full_groups();
         }
@@ -378,11 +394,12 @@ impl<const STRIDE: usize> WideWriter<'_, STRIDE> {
 
 impl<const STRIDE: usize> SpriteSink for WideWriter<'_, STRIDE> {
     #[inline(always)]
-    fn shared(&mut self, sprites: impl Iterator<Item = (Vec2, SpriteCode)>) {
-        for (position, code) in sprites {
+    fn shared(&mut self, block: &SpriteBlock, sprites: Range<usize>) {
+        for at in sprites {
+            let code = block.codes[at];
             let layer = &self.shared.layers[self.shared.layer_of(code)];
             let template = &layer.variants[code.variant() as usize];
-            self.write(position, template, template.frame + code.number() - layer.first_number);
+            self.write(block.position(at), template, template.frame + code.number() - layer.first_number);
         }
     }
 

@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use super::Rect;
 use super::cull::marked_rows;
+use super::{DrawSettings, Rect};
 use crate::base::simd::BLOCK;
 use crate::storage::Chunk;
 
@@ -31,7 +31,14 @@ pub(super) struct NodeOrder {
 
 impl NodeOrder {
     /// `positions` are where the rows are drawn. The rows that draw themselves are taken out of `visible`.
-    pub fn read(&mut self, chunk: &Chunk, positions: &[Vec2], visible: &mut [u64], is_sorted: bool, first_rank: u32) {
+    pub fn read(
+        &mut self,
+        chunk: &Chunk,
+        positions: &[Vec2],
+        visible: &mut [u64],
+        settings: &DrawSettings,
+        first_rank: u32,
+    ) {
         self.ranks.clear();
         self.sort_positions.clear();
         self.run_starts.clear();
@@ -39,12 +46,14 @@ impl NodeOrder {
         if orders.uniform() == Some(None) {
             return;
         }
-        for row in (0..positions.len()).filter(|&row| orders.get(row).is_some_and(|order| order.self_drawn)) {
+        let is_left_out =
+            |row: usize| !settings.with_self_drawn && orders.get(row).is_some_and(|order| order.self_drawn);
+        for row in (0..positions.len()).filter(|&row| is_left_out(row)) {
             visible[row / BLOCK] &= !(1 << (row % BLOCK));
         }
         let rank = |row: usize| orders.get(row).map(|order| first_rank.saturating_add(order.rank));
         self.ranks.extend(chunk.rows.spawn_index.iter().enumerate().map(|(row, &index)| rank(row).unwrap_or(index)));
-        if is_sorted {
+        if settings.sort_axis.is_some() {
             let sort_position = |row: usize| orders.get(row).map_or(positions[row], |order| order.sort_position);
             self.sort_positions.extend((0..positions.len()).map(sort_position));
             self.sort_bounds = Rect::around(marked_rows(visible).map(|row| self.sort_positions[row]));

@@ -85,6 +85,8 @@ pub struct DrawSettings {
     pub linear: bool,
     /// Whether more lights are in view than one batch can take.
     pub many_lights: bool,
+    /// Whether the nodes that draw themselves are listed too.
+    pub with_self_drawn: bool,
     /// Physics interpolation: how far baked units are from their previous positions to their current ones, 0 to 1.
     pub baked_blend: f32,
     /// The same for the units of nodes.
@@ -102,6 +104,7 @@ impl Default for DrawSettings {
             snap: false,
             linear: false,
             many_lights: false,
+            with_self_drawn: false,
             baked_blend: 1.0,
             node_blend: 1.0,
             max_threads: 0,

@@ -42,10 +42,12 @@ impl KeyScale {
 /// The memory that one thread sorts with.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
-    /// For each bucket, first its size, then where its next item goes.
+    /// For each bucket, first its size, then where it starts.
     offsets: Vec<u32>,
     /// For each item, its bucket.
     buckets: Vec<u32>,
+    /// For each item, first its place within its bucket, then its place in the result.
+    places: Vec<u32>,
 }
 
 vectorised! {
@@ -63,20 +65,24 @@ vectorised! {
         });
         let bucket_count = (2 * out.len()).clamp(1, MAX_BUCKETS).next_multiple_of(4);
         let scale = KeyScale::new(low, high, bucket_count);
-        let Scratch { offsets, buckets } = scratch;
+        let Scratch { offsets, buckets, places } = scratch;
         buckets.clear();
         for input in inputs.clone() {
             buckets.extend(input.iter().map(|item| scale.part(key.of(item)) as u32));
         }
         offsets.clear();
         offsets.resize(bucket_count, 0);
-        count(buckets, offsets, out);
+        places.resize(buckets.len(), 0);
+        count(buckets, offsets, places, out);
         let largest = offsets.iter().fold(0, |largest, &size| largest.max(size)) as usize;
         add_up(offsets);
+        for (place, &bucket) in places.iter_mut().zip(&*buckets) {
+            *place += offsets[bucket as usize];
+        }
 
-        let mut buckets = &buckets[..];
+        let mut places = &places[..];
         for input in inputs {
-            scatter(input, buckets.split_off(..input.len()).unwrap_or_default(), offsets, out);
+            scatter(input, places.split_off(..input.len()).unwrap_or_default(), out);
         }
         if largest > SMALL_BUCKET {
             sort_large_buckets(offsets, key, out);
@@ -85,51 +91,51 @@ vectorised! {
     }
 }
 
-/// Counts the items of each bucket, and meanwhile fetches `out` into the cache.
+/// Counts the items of each bucket and numbers them within it. Meanwhile it fetches `out` into the cache.
 ///
-/// Here and in [`scatter`], four values are loaded before anything is stored. Otherwise each load would wait until the
-/// processor knew the address of the store before it.
+/// Here and in [`scatter`], several indices are loaded before anything is stored. On a processor that does not let a
+/// load pass a store with an unknown address, each item would otherwise wait for the one before it.
 #[inline(always)]
-fn count(buckets: &[u32], sizes: &mut [u32], out: &[SortItem]) {
-    let (fours, rest) = buckets.as_chunks::<4>();
-    for (&four, line) in fours.iter().zip(out.chunks(4)) {
-        prefetch(line.as_ptr());
-        for bucket in four {
-            sizes[bucket as usize] += 1;
-        }
-    }
-    for &bucket in rest {
-        sizes[bucket as usize] += 1;
-    }
-}
-
-/// Copies each item to the next free place of its bucket.
-#[inline(always)]
-fn scatter(items: &[SortItem], buckets: &[u32], offsets: &mut [u32], out: &mut [SortItem]) {
-    let mut take_place = |bucket: u32| {
-        offsets[bucket as usize] += 1;
-        offsets[bucket as usize] as usize - 1
+fn count(buckets: &[u32], sizes: &mut [u32], places: &mut [u32], out: &[SortItem]) {
+    let mut next_place = |bucket: u32| {
+        let size = &mut sizes[bucket as usize];
+        *size += 1;
+        *size - 1
     };
-    let (item_fours, last_items) = items.as_chunks::<4>();
-    let (bucket_fours, last_buckets) = buckets.as_chunks::<4>();
-    for (&items, &buckets) in item_fours.iter().zip(bucket_fours) {
-        for (place, item) in buckets.map(&mut take_place).into_iter().zip(items) {
-            out[place] = item;
-        }
+    let (fours, last_buckets) = buckets.as_chunks::<4>();
+    let (place_fours, last_places) = places.as_chunks_mut::<4>();
+    for (index, (&[a, b, c, d], places)) in fours.iter().zip(place_fours).enumerate() {
+        prefetch(out.as_ptr().wrapping_add(4 * index));
+        *places = [next_place(a), next_place(b), next_place(c), next_place(d)];
     }
-    for (&item, &bucket) in last_items.iter().zip(last_buckets) {
-        out[take_place(bucket)] = item;
+    for (&bucket, place) in last_buckets.iter().zip(last_places) {
+        *place = next_place(bucket);
     }
 }
 
-fn sort_large_buckets(ends: &[u32], key: impl SortKey, items: &mut [SortItem]) {
-    let mut start = 0;
-    for &end in ends {
-        let bucket = &mut items[start as usize..end as usize];
+/// Copies each item to its place.
+#[inline(always)]
+fn scatter(items: &[SortItem], places: &[u32], out: &mut [SortItem]) {
+    let (item_eights, last_items) = items.as_chunks::<8>();
+    let (place_eights, last_places) = places.as_chunks::<8>();
+    for (items, &places) in item_eights.iter().zip(place_eights) {
+        for at in 0..8 {
+            out[places[at] as usize] = items[at];
+        }
+    }
+    for (&item, &place) in last_items.iter().zip(last_places) {
+        out[place as usize] = item;
+    }
+}
+
+fn sort_large_buckets(starts: &[u32], key: impl SortKey, items: &mut [SortItem]) {
+    let mut end = items.len();
+    for &start in starts.iter().rev() {
+        let bucket = &mut items[start as usize..end];
         if bucket.len() > SMALL_BUCKET {
             bucket.sort_unstable_by(|a, b| key.compare(a, b));
         }
-        start = end;
+        end = start as usize;
     }
 }
 

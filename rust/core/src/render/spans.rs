@@ -3,15 +3,19 @@
 
 use std::ops::Range;
 
-use super::cull::{Block, CulledChunk, CulledLayer};
-use super::draw_list::{Culled, SpriteSink};
+use super::cull::{CulledChunk, CulledLayer};
+use super::draw_list::Culled;
+use super::sink::{SpriteBlock, SpriteSink, Stretch, stretches};
 use super::template::{SpriteCode, TemplateBuilder, variant};
 use super::{BatchKey, DrawSettings};
-use crate::base::simd::{BLOCK, ones};
+use crate::base::simd::BLOCK;
 use crate::storage::Chunk;
 
 /// If spans would be shorter than this on average, sorting is quicker.
 const MIN_AVERAGE_SPAN: usize = 32;
+
+/// A block with more gaps than this between its drawn rows is read row by row.
+const MAX_GAPS: u32 = 8;
 
 /// Rows of one chunk that are drawn one after another.
 #[derive(Debug, Clone)]
@@ -156,39 +160,40 @@ fn visit_rows(
     let code = |unit_flags: u16, track_flags: u16, frame: u32| {
         SpriteCode::shared(0, layer.first_number + frame, variant(unit_flags, track_flags))
     };
-    let mut codes = [SpriteCode::default(); BLOCK];
+    let mut sprites = SpriteBlock::new();
     for block in layer.blocks(rows).filter(|block| block.drawn != 0) {
-        let Block { first_row, mut own, .. } = block;
-        let mut shared = block.drawn & !own;
-        if block.is_dense(shared, positions.len()) {
-            let range = first_row..first_row + BLOCK;
+        let range = block.first_row..block.first_row + BLOCK;
+        let gaps = (block.drawn & !(block.drawn >> 1)).count_ones();
+        if block.own == block.drawn {
+            // There is no shared sprite to prepare.
+        } else if gaps <= MAX_GAPS && block.is_dense(block.drawn, positions.len()) {
+            let positions = &positions[range.clone()];
             let unit_flags = &unit_flags[range.clone()];
             let track_flags = &track.flags[range.clone()];
             let frames = &frames[range];
             for at in 0..BLOCK {
-                codes[at] = code(unit_flags[at], track_flags[at], frames[at]);
+                sprites.set(at, positions[at], code(unit_flags[at], track_flags[at], frames[at]));
             }
-        } else {
-            for row in block.rows(shared) {
-                codes[row % BLOCK] = code(unit_flags[row], track.flags[row], frames[row]);
+        } else if block.own == 0 {
+            for (at, row) in block.rows(block.drawn).enumerate() {
+                sprites.set(at % BLOCK, positions[row], code(unit_flags[row], track.flags[row], frames[row]));
             }
-        }
-        let positions = &positions[first_row..];
-        if shared == u64::MAX {
-            sink.shared(positions[..BLOCK].iter().copied().zip(codes.iter().copied()));
+            sink.shared(&sprites, 0..block.drawn.count_ones() as usize);
             continue;
-        }
-        // Alternates between the shared sprites before the next own one, and that one.
-        loop {
-            let before = shared & own.wrapping_sub(1) & !own;
-            if before != 0 {
-                sink.shared(ones(before).map(|at| (positions[at], codes[at % BLOCK])));
+        } else {
+            for row in block.rows(block.drawn & !block.own) {
+                sprites.set(row % BLOCK, positions[row], code(unit_flags[row], track.flags[row], frames[row]));
             }
-            let Some(builder) = builder.filter(|_| own != 0) else { break };
-            let at = own.trailing_zeros() as usize;
-            sink.own(positions[at], &builder.own(first_row + at, frames[first_row + at]));
-            shared &= !before;
-            own &= own - 1;
+        }
+        for stretch in stretches(block.drawn, block.own) {
+            match (stretch, builder) {
+                (Stretch::Shared(shared), _) => sink.shared(&sprites, shared),
+                (Stretch::Own(at), Some(builder)) => {
+                    let row = block.first_row + at;
+                    sink.own(positions[row], &builder.own(row, frames[row]));
+                }
+                (Stretch::Own(_), None) => unreachable!("a layer with own templates has a builder"),
+            }
         }
     }
 }

@@ -10,12 +10,6 @@ use super::{keyed, tree};
 /// Classes that show and do nothing, so that nothing is lost with them.
 const INERT: [&str; 3] = ["Node", "Node2D", "Marker2D"];
 
-/// What is lost of a node that becomes a layer.
-fn of_layer(node: &Gd<Node>) -> Option<String> {
-    let has_material = node.clone().try_cast::<Node2D>().is_ok_and(|node| node.get_material().is_some());
-    has_material.then(|| format!("the material of {}", node.get_name()))
-}
-
 /// What is lost of a node that is only a transform on the way to the layers below it.
 fn of_other(node: &Gd<Node>) -> Option<String> {
     let class = class_of(node);
@@ -33,7 +27,7 @@ fn of_drawing(node: &Gd<Node>) -> Option<String> {
 
 /// What baking would lose below a controller.
 pub fn left_out(controller: &Gd<Node>) -> Vec<String> {
-    let loss = |node: &Gd<Node>| if is_sprite(node) { of_layer(node) } else { of_other(node) };
+    let loss = |node: &Gd<Node>| if is_sprite(node) { None } else { of_other(node) };
     let may_be_baked = |node: &&Gd<Node>| class_of(node) != "AnimationPlayer";
     tree::descendants(controller).iter().skip(1).filter(may_be_baked).filter_map(loss).collect()
 }
@@ -44,11 +38,10 @@ pub fn of_scene(root: &Gd<Node>, used: &[Gd<Node>], sprites: &[Sprite], players:
     let mut lost = Vec::new();
     for node in tree::descendants(root) {
         let player = players.iter().position(|player| player.node.instance_id() == node.instance_id());
-        if sprites.iter().any(|sprite| sprite.node.instance_id() == node.instance_id()) {
-            lost.extend(of_layer(&node));
-        } else if let Some(index) = player.filter(|&index| is_player_used(index)) {
+        let is_layer = sprites.iter().any(|sprite| sprite.node.instance_id() == node.instance_id());
+        if let Some(index) = player.filter(|&index| is_player_used(index)) {
             lost.extend(of_player(index, &players[index], sprites));
-        } else if !used.iter().any(|used| *used == node || node.is_ancestor_of(used)) {
+        } else if !is_layer && !used.iter().any(|used| *used == node || node.is_ancestor_of(used)) {
             lost.extend(of_other(&node));
         }
         lost.extend(of_drawing(&node));

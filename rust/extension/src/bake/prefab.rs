@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Affine2, Mat2};
 use godot::classes::{CollisionShape2D, SpriteFrames};
 use godot::prelude::*;
-use throng_core::{ControllerSpec, Inherited, Kind, KindSpec, LayerRecord, Prefab, UnitRecord};
+use throng_core::{ControllerSpec, Inherited, Kind, KindSpec, LayerRecord, LayerSpec, Prefab, UnitRecord};
 
 use super::players::Player;
 use super::scene::{self, was_class};
@@ -98,7 +98,9 @@ fn of_tree(root: &Gd<Node>, registry: &mut FramesRegistry) -> Checked<(Prefab, V
         layer_record(sprite, flip, root, &origin)
     });
     let records = records.collect();
-    let layers = sprites.into_iter().map(|sprite| sprite.spec).collect();
+    let canvases = &context::get().render.layer_canvases;
+    let layer = |sprite: Sprite| LayerSpec { canvas: canvases.read(sprite.node.upcast()), ..sprite.spec };
+    let layers = sprites.into_iter().map(layer).collect();
     let kind = Arc::new(Kind::new(KindSpec { layers, controller, mount })?);
     Ok((Prefab { key: 0, kind, unit: record, layers: records }, lost))
 }

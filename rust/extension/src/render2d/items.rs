@@ -33,6 +33,7 @@ pub struct ItemSettings {
 pub struct MaterialSettings {
     pub material: Rid,
     pub filter: CanvasItemTextureFilter,
+    pub repeat: CanvasItemTextureRepeat,
     pub light_mask: i32,
 }
 
@@ -69,7 +70,6 @@ impl Item {
         // A negative index puts it before the throng's child nodes.
         server.canvas_item_set_draw_index(rid, i32::MIN / 2 + index as i32);
         server.canvas_item_set_interpolated(rid, false);
-        server.canvas_item_set_default_texture_repeat(rid, CanvasItemTextureRepeat::DISABLED);
         Self { rid, settings: None, material: None, buffer: None, texture: None, contents: None, z: 0 }
     }
 
@@ -84,6 +84,7 @@ impl Item {
         if self.material.replace(material) != Some(material) {
             server.canvas_item_set_material(self.rid, material.material);
             server.canvas_item_set_default_texture_filter(self.rid, material.filter);
+            server.canvas_item_set_default_texture_repeat(self.rid, material.repeat);
             server.canvas_item_set_light_mask(self.rid, material.light_mask);
         }
     }

@@ -3,21 +3,20 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use glam::Mat2;
-use godot::classes::canvas_item::TextureFilter;
-use godot::classes::rendering_server::CanvasItemTextureFilter;
+use glam::{Mat2, Vec2};
 use godot::classes::{CanvasItem, Engine, MultiMeshInstance2D, RenderingServer};
-use godot::obj::EngineEnum;
 use godot::prelude::*;
-use throng_core::World;
-use throng_core::render::{DrawSettings, LayerStyle, MAX_SPRITES, Rect, TableSlice};
+use throng_core::render::{self, DrawSettings, LayerStyle, MAX_SPRITES, Rect, TableSlice};
+use throng_core::{Unit, UnitId, World};
 
 use super::heap_trimmer::HeapTrimmer;
 use super::host::{BasisTracker, OwnMultiMesh};
-use super::items::{ItemSettings, MaterialSettings};
+use super::items::ItemSettings;
 use super::lights;
-use super::material::{self, MaterialResolver, ShaderTables};
+use super::material::{self, LayerMaterial, MaterialResolver};
+use super::material_cache::ShaderInputs;
 use super::mesh::MeshData;
+use super::pick::FrameSizes;
 use super::shared_resources::{RenderContext, SharedRenderResources};
 use super::sort_group::SharedSubmission;
 use super::space::{Ancestors, z_under};
@@ -25,7 +24,7 @@ use super::submission::{DrawStats, HostState, Submission};
 use super::template_texture::TemplateTexture;
 use super::view::ViewCuller;
 use super::y_sort::SortContext;
-use crate::atlas::{FrameAtlas, Placement};
+use crate::atlas::FrameAtlas;
 use crate::frames::FramesRegistry;
 
 /// What a throng gives the renderer each frame.
@@ -86,7 +85,29 @@ impl Renderer {
 
     /// The throng's material as of the last draw, if its shader has the include.
     pub fn node_material(&self) -> Option<Rid> {
-        self.active.as_ref()?.custom_material
+        self.active.as_ref()?.materials.throng_material
+    }
+
+    /// Of the units that `accept` takes, the topmost whose frame covers `point`, which is in the host's space.
+    #[allow(dead_code, reason = "for query_picture")]
+    pub fn pick(
+        &self,
+        host: &Gd<CanvasItem>,
+        world: &World,
+        frames: &FramesRegistry,
+        point: Vec2,
+        accept: impl Fn(Unit) -> bool,
+    ) -> Option<UnitId> {
+        let mut ancestors = Ancestors::default();
+        ancestors.refresh(host);
+        let settings = DrawSettings {
+            sort_axis: SortContext::of(ancestors.items(), false).map(|sort| sort.axis),
+            z: ancestors.items().iter().rev().fold(0, z_under),
+            ..DrawSettings::default()
+        };
+        let shared = self.active.as_ref().map(|active| active.shared.borrow());
+        let sizes = FrameSizes { frames, atlas: shared.as_ref().map(|shared| &shared.atlas) };
+        render::pick(world.storage(), &settings, &sizes, point, accept)
     }
 
     pub fn stats(&self) -> DrawStats {
@@ -107,7 +128,7 @@ pub fn material_warning(host: &Gd<MultiMeshInstance2D>) -> Option<String> {
 struct ListInputs {
     world_revision: u64,
     atlas_revision: u64,
-    margin: f32,
+    materials_revision: u64,
 }
 
 struct ActiveRenderer {
@@ -115,7 +136,6 @@ struct ActiveRenderer {
     ancestors: Ancestors,
     view_culler: ViewCuller,
     materials: MaterialResolver,
-    custom_material: Option<Rid>,
     settings: DrawSettings,
     built_from: Option<ListInputs>,
     basis_tracker: BasisTracker,
@@ -146,7 +166,6 @@ impl ActiveRenderer {
             ancestors: Ancestors::default(),
             view_culler: ViewCuller::default(),
             materials: MaterialResolver::default(),
-            custom_material: None,
             settings: DrawSettings::default(),
             built_from: None,
             basis_tracker: BasisTracker::default(),
@@ -178,13 +197,7 @@ impl ActiveRenderer {
     fn prepare(&mut self, scene: &Scene, shared: &mut SharedRenderResources, submission: &mut Submission) {
         self.ancestors.refresh(&self.host);
         shared.scene_tracker.catch_up();
-        self.update_atlas(scene, &mut shared.atlas);
-        let tables = ShaderTables { frames: shared.atlas.table(), templates: shared.templates.rid() };
-        let custom = self.materials.resolve(self.ancestors.items(), tables);
-        self.custom_material = custom.map(|(material, _)| material);
-        let (material, margin) =
-            custom.unwrap_or_else(|| (shared.built_in.material(tables, shared.atlas.has_normals()), 0.0));
-
+        self.update_materials_and_atlas(scene, shared);
         self.find_views(scene.cull, shared);
         lights::find_lights(&self.host, &mut shared.scene_tracker, &self.settings.views, &mut submission.lights);
         self.settings.many_lights = !submission.lights.is_empty();
@@ -192,24 +205,40 @@ impl ActiveRenderer {
         if submission.host.is_some_and(|last| last.sort.is_some() != sort.is_some()) {
             submission.items.free_items();
         }
-        let rebuilt = self.build_list(scene.world, &shared.atlas, margin.max(0.0), submission);
+        let rebuilt = self.build_list(scene.world, &shared.atlas, submission);
         self.prepare_encoder(scene, rebuilt, &mut shared.templates, submission);
 
-        submission.materials.clear();
-        submission.materials.push(self.material_settings(material));
+        submission.materials.clone_from(&self.materials.settings);
         submission.run_parents.clear();
         submission.run_parents.extend(scene.run_parents);
         submission.host = Some(HostState { sort, item_settings: self.item_settings() });
     }
 
-    fn update_atlas(&self, scene: &Scene, atlas: &mut FrameAtlas) {
-        if self.built_from.is_none_or(|inputs| inputs.world_revision != scene.world.revision()) {
-            let layers = scene.world.kinds().flat_map(|(_, kind)| &kind.spec().layers);
-            for sheet in layers.filter_map(|layer| scene.frames.sheet(&layer.clips)) {
-                atlas.admit(sheet, Placement::Packed);
+    fn update_materials_and_atlas(&mut self, scene: &Scene, shared: &mut SharedRenderResources) {
+        let SharedRenderResources { atlas, materials: cache, templates, .. } = shared;
+        let world_changed = self.built_from.is_none_or(|inputs| inputs.world_revision != scene.world.revision());
+        if world_changed {
+            self.materials.list_layers(scene.world);
+        }
+        let inputs =
+            ShaderInputs { frames: atlas.table(), templates: templates.rid(), has_normals: atlas.has_normals() };
+        self.materials.update(self.ancestors.items(), cache, inputs);
+        if world_changed || self.built_from.is_some_and(|inputs| inputs.materials_revision != self.materials.revision) {
+            for layer in scene.world.kinds().flat_map(|(_, kind)| &kind.spec().layers) {
+                if let Some(sheet) = scene.frames.sheet(&layer.clips) {
+                    atlas.admit(sheet, self.materials.of(layer).material.placement);
+                }
             }
         }
         atlas.update();
+        // The materials decide where sheets go, but the built-in ones also depend on whether a sheet has normal maps.
+        if atlas.has_normals() != inputs.has_normals {
+            self.materials.update(
+                self.ancestors.items(),
+                cache,
+                ShaderInputs { has_normals: !inputs.has_normals, ..inputs },
+            );
+        }
     }
 
     fn find_views(&mut self, cull: bool, shared: &mut SharedRenderResources) {
@@ -242,15 +271,19 @@ impl ActiveRenderer {
     }
 
     /// Builds the draw list again, unless it would come out the same. Gives whether it did.
-    fn build_list(&mut self, world: &World, atlas: &FrameAtlas, margin: f32, submission: &mut Submission) -> bool {
-        let inputs = ListInputs { world_revision: world.revision(), atlas_revision: atlas.revision(), margin };
+    fn build_list(&mut self, world: &World, atlas: &FrameAtlas, submission: &mut Submission) -> bool {
+        let inputs = ListInputs {
+            world_revision: world.revision(),
+            atlas_revision: atlas.revision(),
+            materials_revision: self.materials.revision,
+        };
         if self.built_from.replace(inputs) == Some(inputs) && submission.list.is_valid_for(&self.settings) {
             return false;
         }
-        submission.list.build(world.storage(), &self.settings, &mut |_, kind, layer| LayerStyle {
-            sheet: atlas.layout(&kind.spec().layers[layer].clips, Placement::Packed),
-            material: 0,
-            margin,
+        submission.list.build(world.storage(), &self.settings, &mut |_, kind, layer| {
+            let layer = &kind.spec().layers[layer];
+            let LayerMaterial { key, material } = self.materials.of(layer);
+            LayerStyle { sheet: atlas.layout(&layer.clips, material.placement), material: key, margin: material.margin }
         });
         let left_out = submission.list.left_out();
         if left_out > 0 && !std::mem::replace(&mut self.overflow_reported, true) {
@@ -291,17 +324,6 @@ impl ActiveRenderer {
             flash_color: if self.settings.linear { scene.flash_color.srgb_to_linear() } else { scene.flash_color },
             item_basis,
         });
-    }
-
-    fn material_settings(&self, material: Rid) -> MaterialSettings {
-        let mut filters = self.ancestors.items().iter().map(|item| item.get_texture_filter());
-        let filter = filters.find(|&filter| filter != TextureFilter::PARENT_NODE);
-        MaterialSettings {
-            material,
-            filter: filter
-                .map_or(CanvasItemTextureFilter::DEFAULT, |filter| CanvasItemTextureFilter::from_ord(filter.ord())),
-            light_mask: self.host.get_light_mask(),
-        }
     }
 
     fn item_settings(&self) -> ItemSettings {

@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use godot::prelude::*;
 
-use super::material::BuiltIn;
+use super::layer_canvas::LayerCanvases;
+use super::material_cache::MaterialCache;
 use super::scene_tracker::SceneTracker;
 use super::sort_group::SortGroups;
 use super::template_texture::TemplateTexture;
@@ -18,7 +19,7 @@ use crate::support::connection::Connection;
 /// It is made for the first throng, and outlives it, so that the next level finds its art and shaders ready.
 #[derive(Default)]
 pub struct SharedRenderResources {
-    pub built_in: BuiltIn,
+    pub materials: MaterialCache,
     pub atlas: FrameAtlas,
     pub templates: TemplateTexture,
     pub scene_tracker: SceneTracker,
@@ -29,6 +30,7 @@ impl SharedRenderResources {
     /// Runs at the start of every frame, whether or not there is a throng.
     fn maintain(&mut self) {
         self.atlas.maintain();
+        self.materials.evict_freed();
         if self.sort_groups.is_empty() {
             self.scene_tracker.stop();
         }
@@ -39,6 +41,7 @@ impl SharedRenderResources {
 #[derive(Default)]
 pub struct RenderContext {
     resources: OnceCell<(Rc<RefCell<SharedRenderResources>>, Connection)>,
+    pub layer_canvases: LayerCanvases,
 }
 
 impl RenderContext {
