@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use glam::Vec2;
+
 use super::DrawSettings;
 use super::capacity::resize_scratch;
 use super::cull::{Block, CulledChunk, CulledLayer};
 use super::draw_list::Culled;
-use super::sink::{SpriteBlock, SpriteSink, Stretch, stretches};
+use super::sink::{SpriteSink, Stretch, stretches};
 use super::sort::{self, KeyScale, Scratch};
 use super::sort_item::{SortItem, SortKey};
 use super::template::{SpriteCode, Template, TemplateBuilder, variant};
@@ -169,27 +171,18 @@ impl SortedSprites {
     /// Hands the sprites at these places of the drawing order to `sink`.
     #[inline(always)]
     pub fn visit(&self, sprites: Range<usize>, sink: &mut impl SpriteSink) {
-        let mut block = SpriteBlock::new();
+        let mut positions = [Vec2::ZERO; BLOCK];
+        let mut codes = [SpriteCode::default(); BLOCK];
         for items in self.items[sprites].chunks(BLOCK) {
-            match items.first_chunk::<BLOCK>() {
-                // The same loop with a constant length, which the compiler vectorises.
-                Some(full) => fill_block(&mut block, full),
-                None => fill_block(&mut block, items),
-            }
+            split_items(items, &mut positions, &mut codes);
             let drawn = u64::MAX >> (BLOCK - items.len());
-            let own = if self.own_templates.is_empty() {
-                0
-            } else {
-                passing(&block.codes, |code| code.own_index().is_some())
-            };
+            let own =
+                if self.own_templates.is_empty() { 0 } else { passing(&codes, |code| code.own_index().is_some()) };
             for stretch in stretches(drawn, own) {
                 match stretch {
-                    Stretch::Shared(sprites) => sink.shared(&block, sprites),
+                    Stretch::Shared(shared) => sink.shared(&positions[shared.clone()], &codes[shared]),
                     Stretch::Own(at) => {
-                        sink.own(
-                            block.position(at),
-                            &self.own_templates[block.codes[at].own_index().unwrap_or_default()],
-                        );
+                        sink.own(positions[at], &self.own_templates[codes[at].own_index().unwrap_or_default()])
                     }
                 }
             }
@@ -197,10 +190,11 @@ impl SortedSprites {
     }
 }
 
-#[inline(always)]
-fn fill_block(block: &mut SpriteBlock, items: &[SortItem]) {
-    for (at, item) in items.iter().enumerate() {
-        block.set(at, item.position, item.code);
+#[inline(never)]
+fn split_items(items: &[SortItem], positions: &mut [Vec2], codes: &mut [SpriteCode]) {
+    for ((item, position), code) in items.iter().zip(positions).zip(codes) {
+        *position = item.position;
+        *code = item.code;
     }
 }
 

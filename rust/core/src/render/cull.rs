@@ -237,7 +237,12 @@ impl CulledChunk {
         let units = || marked_rows(styled).map(|row| chunk.unit(row));
         let shared = values.basis.shared();
         let shared_upright = upright(shared, values.scale.shared(), values.rotation.shared());
-        let turning = under_any(inheriting, shared, units().map(|unit| unit.basis()));
+        // Reading every stored basis in a vector loop is quicker than picking out many.
+        let turning = if count_marks(styled) > values.basis.own().len() / 8 {
+            under_any(inheriting, shared, values.basis.own().iter().copied())
+        } else {
+            under_any(inheriting, shared, units().map(|unit| unit.basis()))
+        };
         turning.union(under_any(not_inheriting, shared_upright, units().map(|unit| unit.upright_basis())))
     }
 

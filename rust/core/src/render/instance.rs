@@ -34,14 +34,14 @@
 //!
 //! The shader finds a sprite number's frame and template in the [`super::TemplateTable`]: see [`table_record`].
 
-use std::ops::Range;
-
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x4};
 use glam::{BVec4A, Mat2, Vec2, Vec4, Vec4Swizzles};
 
-use super::sink::{COPY_STEP, SpriteBlock, SpriteSink};
+use super::sink::SpriteSink;
 use super::template::{NUMBERS_PER_BLOCK, SharedTemplates, SpriteCode, Template};
 use super::{Batch, DrawList};
-use crate::base::simd::{BLOCK, vectorised};
+use crate::base::simd::vectorised;
 use crate::base::threads;
 use crate::storage::Storage;
 
@@ -135,7 +135,7 @@ fn lane(number: u32, negative: bool) -> f32 {
 /// The lane of a shared sprite in a group.
 #[inline(always)]
 fn group_lane(code: SpriteCode) -> f32 {
-    lane((code.number() << 1 | code.variant() >> 1) % (1 << 15), code.variant() & 1 != 0)
+    lane(code.number() << 1 | code.variant() >> 1, code.variant() & 1 != 0)
 }
 
 /// The flags that a `head` holds.
@@ -256,97 +256,100 @@ fn write_table_words(shared: &SharedTemplates, words: &mut Vec<u32>) {
 
 vectorised! {
     fn write_grouped(list: &DrawList, storage: &Storage, batch: &Batch, out: &mut [[f32; 12]]) -> usize {
-        let mut writer = GroupWriter {
-            x: [0.0; _],
-            y: [0.0; _],
-            lanes: [0.0; _],
-            waiting: 0,
-            origin: batch.origin,
-            out,
-            written: 0,
-        };
+        let mut writer = GroupWriter { open: OpenGroup::default(), origin: batch.origin, out, written: 0 };
         list.visit(storage, batch.sprites.clone(), &mut writer);
-        writer.flush();
+        writer.close_group();
         writer.written
     }
 }
 
-/// Shared sprites are collected until there are this many, and then made into groups in one loop.
-const GROUP_AT_ONCE: usize = 256;
-const MAX_WAITING: usize = GROUP_AT_ONCE + BLOCK + COPY_STEP;
+/// Writes a group for each four sprites. It is kept out of line, so that its loop has the registers to itself.
+#[inline(never)]
+fn write_groups(positions: &[[Vec2; GROUP]], codes: &[[SpriteCode; GROUP]], origin: Vec2, out: &mut [[f32; 12]]) {
+    #[inline(always)]
+    fn rows<S: Simd>(simd: S, positions: &[Vec2; GROUP]) -> [Vec4; 2] {
+        let [first, second] = bytemuck::cast_ref::<_, [[f32; 4]; 2]>(positions);
+        let first = f32x4::load_array_ref(simd, first);
+        let second = f32x4::load_array_ref(simd, second);
+        [Vec4::from_array(first.unzip_low(second).to_array()), Vec4::from_array(first.unzip_high(second).to_array())]
+    }
+    let is_last = BVec4A::new(false, false, false, true);
+    for ((positions, codes), out) in positions.iter().zip(codes).zip(out) {
+        let [x, y] = dispatch!(Level::baseline(), simd => rows(simd, positions));
+        (x - Vec4::select(is_last, Vec4::splat(origin.x), x.wwww())).write_to_slice(&mut out[..4]);
+        (y - Vec4::select(is_last, Vec4::splat(origin.y), y.wwww())).write_to_slice(&mut out[4..8]);
+        for slot in 0..GROUP {
+            out[8 + slot] = group_lane(codes[slot]);
+        }
+    }
+}
+
+/// Fewer sprites than fill a group, which wait for more.
+#[derive(Default)]
+struct OpenGroup {
+    positions: [Vec2; GROUP],
+    codes: [SpriteCode; GROUP],
+    len: usize,
+}
+
+impl OpenGroup {
+    /// Takes as many of the sprites as it has room for, and gives their number.
+    #[inline(always)]
+    fn take(&mut self, positions: &[Vec2], codes: &[SpriteCode]) -> usize {
+        let taken = positions.len().min(GROUP - self.len);
+        for at in (0..GROUP - 1).filter(|&at| at < taken) {
+            self.positions[(self.len + at) % GROUP] = positions[at];
+            self.codes[(self.len + at) % GROUP] = codes[at];
+        }
+        self.len += taken;
+        taken
+    }
+}
 
 struct GroupWriter<'a> {
-    /// The first `waiting` of these belong to sprites that are not yet written.
-    x: [f32; MAX_WAITING],
-    y: [f32; MAX_WAITING],
-    lanes: [f32; MAX_WAITING],
-    waiting: usize,
+    open: OpenGroup,
     origin: Vec2,
     out: &'a mut [[f32; 12]],
     written: usize,
 }
 
 impl GroupWriter<'_> {
-    /// Writes the waiting sprites that fill whole groups.
+    /// Writes the open group, if it has any sprite, with its other slots empty.
     #[inline(always)]
-    fn write_full_groups(&mut self) {
-        let groups = self.waiting / GROUP;
-        let done = GROUP * groups;
-        let fours =
-            |values: &[f32; MAX_WAITING], group: usize| Vec4::from_slice(&values[..done].as_chunks::<GROUP>().0[group]);
-        let origin_x = Vec4::splat(self.origin.x);
-        let origin_y = Vec4::splat(self.origin.y);
-        let is_last = BVec4A::new(false, false, false, true);
-        for (group, out) in self.out[self.written..][..groups].iter_mut().enumerate() {
-            let x = fours(&self.x, group);
-            let y = fours(&self.y, group);
-            (x - Vec4::select(is_last, origin_x, x.wwww())).write_to_slice(&mut out[..4]);
-            (y - Vec4::select(is_last, origin_y, y.wwww())).write_to_slice(&mut out[4..8]);
-            fours(&self.lanes, group).write_to_slice(&mut out[8..]);
+    fn close_group(&mut self) {
+        let OpenGroup { mut positions, codes, len } = std::mem::take(&mut self.open);
+        if len == 0 {
+            return;
         }
-        self.written += groups;
-        self.waiting -= done;
-        for values in [&mut self.x, &mut self.y, &mut self.lanes] {
-            values.copy_within(done..done + GROUP, 0);
+        for slot in 1..GROUP {
+            positions[slot] = if slot < len { positions[slot] } else { positions[0] };
         }
-    }
-
-    /// Writes all waiting sprites, leaving the rest of the last group empty.
-    #[inline(always)]
-    fn flush(&mut self) {
-        if self.waiting > 0 {
-            for values in [&mut self.x, &mut self.y] {
-                let last = values[self.waiting - 1];
-                values[self.waiting..][..GROUP - 1].fill(last);
-            }
-            self.lanes[self.waiting..][..GROUP - 1].fill(0.0);
-            self.waiting = self.waiting.next_multiple_of(GROUP);
-            self.write_full_groups();
+        let out = &mut self.out[self.written..=self.written];
+        write_groups(&[positions], &[codes], self.origin, out);
+        for slot in (1..GROUP).filter(|&slot| slot >= len) {
+            out[0][8 + slot] = 0.0;
         }
+        self.written += 1;
     }
 }
 
 impl SpriteSink for GroupWriter<'_> {
     #[inline(always)]
-    fn shared(&mut self, block: &SpriteBlock, sprites: Range<usize>) {
-        for step in 0..sprites.len().div_ceil(COPY_STEP) {
-            let from = sprites.start + step * COPY_STEP;
-            let to = self.waiting + step * COPY_STEP;
-            self.x[to..][..COPY_STEP].copy_from_slice(&block.x[from..][..COPY_STEP]);
-            self.y[to..][..COPY_STEP].copy_from_slice(&block.y[from..][..COPY_STEP]);
-            let codes = &block.codes[from..][..COPY_STEP];
-            let lanes: [f32; COPY_STEP] = std::array::from_fn(|at| group_lane(codes[at]));
-            self.lanes[to..][..COPY_STEP].copy_from_slice(&lanes);
+    fn shared(&mut self, positions: &[Vec2], codes: &[SpriteCode]) {
+        let taken = if self.open.len > 0 { self.open.take(positions, codes) } else { 0 };
+        if self.open.len == GROUP {
+            self.close_group();
         }
-        self.waiting += sprites.len();
-        if self.waiting >= GROUP_AT_ONCE {
-            self.write_full_groups();
-        }
+        let (positions, last_positions) = positions[taken..].as_chunks();
+        let (codes, last_codes) = codes[taken..].as_chunks();
+        write_groups(positions, codes, self.origin, &mut self.out[self.written..][..positions.len()]);
+        self.written += positions.len();
+        self.open.take(last_positions, last_codes);
     }
 
     #[inline(always)]
     fn own(&mut self, position: Vec2, template: &Template) {
-        self.flush();
+        self.close_group();
         let Template { basis, color, custom, .. } = *template;
         let x_axis = basis.x_axis;
         let k = basis.determinant() / x_axis.length_squared().max(f32::MIN_POSITIVE);
@@ -394,12 +397,11 @@ impl<const STRIDE: usize> WideWriter<'_, STRIDE> {
 
 impl<const STRIDE: usize> SpriteSink for WideWriter<'_, STRIDE> {
     #[inline(always)]
-    fn shared(&mut self, block: &SpriteBlock, sprites: Range<usize>) {
-        for at in sprites {
-            let code = block.codes[at];
+    fn shared(&mut self, positions: &[Vec2], codes: &[SpriteCode]) {
+        for (&position, &code) in positions.iter().zip(codes) {
             let layer = &self.shared.layers[self.shared.layer_of(code)];
             let template = &layer.variants[code.variant() as usize];
-            self.write(block.position(at), template, template.frame + code.number() - layer.first_number);
+            self.write(position, template, template.frame + code.number() - layer.first_number);
         }
     }
 

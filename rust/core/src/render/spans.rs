@@ -3,12 +3,14 @@
 
 use std::ops::Range;
 
+use glam::Vec2;
+
 use super::cull::{CulledChunk, CulledLayer};
 use super::draw_list::Culled;
-use super::sink::{SpriteBlock, SpriteSink, Stretch, stretches};
+use super::sink::{SpriteSink, Stretch, stretches};
 use super::template::{SpriteCode, TemplateBuilder, variant};
 use super::{BatchKey, DrawSettings};
-use crate::base::simd::BLOCK;
+use crate::base::simd::{BLOCK, vectorised};
 use crate::storage::Chunk;
 
 /// If spans would be shorter than this on average, sorting is quicker.
@@ -157,43 +159,58 @@ fn visit_rows(
     let frames = layer.frames(track);
     let builder = (layer.own_count > 0).then(|| TemplateBuilder::new(chunk, 0, &layer.style, settings));
     let builder = builder.as_ref();
-    let code = |unit_flags: u16, track_flags: u16, frame: u32| {
-        SpriteCode::shared(0, layer.first_number + frame, variant(unit_flags, track_flags))
+    let code_of = |row: usize| {
+        SpriteCode::shared(0, layer.first_number + frames[row], variant(unit_flags[row], track.flags[row]))
     };
-    let mut sprites = SpriteBlock::new();
+    let own = |row: usize| builder.expect("a layer with own templates has a builder").own(row, frames[row]);
+    let mut gathered = [Vec2::ZERO; BLOCK];
+    let mut codes = [SpriteCode::default(); BLOCK];
     for block in layer.blocks(rows).filter(|block| block.drawn != 0) {
-        let range = block.first_row..block.first_row + BLOCK;
+        let first = block.first_row;
+        let shared = block.drawn & !block.own;
         let gaps = (block.drawn & !(block.drawn >> 1)).count_ones();
-        if block.own == block.drawn {
-            // There is no shared sprite to prepare.
-        } else if gaps <= MAX_GAPS && block.is_dense(block.drawn, positions.len()) {
-            let positions = &positions[range.clone()];
-            let unit_flags = &unit_flags[range.clone()];
-            let track_flags = &track.flags[range.clone()];
-            let frames = &frames[range];
-            for at in 0..BLOCK {
-                sprites.set(at, positions[at], code(unit_flags[at], track_flags[at], frames[at]));
-            }
-        } else if block.own == 0 {
-            for (at, row) in block.rows(block.drawn).enumerate() {
-                sprites.set(at % BLOCK, positions[row], code(unit_flags[row], track.flags[row], frames[row]));
-            }
-            sink.shared(&sprites, 0..block.drawn.count_ones() as usize);
-            continue;
-        } else {
-            for row in block.rows(block.drawn & !block.own) {
-                sprites.set(row % BLOCK, positions[row], code(unit_flags[row], track.flags[row], frames[row]));
-            }
-        }
-        for stretch in stretches(block.drawn, block.own) {
-            match (stretch, builder) {
-                (Stretch::Shared(shared), _) => sink.shared(&sprites, shared),
-                (Stretch::Own(at), Some(builder)) => {
-                    let row = block.first_row + at;
-                    sink.own(positions[row], &builder.own(row, frames[row]));
+        if gaps <= MAX_GAPS && block.is_dense(shared, positions.len()) {
+            block_codes(&unit_flags[first..], &track.flags[first..], &frames[first..], layer.first_number, &mut codes);
+            for stretch in stretches(block.drawn, block.own) {
+                match stretch {
+                    Stretch::Shared(shared) => sink.shared(&positions[first..][shared.clone()], &codes[shared]),
+                    Stretch::Own(at) => sink.own(positions[first + at], &own(first + at)),
                 }
-                (Stretch::Own(_), None) => unreachable!("a layer with own templates has a builder"),
             }
+            continue;
+        }
+        let mut count = 0;
+        for row in block.rows(block.drawn) {
+            if block.own >> (row - first) & 1 == 0 {
+                gathered[count % BLOCK] = positions[row];
+                codes[count % BLOCK] = code_of(row);
+                count += 1;
+                continue;
+            }
+            if count > 0 {
+                sink.shared(&gathered[..count], &codes[..count]);
+                count = 0;
+            }
+            sink.own(positions[row], &own(row));
+        }
+        sink.shared(&gathered[..count], &codes[..count]);
+    }
+}
+
+vectorised! {
+    /// The shared codes of the first [`BLOCK`] rows of a one-layer kind.
+    fn block_codes(
+        unit_flags: &[u16],
+        track_flags: &[u16],
+        frames: &[u32],
+        first_number: u32,
+        codes: &mut [SpriteCode; BLOCK],
+    ) {
+        let unit_flags = &unit_flags[..BLOCK];
+        let track_flags = &track_flags[..BLOCK];
+        let frames = &frames[..BLOCK];
+        for at in 0..BLOCK {
+            codes[at] = SpriteCode::shared(0, first_number + frames[at], variant(unit_flags[at], track_flags[at]));
         }
     }
 }
