@@ -1,5 +1,5 @@
 extends ThrongTest
-## Four sprites to an instance, with the few that differ among them, on the devices and with the shaders that games have.
+## Four sprites to an instance, with the few that differ among them, under TAA and with the shaders that games have.
 
 const Art := preload("art.gd")
 const Twins := preload("twins.gd")
@@ -20,7 +20,9 @@ func after_each():
 ## One in seven is tinted, turned or scaled. One kind has an offset, a scale and a color of its own.
 func add_mixed_crowd(count = 61):
 	var art = Art.patterned(Vector2i(8, 10), 0.0, 20)
-	var looks = [{}, {"offset": Vector2(2, -3), "centered": false, "self_modulate": Color(1, 0.5, 1, 0.5)}, {"flip_v": true}]
+	var looks = [
+		{}, {"offset": Vector2(2, -3), "centered": false, "self_modulate": Color(1, 0.5, 1, 0.5)}, {"flip_v": true}
+	]
 	var owns = [
 		{"modulate": Color(1.5, 0.5, 0.25, 0.75)},
 		{"rotation": PI / 2},
@@ -79,7 +81,12 @@ func test_the_include_takes_four_varyings():
 	eq(RegEx.create_from_string("(?m)^varying (flat |highp )*u?vec4 \\w+;").search_all(include).size(), 4)
 	eq(RegEx.create_from_string("(?m)^\\s*varying ").search_all(include).size(), 4)
 	add_mixed_crowd(10)
-	use_material("varying float own;\n#define THRONG_VERTEX own = 1.0\n%svoid fragment() { COLOR = THRONG_COLOR * own; }" % INCLUDE)
+	use_material(
+		(
+			"varying float own;\n#define THRONG_VERTEX own = 1.0\n%svoid fragment() { COLOR = THRONG_COLOR * own; }"
+			% INCLUDE
+		)
+	)
 	await twins.agree("with one of the game's", 1)
 
 
@@ -96,7 +103,9 @@ func test_vertex_statements_see_each_sprites_own_transform():
 		var head = case[0] + "uniform float size = 2.0;\nuniform vec4 color;\n"
 		var engines = Art.material(head + "void vertex() { %s; }" % case[1])
 		twins.set_all(twins.units.map(func(unit): return unit[0]), {"material": engines})
-		use_material(head + "#define THRONG_VERTEX %s\n%svoid fragment() { COLOR = THRONG_COLOR; }" % [case[1], INCLUDE])
+		use_material(
+			head + "#define THRONG_VERTEX %s\n%svoid fragment() { COLOR = THRONG_COLOR; }" % [case[1], INCLUDE]
+		)
 		await twins.agree(case[1], 1)
 
 

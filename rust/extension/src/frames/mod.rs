@@ -12,5 +12,5 @@ mod sheet;
 
 pub use cache::FramesCache;
 pub use registry::FramesRegistry;
+pub use sheet::Sheet;
 pub use sheet::{EVENTS, PIVOTS};
-pub use sheet::{FrameTexture, Sheet};

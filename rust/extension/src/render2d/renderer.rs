@@ -89,7 +89,6 @@ impl Renderer {
     }
 
     /// Of the units that `accept` takes, the topmost whose frame covers `point`, which is in the host's space.
-    #[allow(dead_code, reason = "for query_picture")]
     pub fn pick(
         &self,
         host: &Gd<CanvasItem>,

@@ -2,12 +2,16 @@
 
 use godot::classes::Engine;
 use godot::prelude::*;
+use throng_core::Unit;
 
-use super::Throng2D;
+use super::crowds::mask;
+use super::{Throng2D, attempt};
 use crate::context;
 use crate::node_sync::call_guard::Busy;
 use crate::render2d::Scene;
 use crate::runtime::{LentMaterials, RuntimeState, renders_every_frame};
+use crate::support::checks;
+use crate::support::convert::ToCore;
 
 impl Throng2D {
     /// With a window, batches are filled just before Godot renders. That moment never comes with no window, nor while
@@ -90,6 +94,21 @@ impl Throng2D {
 
 #[godot_api(secondary)]
 impl Throng2D {
+    /// The living unit that is drawn topmost at a point, or 0: the one under a click. A frame counts as its rectangle,
+    /// transparent pixels included, and hidden layers do not count. See `query_circle` for `teams`.
+    #[func]
+    fn query_picture(&self, point: Vector2, #[opt(default = -1)] teams: i64) -> i64 {
+        attempt("query_picture", || {
+            let point = checks::vector("point", point)?.core();
+            let accept = |unit: Unit| unit.health() > 0.0 && mask(teams) >> unit.team() & 1 != 0;
+            // This reads where the nodes are.
+            drop(self.world_for_query());
+            let state = self.runtime.state();
+            let found = self.renderer.borrow().pick(&self.to_gd().upcast(), &state.world, &state.frames, point, accept);
+            Ok(found.map_or(0, |id| id.0))
+        })
+    }
+
     /// Figures for profiling: `units`; `drawn`, the sprites now in the buffers; `batches`, the buffers that hold them;
     /// `unbatched`, the sprite nodes that draw themselves; `uploads`, how many buffers have been sent so far; and
     /// `step_usec`, the last step's time without its handlers.
