@@ -24,14 +24,14 @@ func add_tiles(parent, side):
 	return layer
 
 
-## `count` units in all, shared among the throngs. With `tinted`, each throng has a `modulate` of its own.
-func add_throngs(throng_count, count, tinted = false):
+## `count` units in all, in throngs of different colors. With `apart`, their light masks differ, so they share no batch.
+func add_throngs(throng_count, count, apart = false):
 	var root = add_sorted_root()
 	for at in throng_count:
 		var throng = Throng2D.new()
 		throng.y_sort_enabled = true
-		if tinted:
-			throng.modulate = Color.from_hsv(float(at) / throng_count, 0.5, 1.0)
+		throng.modulate = Color.from_hsv(float(at) / throng_count, 0.5, 1.0)
+		throng.light_mask = 1 << at if apart else 1
 		root.add_child(throng)
 		var each = count / throng_count
 		throng.set_unit_velocity_many(throng.spawn_many(kinds[at % 2], places(each)), headings(each))
@@ -97,8 +97,8 @@ func bench_throngs():
 	require(roots.all(func(root): return sum_of(root, "drawn") == 16_000), "all are drawn")
 	report_cost("16,000 in 8 y-sorted throngs, against one", times[1], times[0], 3)
 	report_figure("their draw calls", sum_of(roots[1], "batches"), "", 16)
-	report_cost("the same, each with its own modulate", times[2], times[0])
-	report_figure("their draw calls, each with its own modulate", sum_of(roots[2], "batches"), "")
+	report_cost("the same, if no two can share a batch", times[2], times[0])
+	report_figure("their draw calls, if no two can share a batch", sum_of(roots[2], "batches"), "")
 
 
 func bench_first_frame_of_throngs():

@@ -172,6 +172,34 @@ func test_another_throng():
 	await twins.agree("one freed")
 
 
+func test_throngs_that_differ_by_an_offset_and_a_tint_share_their_batches():
+	var all = [twins.crowds] + range(3).map(func(_at): return twins.add_crowds())
+	twins.sort_by_y()
+	for at in 4:
+		var modulate = [Color.RED, Color(1, 0.5, 1), Color.WHITE, Color(1, 1, 1, 0.5)][at]
+		twins.set_all(all[at], {"y_sort_enabled": true, "position": Vector2(3 * at, -2 * at), "modulate": modulate})
+		scatter(60, 20 + at, all[at])
+		twins.add(kinds[0], Vector2(30 * at, 40), {"modulate": Color.CYAN, "scale": Vector2(2, 2)}, {}, all[at])
+	var batches = func(): return all.reduce(func(sum, crowds): return sum + crowds[1].get_stats().batches, 0)
+	await twins.agree("joined", 2)
+	eq(batches.call(), 1)
+	eq(all[0][1].get_stats().drawn, all[0][2].get_stats().drawn)
+	twins.set_all(all[1], {"position": Vector2(9, 20), "z_index": 1})
+	await twins.agree("one moved and raised", 2)
+	eq(batches.call(), 2)
+	var bars = twins.add_each(func(): return Art.sprite(Color.GREEN, Vector2(64, 38), Vector2i(128, 12)))
+	await twins.agree("a sprite after them", 2)
+	bars.map(func(bar): bar.get_parent().move_child(bar, 2))
+	await twins.agree("a sprite between them", 2)
+	bars.map(func(bar): bar.free())
+	twins.set_all(all[3], {"scale": Vector2(2, 1)})
+	await twins.agree("one scaled", 2)
+	all[2].map(func(crowd): crowd.free())
+	await twins.agree("the leader freed", 2)
+	twins.set_all(all[1], {"modulate": Color.BLUE, "z_index": 0})
+	await twins.agree("colors with nothing in common", 2)
+
+
 func test_a_turned_throng_sorts_by_its_parents_y():
 	twins.sort_by_y()
 	scatter(150, 8)

@@ -56,11 +56,13 @@ func test_full_sheets_of_4096_pixels_under_the_limit_of_mobile():
 
 
 func test_one_sheet_spread_over_many_pages():
-	ProjectSettings.set_setting(PAGE_SIZE, 64)
-	var art = Art.patterned(Vector2i(26, 20), 0.0, 24)
-	art.add_frame(&"default", Art.texture(Art.pattern(Vector2i(90, 30))))
-	for at in 50:
-		twins.add(art, Vector2(at * 29 % 120, at * 17 % 90), {"frame": at % 25, "flip_h": at % 3 == 0})
+	ProjectSettings.set_setting(PAGE_SIZE, 1024)
+	var images = range(7).map(func(at): return Art.pattern(Vector2i(129, 129), 0.14 * at))
+	var art = Art.frames_of(range(300).map(func(at): return Art.texture(images[at % 7])))
+	art.add_frame(&"default", Art.texture(Art.pattern(Vector2i(1100, 12))))
+	for at in 51:
+		var own = {"frame": at * 6 if at % 2 == 0 else 300 - at * 6, "flip_h": at % 3 == 0}
+		twins.add(art, Vector2(at * 2, at * 3 / 2), own, {"centered": false})
 	await twins.agree("unsorted")
 	check(batches() > 4)
 	twins.sort_by_y()

@@ -55,6 +55,8 @@ pub struct DrawList {
     pub(super) sprite_bounds: Rect,
     /// How many sprites have their own template.
     pub(super) own_count: usize,
+    /// Whether any of those is not white.
+    pub(super) own_tinted: bool,
     /// The batch key of every sprite, if they all have the same.
     pub(super) sole_key: Option<BatchKey>,
     /// In an unsorted throng, where each run of nodes begins, by rank.
@@ -132,6 +134,7 @@ impl DrawList {
     }
 
     fn sum_up(&mut self) {
+        self.own_tinted = self.chunks.iter().any(|drawn| drawn.tinted);
         let drawn = self.chunks.iter().filter(|drawn| drawn.count > 0);
         self.position_bounds = Rect::EMPTY;
         self.sprite_bounds = Rect::EMPTY;

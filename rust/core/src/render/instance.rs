@@ -191,10 +191,7 @@ impl Encoder {
     /// layout out.
     pub fn prepare(&mut self, list: &DrawList, storage: &Storage, item_basis: Option<Mat2>) {
         let shared = &list.shared;
-        let is_tinted = || {
-            shared.layers.iter().any(|layer| layer.variants[0].color != Vec4::ONE)
-                || list.chunks.iter().any(|drawn| drawn.tinted)
-        };
+        let is_tinted = || shared.layers.iter().any(|layer| layer.variants[0].color != Vec4::ONE) || list.own_tinted;
         self.table_words.clear();
         self.layout = if item_basis.is_some_and(|basis| can_group(list, storage, basis)) {
             write_table_words(shared, &mut self.table_words);

@@ -153,7 +153,7 @@ pub(super) fn layer_to_unit(chunk: &Chunk, pose: &Pose, mirrored: bool, snap: bo
 }
 
 #[inline]
-fn srgb_to_linear(color: Vec4) -> Vec4 {
+pub(super) fn srgb_to_linear(color: Vec4) -> Vec4 {
     let channel = |c: f32| if c < 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
     color.truncate().map(channel).extend(color.w)
 }

@@ -11,7 +11,7 @@ use std::collections::{HashMap, HashSet};
 
 use glam::IVec2;
 use godot::classes::rendering_device::Limit;
-use godot::classes::{Os, ProjectSettings, RenderingServer, Texture2D};
+use godot::classes::{Os, ProjectSettings, Texture2D};
 use godot::prelude::*;
 use throng_core::limits::memory_allows;
 use throng_core::render::atlas::{Crop, FrameGeometry, FrameRecord, PageId, PageLayout};
@@ -21,6 +21,7 @@ use super::frame::{Cutout, maps_of};
 use super::packed_page::PackedPage;
 use super::source::SourceImage;
 use super::source_page::{SourcePage, is_live};
+use crate::support::device::rendering_device;
 
 const MAX_SIDE_SETTING: &str = "throng/rendering/max_atlas_page_size";
 const OPEN_PAGE_SIDE: i32 = 2048;
@@ -41,7 +42,7 @@ fn max_side() -> i32 {
     let default = if os.has_feature("mobile") || os.has_feature("web") { 4096 } else { 16_384 };
     let side = chosen.and_then(|side| side.try_to_relaxed::<i64>().ok()).unwrap_or(default);
     // The Compatibility renderer does not tell its limit.
-    let device = RenderingServer::singleton().get_rendering_device();
+    let device = rendering_device();
     let limit = device.map_or(i64::MAX, |device| device.limit_get(Limit::MAX_TEXTURE_SIZE_2D) as i64);
     1 << side.min(limit).clamp(64, 16_384).ilog2()
 }

@@ -4,6 +4,7 @@
 //! (TAA, FSR2), `multimesh_set_buffer` there alternates between two halves of the buffer, of which 2D reads only the
 //! first.
 
+use crate::support::device::rendering_device;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{Mesh, MultiMesh, RenderingDevice, RenderingServer};
 use godot::prelude::*;
@@ -56,8 +57,7 @@ impl Buffer {
         multimesh.set_custom_aabb(Aabb::new(Vector3::splat(-1e9), Vector3::splat(2e9)));
         let server = RenderingServer::singleton();
         let rid = multimesh.get_rid();
-        let device_buffer =
-            server.get_rendering_device().map(|device| (device, server.multimesh_get_buffer_rd_rid(rid)));
+        let device_buffer = rendering_device().map(|device| (device, server.multimesh_get_buffer_rd_rid(rid)));
         let has_colors = layout.has_colors();
         Self { multimesh, rid, device_buffer, capacity, has_colors, floats: capacity * layout.stride() }
     }

@@ -36,6 +36,11 @@ impl QuadMesh {
         self.mesh.clone().upcast()
     }
 
+    /// What it was last built from.
+    pub fn data(&self) -> Option<MeshData> {
+        self.data
+    }
+
     /// Builds the mesh again if `data` has changed.
     pub fn update(&mut self, data: MeshData) {
         if self.data.replace(data) == Some(data) {

@@ -9,6 +9,7 @@ mod drawable;
 mod heap_trimmer;
 mod host;
 mod items;
+mod joint;
 mod layer_canvas;
 mod lights;
 mod material;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use glam::{Mat2, Vec2};
-use godot::classes::{CanvasItem, Engine, MultiMeshInstance2D, RenderingServer};
+use godot::classes::{CanvasItem, Engine, MultiMeshInstance2D};
 use godot::prelude::*;
 use throng_core::render::{self, DrawSettings, LayerStyle, MAX_SPRITES, Rect, TableSlice};
 use throng_core::{Unit, UnitId, World};
@@ -18,7 +18,7 @@ use super::material_cache::ShaderInputs;
 use super::mesh::MeshData;
 use super::pick::FrameSizes;
 use super::shared_resources::{RenderContext, SharedRenderResources};
-use super::sort_group::SharedSubmission;
+use super::sort_group::{SharedSubmission, SubmitContext};
 use super::space::{Ancestors, z_under};
 use super::submission::{DrawStats, HostState, Submission};
 use super::template_texture::TemplateTexture;
@@ -26,6 +26,7 @@ use super::view::ViewCuller;
 use super::y_sort::SortContext;
 use crate::atlas::FrameAtlas;
 use crate::frames::FramesRegistry;
+use crate::support::device::rendering_device;
 
 /// What a throng gives the renderer each frame.
 pub struct Scene<'a> {
@@ -150,9 +151,9 @@ struct ActiveRenderer {
 
 impl Drop for ActiveRenderer {
     fn drop(&mut self) {
-        let mut shared = self.shared.borrow_mut();
+        let shared = &mut *self.shared.borrow_mut();
         shared.templates.table.free(&mut self.templates);
-        shared.sort_groups.remove(&self.submission);
+        shared.sort_groups.remove(&self.submission, &mut shared.templates.table);
     }
 }
 
@@ -182,13 +183,13 @@ impl ActiveRenderer {
         let shared = &mut *shared.borrow_mut();
         let submission = self.submission.clone();
         self.prepare(scene, shared, &mut submission.borrow_mut());
-        shared.sort_groups.submit_when_ready(
-            &submission,
-            &self.settings.views,
-            scene.world.storage(),
-            &shared.atlas,
-            &mut shared.scene_tracker,
-        );
+        let context = SubmitContext {
+            storage: scene.world.storage(),
+            atlas: &shared.atlas,
+            templates: &mut shared.templates,
+            tracker: &mut shared.scene_tracker,
+        };
+        shared.sort_groups.submit_when_ready(&submission, &self.settings.views, context);
         self.heap_trimmer.update(scene.world.len());
     }
 
@@ -259,7 +260,7 @@ impl ActiveRenderer {
         let viewport = self.host.get_viewport()?;
         settings.snap = viewport.is_snap_2d_transforms_to_pixel_enabled();
         // The Compatibility renderer has no rendering device, and never blends in linear light.
-        settings.linear = viewport.is_using_hdr_2d() && RenderingServer::singleton().get_rendering_device().is_some();
+        settings.linear = viewport.is_using_hdr_2d() && rendering_device().is_some();
         let sort = SortContext::of(self.ancestors.items(), settings.snap);
         settings.sort_axis = sort.map(|sort| sort.axis);
         settings.z = self.ancestors.items().iter().rev().fold(0, z_under);

@@ -46,6 +46,13 @@ pub struct Submission {
 }
 
 impl Submission {
+    /// Draws nothing, as its list is part of a [`super::joint::Joint`].
+    pub fn leave_to_joint(&mut self) {
+        self.items.free_items();
+        self.stats.drawn = self.list.len();
+        self.stats.batches = 0;
+    }
+
     /// `cuts` ascend by key. `storage` is what the list was built from, unless the throng is
     /// y-sorted: then it is not read.
     pub fn submit(&mut self, storage: &Storage, atlas: &FrameAtlas, cuts: &[Cut]) {

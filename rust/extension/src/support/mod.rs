@@ -4,6 +4,7 @@ pub mod ancestors;
 pub mod checks;
 pub mod connection;
 pub mod convert;
+pub mod device;
 pub mod field_value;
 pub mod node_handle;
 pub mod paths;
