@@ -142,7 +142,10 @@ impl SortGroups {
             let drawn = list_drawn(group, context);
             if !drawn.is_empty() {
                 let found = find_neighbors(group, &drawn, &root, neighbors);
-                submit_group(&drawn, &found, Joints { last: &mut last_joints, next: &mut self.joints }, context);
+                // Measuring a sprite runs the script of its texture, which may free a throng.
+                if drawn.iter().all(|throng| throng.node.is_instance_valid()) {
+                    submit_group(&drawn, &found, Joints { last: &mut last_joints, next: &mut self.joints }, context);
+                }
             }
         }
         for joint in last_joints.into_values() {
