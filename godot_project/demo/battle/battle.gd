@@ -1,10 +1,12 @@
 extends Node2D
-## Two armies fight it out. Each soldier gets one order; after that, the script only turns landed blows into damage.
+## Two armies fight it out. Each soldier gets one order, and its scene in kinds/ says what its attack does.
 
 const Figures := preload("../figures.gd")
-const SLIME: PackedScene = preload("res://art/slime.tscn")
-const KING: PackedScene = preload("res://art/king_slime.tscn")
-const ROBOT: PackedScene = preload("res://art/robot.tscn")
+const SLIME: PackedScene = preload("kinds/slime.tscn")
+const KING: PackedScene = preload("kinds/king.tscn")
+const ROBOT: PackedScene = preload("kinds/robot.tscn")
+const SLIME_ARCHER: PackedScene = preload("kinds/slime_archer.tscn")
+const ROBOT_ARCHER: PackedScene = preload("kinds/robot_archer.tscn")
 const FIREBALL: PackedScene = preload("res://art/fireball.tscn")
 const SLIMES: int = 1 << 1
 const ROBOTS: int = 1 << 2
@@ -31,9 +33,10 @@ func muster() -> void:
 	for line: int in range(-3, 4):
 		for rank: int in 4:
 			var place: Vector2 = Vector2(120 + rank * 175 + randf() * 50, line * 215 + randf_range(-25, 25))
-			_march(SLIME, _block(place * Vector2(-1, 1), Vector2i(8, 11), 16.0), ROBOTS)
+			var are_archers: bool = rank == 1
+			_march(SLIME_ARCHER if are_archers else SLIME, _block(place * Vector2(-1, 1), Vector2i(8, 11), 16.0), ROBOTS)
 			_march(KING, [place * Vector2(-1, 1) + Vector2(75, 0)], ROBOTS)
-			_march(ROBOT, _block(place, Vector2i(8, 11), 17.0), SLIMES)
+			_march(ROBOT_ARCHER if are_archers else ROBOT, _block(place, Vector2i(8, 11), 17.0), SLIMES)
 	_count()
 
 
@@ -41,7 +44,9 @@ func blast(point: Vector2) -> void:
 	var fire: int = throng.spawn(FIREBALL, point)
 	throng.set_unit_scale(fire, Vector2(5, 5))
 	throng.set_unit_health(fire, 0.0)
-	_strike(point, 60.0, SLIMES | ROBOTS, 6.0)
+	var victims: PackedInt64Array = throng.query_circle(point, 60.0, SLIMES | ROBOTS)
+	throng.push_many(victims, point, 20.0)
+	throng.damage_many(victims, 6.0)
 
 
 func _block(middle: Vector2, size: Vector2i, gap: float) -> PackedVector2Array:
@@ -59,13 +64,6 @@ func _march(kind: PackedScene, spots: PackedVector2Array, enemies: int) -> void:
 	throng.engage_many(ids, enemies, SIGHT)
 
 
-func _strike(point: Vector2, radius: float, teams: int, damage: float) -> void:
-	var victims: PackedInt64Array = throng.query_circle(point, radius, teams)
-	throng.push_many(victims, point, radius / 3.0)
-	throng.flash_many(victims)
-	throng.damage_many(victims, damage)
-
-
 func _count() -> void:
 	slimes_left = throng.query_rect(FIELD, SLIMES).size()
 	robots_left = throng.query_rect(FIELD, ROBOTS).size()
@@ -75,12 +73,8 @@ func _count() -> void:
 	%Banner.text = "The robots win" if slimes_left == 0 else "The slimes win" if robots_left == 0 else ""
 
 
-func _on_frame_events_reached(attackers: PackedInt64Array, _event: StringName) -> void:
-	var targets: PackedInt64Array = throng.get_unit_target_many(attackers)
+func _on_units_hit(_sources: PackedInt64Array, targets: PackedInt64Array, _amounts: PackedFloat32Array) -> void:
 	throng.flash_many(targets, 0.05)
-	throng.damage_many(targets, 0.5)
-	for spot: Vector2 in throng.get_unit_position_many(throng.filter_units(attackers, KING)):
-		_strike(spot, 24.0, ROBOTS, 0.5)
 
 
 ## Those who arrive and find nobody go looking.

@@ -1,5 +1,5 @@
 extends AnimatorController
-## The wizard. Under the throng she is a unit too, so enemies crowd round her and `damage_many` reaches her.
+## The wizard. Under the throng she is a unit too, so enemies crowd round her and their hits reach her.
 
 const Teams := preload("teams.gd")
 const FULL_HEALTH: float = 100.0

@@ -1,15 +1,15 @@
 extends Node2D
-## A survivors-like: outlast the waves, and collect gems to grow stronger.
+## A survivors-like: outlast the waves, and collect gems to grow stronger. The scenes in kinds/ say who hurts whom.
 
 const Figures := preload("../figures.gd")
 const Player := preload("player.gd")
 const Teams := preload("teams.gd")
 const Weapon := preload("weapon.gd")
-const SLIME: PackedScene = preload("res://art/slime.tscn")
-const ROBOT: PackedScene = preload("res://art/robot.tscn")
-const KING: PackedScene = preload("res://art/king_slime.tscn")
-const GEM: PackedScene = preload("res://art/gem.tscn")
-const HEART: PackedScene = preload("res://art/heart.tscn")
+const SLIME: PackedScene = preload("kinds/slime.tscn")
+const GUNNER: PackedScene = preload("kinds/gunner.tscn")
+const KING: PackedScene = preload("kinds/king.tscn")
+const GEM: PackedScene = preload("kinds/gem.tscn")
+const HEART: PackedScene = preload("kinds/heart.tscn")
 const SAVE_PATH: String = "user://survivors.save"
 const WAVE_SECONDS: float = 7.0
 const STRESS_COUNT: int = 20_000
@@ -33,12 +33,10 @@ func _process(delta: float) -> void:
 		time += delta
 		if time >= wave * WAVE_SECONDS:
 			_send_wave()
-		_collect()
+		throng.chase_many(throng.query_circle(player.position, 60.0, Teams.PICKUPS), player)
 	var level: float = pow(gems / 4.0, 0.4) + 1.0
 	for weapon: Weapon in _weapons:
-		weapon.level = int(level)
-		weapon.visible = alive
-		weapon.set_process(alive)
+		weapon.level = int(level) if alive else 0
 	%Level.text = "Level %d" % level
 	%Progress.ratio = fmod(level, 1.0)
 	%Score.text = "%d:%02d  ·  %s defeated" % [time / 60.0, int(time) % 60, Figures.with_commas(kills)]
@@ -97,7 +95,7 @@ func _set_progress(
 func _send_wave() -> void:
 	wave += 1
 	_surround(SLIME, 50 + 8 * wave * wave, 200.0)
-	_surround(ROBOT, 3 * wave * (wave - 1), 60.0)
+	_surround(GUNNER, 3 * wave * (wave - 1), 60.0)
 	_surround(KING, wave - 2, 20.0)
 	_announce("Wave %d" % wave)
 
@@ -116,14 +114,6 @@ func _surround(kind: PackedScene, count: int, depth: float) -> void:
 		throng.chase_many(ids, player)
 
 
-func _collect() -> void:
-	throng.chase_many(throng.query_circle(player.position, 60.0, Teams.PICKUPS), player)
-	var touched: PackedInt64Array = throng.query_circle(player.position, 10.0, Teams.PICKUPS)
-	gems += throng.filter_units(touched, GEM).size()
-	player.health = minf(player.health + 30.0 * throng.filter_units(touched, HEART).size(), Player.FULL_HEALTH)
-	throng.despawn_many(touched)
-
-
 func _announce(words: String, seconds: float = 1.2) -> void:
 	if _fade:
 		_fade.kill()
@@ -133,16 +123,21 @@ func _announce(words: String, seconds: float = 1.2) -> void:
 	_fade.tween_property(%Banner, ^"modulate:a", 0.0, 0.5).set_delay(seconds)
 
 
-func _on_weapon_killed(ids: PackedInt64Array) -> void:
-	kills += ids.size()
-	throng.spawn_many(GEM, throng.get_unit_position_many(ids))
-	throng.spawn_many(HEART, throng.get_unit_position_many(throng.filter_units(ids, KING)))
+func _on_units_hit(sources: PackedInt64Array, targets: PackedInt64Array, _amounts: PackedFloat32Array) -> void:
+	gems += throng.filter_units(sources, GEM).size()
+	throng.flash_many(throng.filter_units(targets, null, Teams.ENEMIES))
+	if stress:
+		player.health = Player.FULL_HEALTH
+	elif targets.count(player.get_unit()) > throng.filter_units(sources, null, Teams.PICKUPS).size():
+		throng.flash(player.get_unit())
 
 
-func _on_frame_events_reached(attackers: PackedInt64Array, _event: StringName) -> void:
-	var targets: PackedInt64Array = throng.get_unit_target_many(attackers)
-	if stress or player.get_unit() not in targets:
+func _on_states_entered(ids: PackedInt64Array, state: StringName) -> void:
+	if state != &"death":
 		return
-	throng.flash(player.get_unit())
-	if throng.damage_many(targets, 3.0):
+	var defeated: PackedInt64Array = throng.filter_units(ids, null, Teams.ENEMIES)
+	kills += defeated.size()
+	throng.spawn_many(GEM, throng.get_unit_position_many(defeated))
+	throng.spawn_many(HEART, throng.get_unit_position_many(throng.filter_units(defeated, KING)))
+	if player.health <= 0.0 and player.get_unit() in ids:
 		_announce("Overrun in wave %d\nR starts again" % wave, 60.0)

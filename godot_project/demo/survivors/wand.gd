@@ -1,7 +1,8 @@
 extends "weapon.gd"
-## Throws a fan of fireballs at the nearest enemy. They are baked units, whose death clip is their explosion.
+## Throws a fan of fireballs at the nearest enemy. Their contact profile has them home in, pierce and explode.
 
-const FIREBALL: PackedScene = preload("res://art/fireball.tscn")
+const Teams := preload("teams.gd")
+const FIREBALL: PackedScene = preload("kinds/fireball.tscn")
 const REACH: float = 220.0
 const SPEED: float = 210.0
 
@@ -9,22 +10,17 @@ var _wait: float
 
 
 func _process(delta: float) -> void:
-	for ball: int in throng.query_circle(global_position, REACH * 3.0, Teams.FIREBALLS):
-		var spot: Vector2 = throng.get_unit_position(ball)
-		if throng.query_nearest(spot, 10.0, Teams.ENEMIES):
-			throng.set_unit_health(ball, 0.0)
-			strike(spot, 14.0, 3.0 + level / 2.0, 4.0)
 	_wait -= delta
 	var target: int = throng.query_nearest(global_position, REACH, Teams.ENEMIES) if _wait <= 0.0 else 0
-	if target:
+	if target and level > 0:
 		_wait = 0.6 + 1.0 / (level + 1)
 		_throw(global_position.angle_to_point(throng.get_unit_position(target)))
 
 
 func _throw(aim: float) -> void:
 	var count: int = mini(level, 9)
+	var fan: PackedVector2Array = []
 	for index: int in count:
-		var angle: float = aim + (index - (count - 1) / 2.0) * 0.22
-		var ball: int = throng.spawn(FIREBALL, global_position + Vector2.from_angle(angle) * 8.0)
-		throng.set_unit_velocity(ball, Vector2.from_angle(angle) * SPEED)
-		throng.set_unit_rotation(ball, angle)
+		fan.append(Vector2.from_angle(aim + (index - (count - 1) / 2.0) * 0.4) * SPEED)
+	var spots: PackedVector2Array = Transform2D(0.0, Vector2.ONE * 8.0 / SPEED, 0.0, global_position) * fan
+	throng.set_unit_contact_damage_many(throng.fire_many(FIREBALL, spots, fan), 3.0 + level / 2.0)

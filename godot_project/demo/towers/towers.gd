@@ -13,6 +13,7 @@ const EXIT: Vector2 = Vector2(272, 0)
 const KEPT_CLEAR: float = 36.0
 const CREEP_RADIUS: float = 5.0
 const CREEPS_PER_WAVE: int = 4
+const TOWER_SIGHT: float = 80.0
 
 ## It builds by itself until the first click.
 var autopilot: bool = true
@@ -73,6 +74,7 @@ func build_wall(cell: Vector2i) -> bool:
 func add_tower(cell: Vector2i) -> void:
 	if is_built_on(cell) and cell not in _towers:
 		_towers[cell] = throng.spawn(TOWER, walls.map_to_local(cell) + Vector2(0, 1))
+		throng.engage_many([_towers[cell]], CREEPS, TOWER_SIGHT)
 
 
 func demolish(cell: Vector2i) -> void:

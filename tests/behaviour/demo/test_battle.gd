@@ -25,6 +25,18 @@ func test_it_plays_itself_for_a_minute():
 	eq(Vector2i(battle.slimes_left, battle.robots_left), mustered)
 
 
+func test_archers_shoot():
+	var shots = [0]
+	var bolt = load("res://art/bolt.tscn")
+	var count = func(ids, _targets, _amounts): shots[0] += battle.throng.filter_units(ids, bolt).size()
+	battle.throng.units_hit.connect(count)
+	battle.throng.clear()
+	battle._march(battle.SLIME_ARCHER, [Vector2(-40, 0)], battle.ROBOTS)
+	battle._march(battle.ROBOT_ARCHER, [Vector2(40, 0)], battle.SLIMES)
+	await frames(90)
+	eq(shots[0], 2)
+
+
 func test_a_fireball_kills_those_under_it():
 	var before = battle.robots_left
 	var under = battle.throng.query_circle(Vector2(280, 0), 60.0, battle.ROBOTS).size()

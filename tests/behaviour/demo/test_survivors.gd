@@ -54,6 +54,18 @@ func test_every_enemy_finds_its_way_through_the_ruins():
 		eq(ruins.get_cell_source_id(ruins.local_to_map(spot)), -1)
 
 
+func test_gunners_shoot_from_afar_and_the_blades_chill():
+	game.player.autopilot = false
+	game.set_process(false)
+	game.get_node("%Wand").free()
+	var gunner = throng.spawn(Survivors.GUNNER, Vector2(0, 70))
+	var king = throng.spawn(Survivors.KING, Vector2(32, 0))
+	throng.chase_many([gunner], game.player)
+	await frames(90)
+	eq([game.player.health, throng.get_unit_position(gunner)], [99.0, Vector2(0, 70)])
+	eq(throng.get_unit_speed_factor(king), 0.5)
+
+
 func test_each_weapon_kills_by_itself():
 	for idle in ["%Wand", "%Blades"]:
 		game.free()

@@ -26,9 +26,9 @@ func test_it_plays_itself_with_no_creep_stuck_or_in_a_wall():
 	check(game.walls.get_used_cells().size() > 150, "it has built its maze")
 	check(creeps().size() > 20)
 	game.get_node("%Waves").stop()
-	await frames(35 * 60)
+	await frames(50 * 60)
 	eq([creeps().size(), in_walls], [0, 0])
-	check(game.escaped > 0)
+	check(game.escaped > 0 and game.escaped < game.sent - 10, "the towers shot some: %d of %d" % [game.escaped, game.sent])
 
 
 func test_the_player_walls_the_way_while_they_walk_but_cannot_close_it():

@@ -87,6 +87,11 @@ func _run(snippet):
 		"ActiveAnimation": hero.get_child(0),
 		"CharacterBody2D": body,
 		TYPE_VECTOR2: Vector2.ONE,
+		TYPE_RECT2: Rect2(50, 50, 20, 20),
+		TYPE_FLOAT: 0.1,
+		TYPE_COLOR: Color.WHITE,
+		TYPE_DICTIONARY: {},
+		TYPE_PACKED_FLOAT32_ARRAY: PackedFloat32Array([1.0, 1.0]),
 		TYPE_STRING_NAME: &"hit",
 		TYPE_PACKED_VECTOR2_ARRAY: PackedVector2Array([Vector2.ONE]),
 		TYPE_PACKED_INT64_ARRAY: throng.spawn_many(load(SLIME), [Vector2.ZERO, Vector2.ONE]),
@@ -94,6 +99,9 @@ func _run(snippet):
 	for method in script.get_script_method_list():
 		if method.name != "_ready" and not method.name.begins_with("@"):
 			var arguments = method.args.map(func(argument): return values.get(argument.class_name, values.get(argument.type)))
-			level.callv(method.name, arguments)
+			if ClassDB.is_parent_class(method["return"].class_name, "Node"):
+				level.add_child(level.callv(method.name, arguments))
+			else:
+				level.callv(method.name, arguments)
 	await frames(60)
 	level.free()

@@ -111,6 +111,31 @@ func test_it_points_along_its_velocity_and_is_not_mirrored():
 	eq(throng.get_unit_flip_h(shot), false)
 
 
+func test_a_victim_is_knocked_away():
+	var enemy = foe(Vector2(50, 0))
+	fire(shot_kind({"knockback": 300.0, "max_hits": 1}), Vector2.ZERO, Vector2(6000, 0))
+	run(40)
+	var spot = throng.get_unit_position(enemy)
+	check(spot.x > 60.0 and spot.x < 130.0 and spot.y == 0.0, str(spot))
+
+
+func test_it_slides_dies_or_bounces_at_a_wall_and_hits_no_one_behind_it():
+	for pathfinding in [false, true]:
+		throng.clear()
+		throng.pathfinding_enabled = pathfinding
+		throng.set_obstacles([1], 1, Vector2(20, 2000), Vector2(100, -1000))
+		var hidden = foe(Vector2(135, 0), {"radius": 14.0})
+		var ways = [ThrongContact.WALL_SLIDE, ThrongContact.WALL_DIE, ThrongContact.WALL_BOUNCE]
+		var shots = ways.map(func(way): return fire(shot_kind({"on_wall": way}), Vector2.ZERO, Vector2(900, 90)))
+		run(20)
+		var spots = throng.get_unit_position_many(shots)
+		eq(throng.get_unit_health_many(shots + [hidden]), [1.0, 0.0, 1.0, 100.0])
+		near(spots[0], Vector2(99, 30), 1.5)
+		near(spots[1], Vector2(99, 10), 1.5)
+		check(spots[2].x < -80.0, str(spots[2]))
+		near(throng.get_unit_velocity(shots[2]), Vector2(-900, 90), 0.01)
+
+
 func test_fire_many_wants_a_velocity_for_each_position():
 	var ids = throng.fire_many(kind, [Vector2.ZERO, Vector2.ONE], [Vector2.UP, Vector2.LEFT])
 	eq(throng.get_unit_velocity_many(ids), [Vector2.UP, Vector2.LEFT])

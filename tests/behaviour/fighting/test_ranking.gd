@@ -18,6 +18,13 @@ func test_query_best_ranks_by_health_distance_or_data():
 	eq(throng.query_best(Vector2.ZERO, 50.0, &"health", FOES, -1), [])
 
 
+func test_query_best_finds_who_is_farthest_along_a_lane():
+	var ids = [foe(Vector2.ZERO), foe(Vector2.ZERO, {"move_speed": 200.0})]
+	throng.follow_path_many(ids, [Vector2.ZERO, Vector2(500, 0)])
+	run(10)
+	eq(throng.query_best(Vector2.ZERO, 99.0, &"progress"), [ids[1]])
+
+
 func test_query_outside_gives_all_that_query_circle_does_not():
 	var ids = throng.spawn_many(kind, scatter(300, Rect2(-200, -200, 400, 400)))
 	throng.damage_many(ids.slice(0, 10), 1.0)

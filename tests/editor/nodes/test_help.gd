@@ -12,13 +12,13 @@ func help_of(type):
 
 
 func test_every_class_and_member_has_help_with_sound_markup():
-	for script in ["state", "event"]:
-		EditorInterface.get_script_editor().update_docs_from_script(load("res://addons/throng/animator_%s.gd" % script))
+	for script in ["animator_state", "animator_event", "throng_attack", "throng_contact", "throng_effect"]:
+		EditorInterface.get_script_editor().update_docs_from_script(load("res://addons/throng/%s.gd" % script))
 	var broken = RegEx.create_from_string(
 		r"\[/?(br|code|b|i|url|member|method|signal|param)\b|\[[A-Z]\w+\]|`|\*\*|&\w+;"
 	)
 	var typed_array = RegEx.create_from_string(r"Array\[\w+\]")
-	for type in CLASSES + ["AnimatorState", "AnimatorEvent"]:
+	for type in CLASSES + ["AnimatorState", "AnimatorEvent", "ThrongAttack", "ThrongContact", "ThrongEffect"]:
 		var text = await help_of(type)
 		check(type in text and text.length() > 400, text)
 		var lines = text.split("\n", false)

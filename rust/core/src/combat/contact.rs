@@ -10,11 +10,13 @@ use glam::Vec2;
 use super::effects::{self, after_step, time_left};
 use super::victims::{MovingCircle, Victims};
 use super::{Hits, homing};
+use crate::base::hash::any_direction;
 use crate::base::id::UnitId;
 use crate::base::threads;
 use crate::base::time::{Ticks, seconds};
 use crate::kind::ContactSpec;
 use crate::spatial::QueryIndex;
+use crate::steering::impulse;
 use crate::storage::flags::unit;
 use crate::storage::list::{Effect, RecentHit};
 use crate::storage::{Chunk, Rows, Storage, Unit};
@@ -158,7 +160,7 @@ impl Contacts {
             let effect = spec.effect.as_ref().map(Effect::from);
             for touches in job.touches.chunk_by(|a, b| a.row == b.row) {
                 let source = storage.chunk(job.chunk).rows.ids[touches[0].row];
-                hit_victims(storage, source, effect.as_ref(), touches, hits);
+                hit_victims(storage, source, spec, effect.as_ref(), touches, hits);
                 remember(storage, source, spec, touches);
                 count_hits(storage, source, spec, touches, hits);
             }
@@ -217,7 +219,14 @@ impl Job {
     }
 }
 
-fn hit_victims(storage: &mut Storage, source: UnitId, effect: Option<&Effect>, touches: &[Touch], hits: &mut Hits) {
+fn hit_victims(
+    storage: &mut Storage,
+    source: UnitId,
+    spec: &ContactSpec,
+    effect: Option<&Effect>,
+    touches: &[Touch],
+    hits: &mut Hits,
+) {
     let Some(unit) = storage.unit(source) else { return };
     let damage = unit.contact_damage();
     let carried = unit.rows.lists.carried_effects.get(unit.row).first().cloned();
@@ -226,6 +235,10 @@ fn hit_victims(storage: &mut Storage, source: UnitId, effect: Option<&Effect>, t
         let Some(mut victim) = storage.unit_mut(touch.victim) else { continue };
         for effect in effect.into_iter().chain(&carried) {
             effects::apply(&mut victim, effect);
+        }
+        if spec.knockback != 0.0 && !touch.victim.is_node() {
+            let away = touch.offset.try_normalize().unwrap_or_else(|| any_direction(touch.victim.0 as u64));
+            impulse::add(&mut victim, away * spec.knockback);
         }
     }
 }

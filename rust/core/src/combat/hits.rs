@@ -38,8 +38,10 @@ impl Hits {
         for chunk in storage.ordered_chunks().filter(|chunk| chunk.kind.fights()) {
             for event in &chunk.rows.events {
                 let id = chunk.rows.ids[usize::from(event.row)];
-                if event.what == What::SwingLanded {
-                    self.scratch.push(id);
+                match event.what {
+                    What::SwingLanded => self.scratch.push(id),
+                    What::HitWall => self.spent.push(id),
+                    _ => {}
                 }
             }
         }

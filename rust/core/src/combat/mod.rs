@@ -7,6 +7,7 @@ pub(crate) mod attack;
 pub(crate) mod contact;
 pub(crate) mod damage;
 pub(crate) mod effects;
+mod far_search;
 mod hits;
 pub(crate) mod homing;
 pub(crate) mod projectiles;
@@ -14,7 +15,9 @@ mod sight;
 pub(crate) mod swing;
 pub(crate) mod targeting;
 mod victims;
+pub(crate) mod walls;
 
 pub(crate) use contact::Contacts;
+pub(crate) use far_search::FarSearch;
 pub(crate) use hits::Hits;
 pub(crate) use projectiles::Projectiles;

@@ -109,7 +109,12 @@ fn choose_enemy(unit: &mut UnitMut, index: &QueryIndex, sight: Option<Sight>, mi
     if let Some(last) = last {
         nearest.offer(last);
     }
-    index.find_nearest(&mut nearest);
+    // A batch knows nothing of walls.
+    if sight.is_some() {
+        index.find_nearest(&mut nearest)
+    } else {
+        index.find_nearest_to(unit.read().id(), &mut nearest)
+    }
     let found = sight.as_ref().map_or(nearest.found, Sight::nearest);
     if mid_swing {
         // The next target gets a whole swing of its own.

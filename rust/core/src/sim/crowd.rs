@@ -1,7 +1,7 @@
 //! What a world keeps beside its rows once it uses queries, commands, separation, walls or combat.
 
 use crate::base::time::Ticks;
-use crate::combat::{Contacts, Hits, Projectiles};
+use crate::combat::{Contacts, FarSearch, Hits, Projectiles};
 use crate::nav::{Obstacles, Pathfinder, Terrain};
 use crate::spatial::QueryIndex;
 use crate::steering::separation::Separation;
@@ -14,6 +14,7 @@ pub(super) struct Crowd {
     /// How hard overlapping units separate, from 0 to 1.
     pub separation_strength: f32,
     pub separation: Separation,
+    pub far_search: FarSearch,
     pub contacts: Contacts,
     pub hits: Hits,
     pub projectiles: Projectiles,
@@ -43,6 +44,7 @@ impl Crowd {
     pub fn shrink(&mut self) {
         self.index = QueryIndex::default();
         self.separation = Separation::default();
+        self.far_search = FarSearch::default();
         self.contacts = Contacts::default();
         self.hits = Hits::default();
         self.projectiles = Projectiles::default();

@@ -13,8 +13,9 @@ use crate::animation::{advance, state, timers, turning};
 use crate::base::simd::BLOCK;
 use crate::base::threads;
 use crate::base::time::{Ticks, seconds, ticks};
-use crate::combat::{attack, contact, effects, swing, targeting};
+use crate::combat::{attack, contact, effects, swing, targeting, walls};
 use crate::events::{Listening, Report};
+use crate::kind::OnWall;
 use crate::steering::separation::Forces;
 use crate::steering::{
     Goals, Surroundings, arrival, commands, desired_velocity, impulse, integration, jams, leash, places, planning,
@@ -83,6 +84,7 @@ fn look_across_chunks(storage: &Storage, crowd: &mut Crowd, time: Ticks, max_thr
     }
     if storage.ordered_chunks().any(|chunk| chunk.rows.steered && targeting::any_engaged(&chunk.rows)) {
         crowd.index.prepare_for_many_queries(storage);
+        crowd.far_search.run(storage, &mut crowd.index);
     }
     if separates(crowd, time) && storage.baked_len() > 0 {
         let threads = threads::choose(max_threads, storage.len() * CROWD_COST);
@@ -156,6 +158,7 @@ fn steer(index: usize, chunk: &mut Chunk, crowd: &Crowd, time: Ticks, any_asks: 
     };
     // The stages set the flag again if any row still has a command, engages or is knocked back.
     let steered = std::mem::take(&mut chunk.rows.steered);
+    let on_wall = chunk.kind.contact().map_or(OnWall::Slide, |contact| contact.on_wall);
     let mut goals = Goals::EMPTY;
     let mut forces = Forces::NONE;
     let mut ends = [Vec2::ZERO; BLOCK];
@@ -191,7 +194,10 @@ fn steer(index: usize, chunk: &mut Chunk, crowd: &Crowd, time: Ticks, any_asks: 
             places::ease_back(rows, &goals, seconds, &mut ends);
         }
         if let Some(terrain) = around.terrain {
-            integration::collide(rows, &goals, terrain, seconds, &mut ends);
+            match on_wall {
+                OnWall::Slide => integration::collide(rows, &goals, terrain, seconds, &mut ends),
+                OnWall::Die | OnWall::Bounce => walls::collide(rows, on_wall, &goals, terrain, &mut ends),
+            }
         }
         if around.separation.is_some() {
             places::track(rows, &goals, &ends);

@@ -3,7 +3,8 @@
 //! The first few queries after a step scan the rows. More than that build the BVH. A unit that changes after that is
 //! erased from it and appended to overflow leaves, until scanning those has cost as much as a rebuild.
 
-use super::bvh::{Bvh, Circle, LEAF, Leaf, Nearest, PROJECTILE, Search};
+use super::batch_nearest::{BatchNearest, Seeker};
+use super::bvh::{Bvh, Circle, LEAF, Leaf, Nearest, PROJECTILE, Search, among};
 use super::hilbert::Sorter;
 use super::shape::Shape;
 use crate::base::id::UnitId;
@@ -32,6 +33,7 @@ pub(crate) struct QueryIndex {
     queries: [usize; 2],
     circles: Vec<Circle>,
     sorter: Sorter,
+    batch: BatchNearest,
 }
 
 /// A row as queries see it. They do not see the dead, nor a radius of 0.
@@ -160,6 +162,31 @@ impl QueryIndex {
     pub fn find(&self, search: &mut Search<impl Shape>) {
         self.bvh.find(search);
         self.bvh.leaves[self.first_overflow_leaf..].iter().for_each(|leaf| leaf.find(search));
+    }
+
+    /// Works out the nearest target of many units at once, for [`Self::find_nearest_to`]. Each group is the seekers of
+    /// one mask of teams. The answers last until the next call, so it belongs just before they are asked for.
+    pub fn search_in_batches<'a>(&mut self, groups: impl Iterator<Item = (u32, &'a mut [Seeker])>) {
+        self.batch.clear();
+        for (teams, seekers) in groups {
+            let circles = self.bvh.leaves.iter().flat_map(|leaf| (0..LEAF).map(|at| leaf.get(at)));
+            let is_wanted =
+                |circle: &Circle| circle.id != UnitId::NONE && circle.is_target() && among(teams, circle.team);
+            self.batch.search(seekers, circles.filter(is_wanted));
+        }
+    }
+
+    /// As [`Self::find_nearest`] from where a baked unit is, and at once if a batch has the answer.
+    #[inline]
+    pub fn find_nearest_to(&self, seeker: UnitId, nearest: &mut Nearest) {
+        if let Some(circle) = self.batch.get(seeker) {
+            nearest.offer(circle);
+            // Only a search that refused the circle has farther ones to look at.
+            if nearest.best <= (nearest.point.distance_squared(circle.centre), circle.id) {
+                return;
+            }
+        }
+        self.find_nearest(nearest);
     }
 
     pub fn find_nearest(&self, nearest: &mut Nearest) {

@@ -2,6 +2,7 @@
 //!
 //! Both are built from slices. Only [`QueryIndex`], which keeps a BVH in step with the rows, reads the storage.
 
+mod batch_nearest;
 pub(crate) mod bvh;
 pub(crate) mod hash_grid;
 mod hilbert;
@@ -10,6 +11,7 @@ mod query;
 pub(crate) mod rank;
 pub(crate) mod shape;
 
+pub(crate) use batch_nearest::Seeker;
 pub(crate) use bvh::Circle;
 pub(crate) use index::QueryIndex;
 pub use rank::{RankBy, Ranking};

@@ -13,6 +13,7 @@ use crate::storage::{Storage, Unit};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RankBy<'a> {
     Health,
+    Progress,
     /// From the query's centre to the unit's.
     Distance,
     /// The game's own number with this key.
@@ -41,6 +42,7 @@ impl QueryIndex {
         self.query(storage, &Rounded::circle(centre, radius), teams, found);
         match ranking.by {
             RankBy::Health => keep_best(storage, ranking, found, Unit::health),
+            RankBy::Progress => keep_best(storage, ranking, found, Unit::progress),
             RankBy::Distance => keep_best(storage, ranking, found, |unit| unit.position().distance_squared(centre)),
             RankBy::Data(key) => keep_best(storage, ranking, found, |unit| unit.data(key)),
         }

@@ -20,6 +20,8 @@ pub(crate) enum What {
     DestinationUnreachable,
     /// Its attack has reached the moment at which it lands.
     SwingLanded,
+    /// It has met a wall, at which it dies.
+    HitWall,
     /// Its lifetime or its corpse's time ran out.
     Expired,
 }

@@ -3,6 +3,7 @@
 mod changed_art;
 mod corpses;
 mod damaged_snapshots;
+mod fighting;
 mod memory;
 mod play;
 mod queries;

@@ -6,12 +6,18 @@ use fastrand::Rng;
 use glam::{Vec2, Vec4};
 use throng_core::*;
 
+use crate::fighting::fighter;
 use crate::support::*;
+
+fn burn(seconds: f32) -> EffectSpec {
+    let tint = Vec4::splat(0.5);
+    EffectSpec { seconds: seconds.into(), speed_factor: 0.5, damage_per_second: 1.0, tint, ..EffectSpec::named("burn") }
+}
 
 #[derive(Clone)]
 pub struct Game {
     rng: Rng,
-    pub kinds: [Prefab; 3],
+    pub kinds: [Prefab; 5],
     /// The most units spawned at once.
     wave: usize,
     pub max_threads: usize,
@@ -19,7 +25,23 @@ pub struct Game {
 
 impl Game {
     pub fn new(seed: u64, wave: usize) -> Self {
-        Self { rng: Rng::with_seed(seed), kinds: kinds(), wave, max_threads: 1 }
+        let [plain, layered, coin] = kinds();
+        let attack =
+            AttackSpec { cooldown: 0.1, projectile: Some(4), effect: Some(burn(0.3)), ..AttackSpec::default() };
+        let spikes = ContactSpec { teams: 0b10, damage: 0.1, interval: 0.2, ..ContactSpec::default() };
+        let missile = ContactSpec {
+            teams: 0b101,
+            knockback: 50.0,
+            max_hits: 3,
+            on_wall: [OnWall::Bounce, OnWall::Die][seed as usize % 2],
+            turn_rate: 3.0,
+            rotate_to_velocity: true,
+            ..spikes.clone()
+        };
+        let mut archer = fighter(3, Some(attack), Some(spikes));
+        archer.unit.set_attack_range(40.0);
+        let kinds = [plain, layered, coin, archer, fighter(4, None, Some(missile))];
+        Self { rng: Rng::with_seed(seed), kinds, wave, max_threads: 1 }
     }
 
     fn reach(&self) -> f32 {
@@ -38,7 +60,7 @@ impl Game {
     }
 
     pub fn populate(&mut self, world: &mut World) {
-        for kind in 0..3 {
+        for kind in 0..4 {
             let spots = scatter(&mut self.rng.clone(), self.wave, self.reach());
             spawn(world, &self.kinds[kind], &spots);
             (0..8).for_each(|_| self.act(world));
@@ -69,8 +91,11 @@ impl Game {
                 unit.set_rotation(amount);
                 unit.set_scale(at);
                 unit.set_tag(i64::MIN);
+                unit.set_data(&"xp".into(), amount);
+                unit.set_contact_damage(amount);
                 unit.set_visible(amount > 0.5);
             }),
+            10 if amount < 0.3 => world.apply_effect(&ids, &burn(amount)),
             10 => each(&|unit| unit.set_speed_scale(amount * 4.0 - 1.0)),
             11 => each(&|unit| if amount > 0.5 { unit.set_flip_h(true) } else { unit.play("hurt") }),
             12 => world.damage(ids.iter().map(|&id| (id, amount)), &mut Vec::new()),
@@ -82,7 +107,7 @@ impl Game {
                 .iter()
                 .for_each(|&id| world.engage(id, 1 << (id.0 % 2), [50.0, f32::INFINITY][id.0 as usize % 3 % 2])),
             19 => ids.iter().filter(|_| rng.f32() < amount).for_each(|&id| world.despawn(id)),
-            _ => drop(spawn(world, &self.kinds[rng.usize(..3)], &scatter(rng, self.wave / 3, reach))),
+            _ => drop(spawn(world, &self.kinds[rng.usize(..5)], &scatter(rng, self.wave / 3, reach))),
         }
     }
 
@@ -94,6 +119,7 @@ impl Game {
             if key == 3 { ChaseTarget::Gone } else { ChaseTarget::At { position, unit: UnitId::NONE } }
         });
         world.step(&Step { max_threads: self.max_threads, ..Step::of(seconds) }, report);
+        world.fire_projectiles(|key| self.kinds.get(key as usize)).unwrap();
         self.act(world);
     }
 
@@ -103,7 +129,7 @@ impl Game {
         let turn = |_| {
             self.begin_turn(world, &mut report);
             world.end_step();
-            let mut seen = format!("{:?}", report.batches());
+            let mut seen = format!("{:?}", (report.batches(), &report.hits));
             // Read apart from the snapshot, which would not show what it fails to carry.
             for unit in world.units().step_by(1 + self.wave / 100) {
                 let heads = (unit.layer_record(0), unit.layer_record(1));

@@ -34,7 +34,7 @@ fn choose_ids(rng: &mut Rng, world: &World, earlier: &[UnitId]) -> Vec<UnitId> {
 fn play(seed: u64, wave: usize, in_bulk: bool) -> Vec<(Vec<SignalBatch>, Vec<u8>)> {
     let mut rng = Rng::with_seed(seed);
     let mut game = Game::new(seed, wave);
-    game.kinds = turning_kinds();
+    game.kinds[..3].clone_from_slice(&turning_kinds());
     let mut world = World::default();
     game.populate(&mut world);
     let mut report = Report::default();

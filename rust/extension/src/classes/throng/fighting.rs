@@ -18,7 +18,8 @@ use crate::support::convert::{ToCore, unit_ids};
 const MAX_DENSITY_SIDE: i32 = 16_384;
 
 /// What `query_best` understands by a name. Any other name is a data key.
-const RANKS: [(&str, RankBy); 2] = [("health", RankBy::Health), ("distance", RankBy::Distance)];
+const RANKS: [(&str, RankBy); 3] =
+    [("health", RankBy::Health), ("progress", RankBy::Progress), ("distance", RankBy::Distance)];
 
 impl Throng2D {
     fn set_data(&self, ids: &[UnitId], key: &StringName, values: Checked<Values<f32>>) -> Checked {
