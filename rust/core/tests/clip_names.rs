@@ -118,6 +118,14 @@ fn directions_are_found_in_any_place_and_spelling() {
 }
 
 #[test]
+fn front_is_the_side_where_there_is_a_down_too() {
+    let archer = kind("Run Up|Run Diagonal Up|Run Front|Run Diagonal Down|Run Down");
+    let expected = "Run Front|Run Diagonal Down|Run Down|~Run Diagonal Down|~Run Front|~Run Diagonal Up|Run Up|\
+                    Run Diagonal Up";
+    assert_eq!(directions(&archer, 1), expected);
+}
+
+#[test]
 fn of_sixteen_angles_the_nearest_eight_are_taken() {
     let clips: Vec<String> = (0..16).map(|step| format!("run_{}", step * 45 / 2)).collect();
     assert_eq!(directions(&kind(&clips.join("|")), 1), "run_0|run_45|run_90|run_135|run_180|run_225|run_270|run_315");

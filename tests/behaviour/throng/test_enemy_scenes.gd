@@ -114,6 +114,17 @@ func test_one_warning_lists_all_that_is_not_carried():
 	eq(throng.get_stats().drawn, 2)
 
 
+func test_a_scene_whose_script_sets_its_art_is_refused():
+	expect_error("none of its sprites has a texture")
+	eq(spawn(Sprite2D.new()), 0)
+
+
+func test_an_active_animation_below_a_control_is_still_the_unit():
+	var root = Node2D.new()
+	Shapes.add(root, Control.new(), "Panel").add_child(Kit.picture(Kit.FOUR, {"autoplay": "move"}))
+	eq(throng.get_unit_animation(spawn(root)), &"move")
+
+
 func test_keys_of_the_wrong_type_or_range_are_harmless():
 	var body = Node2D.new()
 	Shapes.add(body, Sprite2D.new(), "Sprite", {"texture": Shapes.sheet(2), "hframes": 2, "scale": Vector2(1, 0)})

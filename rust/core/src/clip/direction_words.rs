@@ -71,7 +71,7 @@ fn loose_word(word: &str) -> Option<Direction> {
         "d" | "bottom" | "bot" | "downward" | "downwards" => "down",
         "l" => "left",
         "r" => "right",
-        "sideways" | "horizontal" => "side",
+        "sideways" | "horizontal" | "diagonal" | "diag" => "side",
         _ => word,
     })
 }

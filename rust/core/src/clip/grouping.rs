@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::Name;
-use super::direction_words::{Direction, split_loosely, split_number, split_strictly};
+use super::direction_words::{Direction, Side, split_loosely, split_number, split_strictly};
 use super::directional_set::DirectionalSet;
 
 /// A clip's index, the rest of its name, and its direction.
@@ -15,7 +15,7 @@ pub(super) struct Grouping {
     pub members: Vec<(u16, u16)>,
 }
 
-/// `numbered` has the direction that each number in a name stands for.
+/// `clips` are sorted by index. `numbered` has the direction that each number in a name stands for.
 pub(super) fn group(clips: &[(u16, &Name)], numbered: &[Option<Direction>]) -> Grouping {
     let strict: HashMap<u16, (&str, Direction)> =
         clips.iter().filter_map(|&(clip, name)| Some((clip, split_strictly(name)?))).collect();
@@ -42,6 +42,7 @@ pub(super) fn group(clips: &[(u16, &Name)], numbered: &[Option<Direction>]) -> G
         let bare = bare_names.remove(&group[0].1.to_lowercase()).unwrap_or_default();
         let name = bare.last().map_or_else(|| group[0].1.as_str().into(), |&(_, name)| name.clone());
         let mut members: Vec<(Direction, u16)> = group.iter().map(|&(clip, _, direction)| (direction, clip)).collect();
+        turn_front_sideways(&mut members, clips);
         members.extend(bare.iter().map(|&(clip, _)| (Direction::default(), clip)));
         let strict_names = members.iter().filter_map(|(_, clip)| strict.get(clip)).map(|&(rest, _)| rest);
         let aliases = strict_names.filter(|&rest| rest != &*name).map(Name::from).collect();
@@ -49,6 +50,22 @@ pub(super) fn group(clips: &[(u16, &Name)], numbered: &[Option<Direction>]) -> G
         grouping.sets.push(DirectionalSet::new(name, aliases, &members));
     }
     grouping
+}
+
+/// Beside a clip for `down`, and with none for a side, `front` is the way that the character looks: to the side.
+fn turn_front_sideways(members: &mut [(Direction, u16)], clips: &[(u16, &Name)]) {
+    const DOWN: Direction = Direction { side: None, up: Some(false) };
+    let says_front = |clip: u16| {
+        let found = clips.binary_search_by_key(&clip, |&(index, _)| index);
+        found.is_ok_and(|at| clips[at].1.to_lowercase().contains("front"))
+    };
+    let has_side = members.iter().any(|(direction, _)| direction.up.is_none());
+    if !has_side && members.iter().any(|&(direction, clip)| direction == DOWN && !says_front(clip)) {
+        for (direction, _) in members.iter_mut().filter(|&&mut (direction, clip)| direction == DOWN && says_front(clip))
+        {
+            *direction = Direction { side: Some(Side::Either), up: None };
+        }
+    }
 }
 
 /// Groups by the rest of the name, in any letter case.

@@ -11,7 +11,7 @@ use super::players::Player;
 use super::scene::{self, was_class};
 use super::sprites::{Sprite, SpriteClass, is_sprite};
 use super::{losses, roles, tree};
-use crate::binding::controller_of;
+use crate::binding::{controller_of, layer_of};
 use crate::context;
 use crate::frames::FramesRegistry;
 use crate::node_sync::own_inherited;
@@ -79,15 +79,16 @@ fn of_tree(root: &Gd<Node>, registry: &mut FramesRegistry) -> Checked<(Prefab, V
     let nodes = tree::descendants(root);
     let players = nodes.iter().filter_map(|node| node.clone().try_cast().ok()).map(|node| Player::read(node, root));
     let players: Vec<Player> = players.collect();
-    let own_node = nodes.iter().find(|node| controller_of(node).is_some());
-    let holds_unit = |node: &Gd<Node>| own_node.is_some_and(|own| node.is_ancestor_of(own));
+    let controller = nodes.iter().find(|node| controller_of(node).is_some());
+    let unit_node = controller.or_else(|| nodes.iter().find(|node| layer_of(node).is_some()));
+    let holds_unit = |node: &Gd<Node>| unit_node.is_some_and(|unit| node.is_ancestor_of(unit));
     let is_other_canvas =
         |node: Gd<Node>| OTHER_CANVASES.iter().any(|class| was_class(&node, class)) && !holds_unit(&node);
     let is_layer = |node: &Gd<Node>| is_sprite(node) && !tree::upwards(root, node).any(is_other_canvas);
     let layer_nodes = tree::draw_order(root).into_iter().filter(is_layer);
     let mut sprites: Vec<Sprite> = layer_nodes.map(|node| Sprite::read(node.cast(), &players, registry)).collect();
 
-    let UnitParts { origin, controller, mut record, used } = unit_parts(root, own_node, &mut sprites)?;
+    let UnitParts { origin, controller, mut record, used } = unit_parts(root, controller, &mut sprites)?;
     roles::drop_unused_keys(&mut sprites, registry);
     let lost = losses::of_scene(root, &used, &sprites, &players);
     let mount = read_root(root, &mut record)? * tree::transform(root, &origin);
@@ -122,6 +123,10 @@ fn unit_parts(root: &Gd<Node>, controller: Option<&Gd<Node>>, sprites: &mut [Spr
     if sprites.is_empty() {
         let reason =
             "it holds no AnimatorController and no ActiveAnimation. Add one, an AnimatedSprite2D or a Sprite2D.";
+        return Err(ApiError(reason.into()));
+    }
+    if sprites.iter().flat_map(|sprite| sprite.spec.clips.clips()).all(|clip| clip.frames() == 0) {
+        let reason = "none of its sprites has a texture, and its scripts do not run. Set the art in the scene.";
         return Err(ApiError(reason.into()));
     }
     let mut spec = ControllerSpec::default();

@@ -1,6 +1,6 @@
 //! The engine's file system, as a sheet may see it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use godot::classes::file_access::ModeFlags;
@@ -20,6 +20,8 @@ pub struct EngineFiles {
     /// The files that were looked for, found or not, and the folders that were listed. An import depends on them.
     pub asked: BTreeSet<String>,
     pub listed: BTreeSet<String>,
+    /// By each folder that was listed on the disk, without its last slash: its files that are no links.
+    plain_files: HashMap<String, HashSet<String>>,
     /// Loaded for their sizes, and kept so that loading them again finds them in the engine's cache.
     textures: Vec<Gd<Texture2D>>,
 }
@@ -29,7 +31,19 @@ impl EngineFiles {
         let folder = sheet.rfind('/').map(|slash| &sheet[..=slash]);
         let roots = folder.into_iter().chain(is_in_project(sheet).then_some(PROJECT));
         let real_roots = roots.filter_map(|root| on_disk(root).canonicalize().ok()).collect();
-        Self { real_roots, asked: BTreeSet::new(), listed: BTreeSet::new(), textures: Vec::new() }
+        Self {
+            real_roots,
+            asked: BTreeSet::new(),
+            listed: BTreeSet::new(),
+            plain_files: HashMap::new(),
+            textures: Vec::new(),
+        }
+    }
+
+    /// A quick answer for the thousands of files in a folder of images: resolving links costs more than reading one.
+    fn is_plain_file_in_listed_folder(&self, path: &str) -> bool {
+        let Some((folder, name)) = path.rsplit_once('/') else { return false };
+        self.plain_files.get(folder).is_some_and(|names| names.contains(name))
     }
 
     fn escapes_roots(&self, path: &str) -> bool {
@@ -59,14 +73,22 @@ fn exported_texture_as_png(path: &str) -> Option<Vec<u8>> {
 impl Files for EngineFiles {
     fn exists(&mut self, path: &str) -> bool {
         self.asked.insert(path.to_owned());
-        !self.escapes_roots(path) && (FileAccess::file_exists(path) || is_exported_texture(path))
+        self.is_plain_file_in_listed_folder(path)
+            || (!self.escapes_roots(path) && (FileAccess::file_exists(path) || is_exported_texture(path)))
     }
 
     fn list(&mut self, folder: &str) -> Vec<String> {
         self.listed.insert(folder.to_owned());
-        let Some(folder) = (!self.escapes_roots(folder)).then(|| DirAccess::open(folder)).flatten() else {
+        if self.escapes_roots(folder) {
             return Vec::new();
-        };
+        }
+        if !is_in_project(folder) {
+            let entries = on_disk(folder).read_dir().into_iter().flatten().flatten();
+            let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()));
+            let names = files.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+            self.plain_files.insert(folder.strip_suffix('/').unwrap_or(folder).to_owned(), names);
+        }
+        let Some(folder) = DirAccess::open(folder) else { return Vec::new() };
         let names = [folder.get_files(), folder.get_directories()];
         let name = |name: &GString| name.trim_suffix(".import").to_string();
         names.iter().flat_map(|names| names.as_slice().iter().map(name)).collect()
@@ -87,7 +109,7 @@ impl Files for EngineFiles {
     }
 
     fn read(&mut self, path: &str, limit: u64) -> Result<Vec<u8>> {
-        if !FileAccess::file_exists(path) {
+        if !self.is_plain_file_in_listed_folder(path) && !FileAccess::file_exists(path) {
             return exported_texture_as_png(path).ok_or_else(|| Error::new("there is no such file", "Check the path"));
         }
         let Some(mut file) = FileAccess::open(path, ModeFlags::READ) else {
