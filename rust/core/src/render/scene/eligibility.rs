@@ -54,7 +54,7 @@ impl Eligibility<'_> {
     fn check(&mut self, index: u32, above: Above) -> Content {
         let item = &self.items[index as usize];
         let children = self.children.of(Some(index));
-        let here = self.inherit(item, !children.is_empty(), above);
+        let here = self.inherit(item, above);
         let reason = if item.role.sprite { self.sprite_reason(item, here) } else { None };
         self.placements[index as usize] = Placement { reason, has_material: here.has_material, ..Placement::default() };
         let own = match (item.role.sprite, reason) {
@@ -78,7 +78,7 @@ impl Eligibility<'_> {
         all
     }
 
-    fn inherit(&self, item: &SceneItem, has_children: bool, above: Above) -> Above {
+    fn inherit(&self, item: &SceneItem, above: Above) -> Above {
         let SceneItem { role, style, details, .. } = item;
         let leaves_throng = role.outside || details.top_level;
         let layers = self.host.visibility_layer;
@@ -86,7 +86,7 @@ impl Eligibility<'_> {
             Some(Unbatched::Elsewhere)
         } else if details.top_level {
             Some(Unbatched::TopLevel)
-        } else if has_children && (role.groups || details.clips_children) {
+        } else if role.groups || details.clips_children {
             above.reason.or(Some(Unbatched::Grouped))
         } else {
             above.reason.or((style.visibility_layer & layers != layers).then_some(Unbatched::VisibilityLayer))
