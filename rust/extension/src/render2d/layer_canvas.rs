@@ -38,7 +38,7 @@ impl LayerCanvases {
     }
 
     /// Lets go of the materials of the kinds that no longer exist.
-    fn release_unused(&self) {
+    pub(super) fn release_unused(&self) {
         // They are dropped after the borrow has ended, since freeing a resource may run its script.
         let unused: Vec<_> = self.0.borrow_mut().extract_if(.., |(canvas, _)| canvas.strong_count() == 0).collect();
         drop(unused);

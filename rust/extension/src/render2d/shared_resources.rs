@@ -41,7 +41,7 @@ impl SharedRenderResources {
 #[derive(Default)]
 pub struct RenderContext {
     resources: OnceCell<(Rc<RefCell<SharedRenderResources>>, Connection)>,
-    pub layer_canvases: LayerCanvases,
+    pub layer_canvases: Rc<LayerCanvases>,
 }
 
 impl RenderContext {
@@ -50,8 +50,10 @@ impl RenderContext {
         let (resources, _) = self.resources.get_or_init(|| {
             let resources = Rc::<RefCell<SharedRenderResources>>::default();
             let weak = Rc::downgrade(&resources);
+            let layer_canvases = self.layer_canvases.clone();
             let maintain = Callable::from_fn("Throng: maintain the atlas", move |_| {
                 let _busy = Busy::new();
+                layer_canvases.release_unused();
                 if let Some(resources) = weak.upgrade() {
                     resources.borrow_mut().maintain();
                 }
