@@ -151,7 +151,7 @@ impl World {
 
     /// Gives a node's unit a row. With the id of a node that has one, that row is replaced, and its id and its place
     /// in the drawing order are kept. `layers` has one record per layer of `spec`.
-    pub fn seat(
+    pub fn attach_node(
         &mut self,
         attached: UnitId,
         spec: KindSpec,
@@ -167,7 +167,7 @@ impl World {
     }
 
     /// Removes a node's unit. Any other id is left alone.
-    pub fn unseat(&mut self, id: UnitId) {
+    pub fn detach_node(&mut self, id: UnitId) {
         self.mark_dirty(&[id]);
         self.storage.detach(id);
     }

@@ -28,10 +28,10 @@ fn change(world: &mut World, rng: &mut Rng, ids: &mut Vec<UnitId>, kind: &Prefab
         (2, Some(mut unit)) => unit.set_team([1, 2, 31][rng.usize(..3)]),
         (3, Some(mut unit)) => unit.set_health(f32::from(rng.u8(..2))),
         (4, Some(mut unit)) => unit.set_velocity(spot(rng, 9.0).round() * 60.0),
-        (5, _) if id.is_node() => world.unseat(id),
+        (5, _) if id.is_node() => world.detach_node(id),
         (5, _) => world.despawn(id),
         (6, _) => world.damage([(id, 1.0)], &mut Vec::new()),
-        (7, _) => ids.push(world.seat(id, kind.kind.spec().clone(), &kind.unit, &kind.layers).unwrap()),
+        (7, _) => ids.push(world.attach_node(id, kind.kind.spec().clone(), &kind.unit, &kind.layers).unwrap()),
         _ => ids.extend(spawn(world, kind, &[at])),
     }
 }

@@ -170,7 +170,7 @@ impl NodeUnit {
             }));
         }
         let record = self.preview_record().unwrap_or_else(|| self.starting_record());
-        let id = state.world.seat(attachment.id, spec, &record, records)?;
+        let id = state.world.attach_node(attachment.id, spec, &record, records)?;
         state.needs_eviction |= id == attachment.id;
         // Reading the resources above may have run their scripts.
         if node.is_instance_valid() && sprites.len() == layers.len() {
@@ -349,7 +349,7 @@ impl Attachment {
             layer.status.unbatched.set(Some(Unbatched::OutOfTree));
         }
         let mut state = self.runtime.state();
-        state.world.unseat(self.id);
+        state.world.detach_node(self.id);
         state.nodes.remove(self.id);
         state.needs_eviction = true;
     }

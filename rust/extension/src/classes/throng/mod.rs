@@ -34,10 +34,10 @@ fn attempt<T: Default>(call: &str, body: impl FnOnce() -> Checked<T>) -> T {
 
 /// Steps and draws a crowd of animated units, in a few draw calls.
 ///
-/// Add [AnimatorController] and [ActiveAnimation] nodes below it and they are batched. For hundreds of thousands, call
-/// `spawn_many` with a scene that holds them: those units have no nodes, and are driven by their ids. Positions are in
-/// the throng's own space. It needs no set-up; leave `multimesh` and `texture` alone. While a throng is not y-sorted,
-/// `multimesh` holds its first batch, and can be read through its `buffer`.
+/// Add [AnimatorController] and [ActiveAnimation] nodes below it, and it batches them wherever that looks the same. For
+/// hundreds of thousands, call `spawn_many` with a scene that holds them: those units have no nodes, and are driven by
+/// their ids. Positions are in the throng's own space. It needs no set-up; leave `multimesh` and `texture` alone. While
+/// a throng is not y-sorted, `multimesh` holds its first batch, and can be read through its `buffer`.
 ///
 /// Writing to a despawned id does nothing. Reading one gives zero and an error. Any other wrong argument gives one
 /// error, and changes nothing.
