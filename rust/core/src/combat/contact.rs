@@ -12,6 +12,7 @@ use super::victims::{MovingCircle, Victims};
 use super::{Hits, homing};
 use crate::base::hash::any_direction;
 use crate::base::id::UnitId;
+use crate::base::simd::vectorised;
 use crate::base::threads;
 use crate::base::time::{Ticks, seconds};
 use crate::kind::ContactSpec;
@@ -148,7 +149,8 @@ impl Contacts {
         let jobs = &mut self.jobs[..self.used];
         let sources: usize = jobs.iter().map(|job| job.rows.len()).sum();
         threads::for_each(threads::choose(max_threads, sources * SOURCE_COST), jobs.iter_mut(), |job| {
-            job.detect(storage.chunk(job.chunk), &self.starts[job.chunk], &self.victims);
+            let chunk = job.chunk;
+            run_job(job, storage.chunk(chunk), &self.starts[chunk], &self.victims);
         });
     }
 
@@ -168,10 +170,10 @@ impl Contacts {
     }
 
     /// Turns the homing units, and rotates those that point along their velocity. It comes after the step's deaths.
-    pub fn turn(&self, storage: &mut Storage, index: &mut QueryIndex, step: Ticks) {
+    pub fn turn(&self, storage: &mut Storage, index: &mut QueryIndex, hits: &Hits, step: Ticks) {
         for job in &self.jobs[..self.used] {
             for &(row, search) in &job.searches {
-                if let Some(target) = homing::finish_search(storage, index, job.chunk, row, search) {
+                if let Some(target) = homing::finish_search(storage, index, hits, job.chunk, row, search) {
                     homing::turn(&mut storage.chunk_mut(job.chunk).unit_mut(row), target, step);
                 }
             }
@@ -185,7 +187,14 @@ impl Contacts {
     }
 }
 
+vectorised! {
+    fn run_job(job: &mut Job, chunk: &Chunk, starts: &[Vec2], victims: &Victims) {
+        job.detect(chunk, starts, victims);
+    }
+}
+
 impl Job {
+    #[inline(always)]
     fn detect(&mut self, chunk: &Chunk, starts: &[Vec2], victims: &Victims) {
         let Some(spec) = chunk.kind.contact() else { return };
         for row in self.rows.clone().filter(|&row| is_source(&chunk.rows, row)) {
@@ -201,6 +210,9 @@ impl Job {
                         self.touches.push(Touch { row, victim: victim.id, fraction, point, offset });
                     }
                 });
+            }
+            if self.touches.len() == first && spec.turn_rate == 0.0 {
+                continue;
             }
             // Neither number is negative, so their bits sort as they do.
             self.touches[first..].sort_unstable_by_key(|touch| {

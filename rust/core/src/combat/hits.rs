@@ -14,7 +14,7 @@ pub(crate) struct Hits {
     report: HitReport,
     /// Units that die whatever their health: those that are used up, or have hit a wall.
     spent: Vec<UnitId>,
-    /// The units whose swings landed, and then the units that died.
+    /// The units whose swings landed, and after settling the units that died, lowest id first.
     scratch: Vec<UnitId>,
 }
 
@@ -81,6 +81,7 @@ impl Hits {
                 died.push(id);
             }
         }
+        died.sort_unstable();
         index.mark_dirty(died);
         for &id in died.iter() {
             if let Some(mut unit) = storage.unit_mut(id) {
@@ -90,6 +91,11 @@ impl Hits {
         if !died.is_empty() {
             storage.chunks_mut().for_each(|(_, chunk)| chunk.rows.sort_events());
         }
+    }
+
+    /// Whether settling this step's hits killed a unit.
+    pub(super) fn has_killed(&self, id: UnitId) -> bool {
+        self.scratch.binary_search(&id).is_ok()
     }
 
     /// Hands the step's hits over, and keeps the memory that `report` had.

@@ -2,6 +2,7 @@
 
 use glam::Vec2;
 
+use super::Hits;
 use super::contact::may_hit;
 use super::victims::Victims;
 use crate::base::id::UnitId;
@@ -11,7 +12,7 @@ use crate::storage::flags::unit;
 use crate::storage::{Storage, Unit, UnitMut};
 
 /// The distances, in grid cells, within which victims are looked for in turn. Beyond them the query index is quicker.
-const SEARCH_CELLS: [f32; 3] = [0.99, 2.99, 7.99];
+const SEARCH_CELLS: [f32; 3] = [1.99, 3.99, 9.99];
 
 /// A team with no more victims than this is searched whole.
 const FEW_VICTIMS: usize = 32;
@@ -22,16 +23,19 @@ const ROTATION_TOLERANCE: f32 = 1e-5;
 /// What the grids tell of the nearest victim.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Search {
-    Found(UnitId),
+    /// Its id, and where it is.
+    Found(UnitId, Vec2),
     NoVictims,
     /// There is none nearby, but there may be one farther off.
     TooFar,
 }
 
 /// Looks in the grids for the victim whose centre is nearest. Of two as near, the lower id wins.
+#[inline(always)]
 pub(super) fn search_nearby(source: Unit, victims: &Victims, accepts: impl Fn(UnitId) -> bool) -> Search {
     let point = source.position();
     let mut best = (f32::INFINITY, UnitId::NONE);
+    let mut best_centre = Vec2::ZERO;
     // No victim that is nearer than this has been missed.
     let mut searched = f32::INFINITY;
     for team in victims.of(source.hit_teams()) {
@@ -44,6 +48,7 @@ pub(super) fn search_nearby(source: Unit, victims: &Victims, accepts: impl Fn(Un
                 let rank = (point.distance_squared(centre), id);
                 if rank < best && accepts(id) {
                     best = rank;
+                    best_centre = centre;
                 }
                 best.0
             });
@@ -56,24 +61,24 @@ pub(super) fn search_nearby(source: Unit, victims: &Victims, accepts: impl Fn(Un
     match best {
         (distance, _) if distance > searched * searched => Search::TooFar,
         (_, UnitId::NONE) => Search::NoVictims,
-        (_, id) => Search::Found(id),
+        (_, id) => Search::Found(id, best_centre),
     }
 }
 
-/// Where the victim that a living source turns to is. The query index finds one that is far, or whose place was taken
-/// by one that has just died.
+/// Where the victim that a living source turns to is. The query index looks for it if none is nearby, or if the nearest
+/// has just been killed.
 pub(super) fn finish_search(
     storage: &Storage,
     index: &mut QueryIndex,
+    hits: &Hits,
     chunk: usize,
     row: usize,
     search: Search,
 ) -> Option<Vec2> {
-    let living = |unit: &Unit| !unit.rows.has(unit.row, unit::DEAD);
-    let source = Some(storage.chunk(chunk).unit(row)).filter(living)?;
+    let source = Some(storage.chunk(chunk).unit(row)).filter(|source| !source.rows.has(row, unit::DEAD))?;
     let nearby = match search {
         Search::NoVictims => return None,
-        Search::Found(id) => storage.unit(id).filter(living).map(Unit::position),
+        Search::Found(id, centre) => (!hits.has_killed(id)).then_some(centre),
         Search::TooFar => None,
     };
     nearby.or_else(|| {

@@ -1,10 +1,12 @@
 //! The units that a contact could hit in this step, in a hash grid for each team.
 
+use std::ops::Range;
+
 use glam::Vec2;
 
 use crate::base::id::UnitId;
 use crate::base::simd::ones;
-use crate::spatial::hash_grid::{Circles, HashGrid};
+use crate::spatial::hash_grid::{Body, Circles, HashGrid, PADDING};
 use crate::storage::Rows;
 use crate::storage::flags::unit;
 
@@ -89,30 +91,41 @@ impl Team {
         for level in 0..self.grid.levels.len() {
             let ring = self.grid.ring(level);
             ring.visit_runs(middle, ring.level.reach(radius), |run, _| {
-                for (index, body) in run.clone().zip(&self.grid.bodies[run]) {
-                    if middle.distance_squared(body.centre) <= (radius + body.radius).powi(2) {
-                        visit(&self.victims[self.victim_of_body[index] as usize]);
-                    }
-                }
+                let is_near = |body: &Body| middle.distance_squared(body.centre) <= (radius + body.radius).powi(2);
+                self.visit_passing(run, is_near, |index| visit(&self.victims[self.victim_of_body[index] as usize]));
             });
         }
     }
 
-    /// Visits the end and the id of each victim that ends within `distance` of a point, and of some others.
-    /// It passes over those whose squared distance is above what `visit` last returned.
+    /// Visits the end and the id of each victim that ends within `distance` of a point. It may pass over those whose
+    /// squared distance is above what `visit` last returned.
     #[inline(always)]
     pub fn visit_ends(&self, point: Vec2, distance: f32, mut visit: impl FnMut(Vec2, UnitId) -> f32) {
-        let mut limit = f32::INFINITY;
+        let mut limit = distance * distance;
         for level in 0..self.grid.levels.len() {
             let ring = self.grid.ring(level);
             let reach = ring.level.reach((distance - ring.level.radius).max(0.0));
             ring.visit_runs(point, reach, |run, _| {
-                for (index, body) in run.clone().zip(&self.grid.bodies[run]) {
-                    if point.distance_squared(body.centre) <= limit {
-                        limit = visit(body.centre, self.victims[self.victim_of_body[index] as usize].id);
-                    }
-                }
+                let within = limit;
+                let is_near = |body: &Body| point.distance_squared(body.centre) <= within;
+                self.visit_passing(run, is_near, |index| {
+                    let id = self.victims[self.victim_of_body[index] as usize].id;
+                    limit = limit.min(visit(self.grid.bodies[index].centre, id));
+                });
             });
+        }
+    }
+
+    /// Visits the index of each body of a run that passes a test. Runs are short and of any length, so a fixed number
+    /// of bodies is tested at once, which spares the mispredicted branches of a loop over each.
+    #[inline(always)]
+    fn visit_passing(&self, run: Range<usize>, test: impl Fn(&Body) -> bool, mut visit: impl FnMut(usize)) {
+        for first in run.clone().step_by(PADDING) {
+            let Some(bodies) = self.grid.bodies[first..].first_chunk::<PADDING>() else { return };
+            let passing = (0..PADDING).fold(0, |bits, lane| bits | u64::from(test(&bodies[lane])) << lane);
+            for lane in ones(passing & !(u64::MAX << PADDING.min(run.end - first))) {
+                visit(first + lane);
+            }
         }
     }
 

@@ -114,7 +114,7 @@ fn settle_hits(storage: &mut Storage, crowd: &mut Crowd, time: Ticks, step: &Ste
     crowd.hits.collect(storage, &mut crowd.projectiles);
     crowd.contacts.apply(storage, &mut crowd.hits);
     crowd.hits.settle(storage, &mut crowd.index, step.listening);
-    crowd.contacts.turn(storage, &mut crowd.index, time);
+    crowd.contacts.turn(storage, &mut crowd.index, &crowd.hits, time);
 }
 
 /// Moves and animates every chunk.
