@@ -135,6 +135,14 @@ impl Clearance {
         (at + 0.5).as_ivec2().max(first).min(last)
     }
 
+    /// Tells apart the nodes near a point, inside the grid or not.
+    #[inline(always)]
+    pub fn node_key(&self, point: Vec2) -> [u16; 2] {
+        // Adding 1.5 × 2^23 rounds a small float to a whole number, which is then in its low bits.
+        let rounded = self.to_nodes(point) + 12_582_912.0;
+        [rounded.x.to_bits() as u16, rounded.y.to_bits() as u16]
+    }
+
     /// Whether a place in node coordinates lies beyond the nodes.
     #[inline(always)]
     pub fn is_outside(&self, at: Vec2) -> bool {

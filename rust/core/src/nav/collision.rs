@@ -84,7 +84,7 @@ impl Obstacles {
                 if nearest.is_some_and(|hit| (near_edge - start.x) * way.x > hit.fraction * way.x * way.x) {
                     continue;
                 }
-                if cell == start.floor().as_ivec2() && start.fract_gl().min_element() > 0.0 {
+                if cell == start.floor().as_ivec2() && self.is_inside(start) {
                     return Some(WallHit { fraction: 0.0, normal: (from - to).normalize_or(Vec2::X) });
                 }
                 let hit = cast_at_cell(layout.corners(cell), from, to - from, radius.max(0.0));
@@ -94,12 +94,23 @@ impl Obstacles {
         nearest
     }
 
+    /// Whether a place in grid coordinates is within a wall, and not just on its outline.
+    fn is_inside(&self, at: Vec2) -> bool {
+        let last = at.floor().as_ivec2();
+        let first = at.ceil().as_ivec2() - 1;
+        [first, first.with_x(last.x), last.with_x(first.x), last].into_iter().all(|cell| self.is_solid(cell))
+    }
+
     /// Whether any solid cell lies in the box of cells round a circle's move. If none does, the move is free.
     #[inline(always)]
     pub(crate) fn is_near_wall(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
         let (min, max) = self.cells_round(from, to, radius);
-        max.x - min.x >= 64
-            || (min.y..max.y + 1).any(|y| self.word_at(IVec2::new(min.x, y)) & low_bits(max.x - min.x + 1) != 0)
+        // Most boxes are one or two rows high, so those are read with no branch.
+        let mut solid = self.word_at(min) | self.word_at(min.with_y(max.y));
+        for y in min.y + 1..max.y {
+            solid |= self.word_at(min.with_y(y));
+        }
+        max.x - min.x >= 64 || solid & low_bits(max.x - min.x + 1) != 0
     }
 
     /// The first and last cells of the box round a circle's move, kept within one cell of the grid.
@@ -108,8 +119,12 @@ impl Obstacles {
         let layout = self.layout();
         let [from, to] = [layout.to_grid(from), layout.to_grid(to)];
         let reach = radius / layout.heights();
-        let cell = |at: Vec2| at.floor().max(self.first().as_vec2() - 1.0).min(self.end().as_vec2()).as_ivec2();
-        (cell(from.min(to) - reach), cell(from.max(to) + reach))
+        // Counted from before the grid, no coordinate is negative, so truncating rounds down. `floor` is a call on some CPUs.
+        let before = self.first() - 1;
+        let limit = (self.end() - before).as_vec2();
+        let min = (from.min(to) - reach - before.as_vec2()).max(Vec2::ZERO).min(limit);
+        let max = (from.max(to) + reach - before.as_vec2()).max(Vec2::ZERO).min(limit);
+        (before + min.as_ivec2(), before + max.as_ivec2())
     }
 
     /// The nearby place where a circle overlaps no wall: its own, if it overlaps none there. `None` if its centre is

@@ -14,5 +14,5 @@ pub(crate) use clearance::{Clearance, Region};
 pub use collision::WallHit;
 pub use obstacles::{GridLayout, Obstacles, ObstaclesError};
 pub(crate) use pathfinder::{Demand, Pathfinder, Routes};
-pub(crate) use shared_field::SharedField;
+pub(crate) use shared_field::{Guidance, SharedField};
 pub(crate) use terrain::Terrain;

@@ -143,6 +143,10 @@ impl Pathfinder {
         find(&self.clearances, Clearance::size_for(walls.layout(), radius))
     }
 
+    pub fn clearance_of(&self, field: &SharedField) -> Option<&Clearance> {
+        find(&self.clearances, field.size)
+    }
+
     /// Brings the fields up to date with the walls, and with a snapshot that may have been loaded.
     pub fn begin_step(&mut self, walls: &Obstacles) {
         self.check_walls(walls);

@@ -183,12 +183,14 @@ impl SharedField {
 
     #[inline(always)]
     fn near_flow(&self, node: IVec2) -> Option<Flow> {
-        self.near.made_for.and_then(|_| self.near.field.flow(node.wrapping_sub(self.near.corner)))
+        self.near.made_for?;
+        self.near.field.flow(node.wrapping_sub(self.near.corner))
     }
 
     #[inline(always)]
     fn flow(&self, node: IVec2) -> Option<Flow> {
-        self.near_flow(node).or_else(|| self.far.flow(node))
+        let near = self.near_flow(node);
+        if near.is_some() { near } else { self.far.flow(node) }
     }
 
     /// How far it is from a point to the goal, in nodes, if that is within the near field.

@@ -30,6 +30,12 @@ const TURNS: [Vec2; 5] =
 /// Checks the rows that are due, and turns those that are on a detour aside.
 #[inline]
 pub(crate) fn resolve(rows: &mut Rows, around: &Surroundings, forces: &Forces, goals: &mut Goals) {
+    if around.separation.is_none() && around.terrain.is_none() && around.seconds != 0.0 {
+        // No checks run while nothing can hold a unit up, so one that was held up is let go here.
+        for at in ones(goals.all() & rows.values.is_blocked_idle.holding(goals.rows.start, true)) {
+            set_stuck_checks(rows, goals.row(at), 0);
+        }
+    }
     for at in ones(goals.due) {
         check_progress(rows, around, goals, at);
         let row = goals.row(at);

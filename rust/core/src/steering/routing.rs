@@ -7,9 +7,9 @@ use glam::Vec2;
 
 use super::{Goals, Surroundings, desired_velocity};
 use crate::base::id::UnitId;
-use crate::base::simd::ones;
-use crate::nav::{Clearance, Demand, Obstacles, Pathfinder, SharedField};
-use crate::storage::{Command, NO_POINT, Route, Rows, Way, What};
+use crate::base::simd::{ones, vectorised};
+use crate::nav::{Clearance, Demand, Guidance, Obstacles, Pathfinder, SharedField};
+use crate::storage::{Command, Jam, NO_POINT, Reading, Route, Rows, Way, What};
 
 /// After this many seconds with no route, a unit sets off straight for its goal.
 const MAX_WAIT: f32 = 0.2;
@@ -17,9 +17,12 @@ const MAX_WAIT: f32 = 0.2;
 /// A goal that moves more than this many cells at once is a new goal.
 const GOAL_JUMP: f32 = 2.0;
 
-/// The tangent of the largest turn that a unit spreads over some cells, and over how many.
+/// The tangent of the largest turn that a unit takes gradually, and the part of it that each reading leaves for later.
 const SLIGHT_TURN: f32 = 0.15;
-const SMOOTHING_CELLS: f32 = 3.0;
+const TURN_PUT_OFF: f32 = 0.7;
+
+/// Within this many nodes of its goal, a unit reads its flow field in every step.
+const MIN_KEPT_DISTANCE: f32 = 4.0;
 
 /// The most half cells of a flow field that one long step follows.
 const MAX_TRACE: usize = 64;
@@ -51,59 +54,102 @@ struct Traveler<'a> {
     is_due: bool,
 }
 
-/// Says whether any row asks for a route.
-pub(crate) fn follow(rows: &mut Rows, around: &Surroundings, goals: &mut Goals) -> bool {
-    let Some((walls, pathfinder)) = around.pathfinding() else {
-        backtrack(rows, around, goals);
-        return false;
-    };
-    let first = goals.rows.start;
-    let routed =
-        (goals.chasing | goals.walking) & !goals.in_sight & rows.values.blocked_by_obstacles.holding(first, true);
-    if rows.values.route.uniform() != Some(Route::NONE) {
-        for at in ones(goals.all() & !routed) {
-            let unreachable = rows.values.route.get(first + at).unreachable;
-            rows.values.route.set(first + at, Route { unreachable, ..Route::NONE });
-        }
-    }
-
-    let mut asks = false;
-    let mut last_size: Option<(f32, &Clearance)> = None;
-    for at in ones(routed) {
-        let row = first + at;
-        let radius = walls.body_radius(rows.values.radius.get(row));
-        if last_size.is_none_or(|(last, _)| last != radius) {
-            last_size = pathfinder.clearance(walls, radius).map(|clearance| (radius, clearance));
-        }
-        let Some((_, clearance)) = last_size else { continue };
-        let traveler = Traveler {
-            walls,
-            pathfinder,
-            clearance,
-            id: rows.ids[row],
-            position: rows.position[row],
-            velocity: rows.velocity[row],
-            radius,
-            goal: goals.point[at],
-            stride: desired_velocity::speed_of(rows, row) * around.seconds.abs(),
-            seconds: around.seconds.abs(),
-            is_due: goals.due >> at & 1 != 0,
+vectorised! {
+    /// Says whether any row asks for a route.
+    pub(crate) fn follow(rows: &mut Rows, around: &Surroundings, goals: &mut Goals) -> bool {
+        let Some((walls, pathfinder)) = around.pathfinding() else {
+            backtrack(rows, around, goals);
+            return false;
         };
-        let mut route = rows.values.route.get(row);
-        let was_unreachable = route.unreachable;
-        match traveler.follow(&mut route) {
-            Heading::Goal if goals.walking >> at & 1 != 0 => goals.point[at] = traveler.landing_point(),
-            Heading::Goal => {}
-            Heading::End(point) => goals.point[at] = point,
-            Heading::Via(point) => goals.pass_through(at, point),
+        let first = goals.rows.start;
+        let routed =
+            (goals.chasing | goals.walking) & !goals.in_sight & rows.values.blocked_by_obstacles.holding(first, true);
+        if rows.values.route.uniform() != Some(Route::NONE) {
+            for at in ones(goals.all() & !routed) {
+                let unreachable = rows.values.route.get(first + at).unreachable;
+                rows.values.route.set(first + at, Route { unreachable, ..Route::NONE });
+            }
         }
-        if route.unreachable && !was_unreachable && goals.commanded >> at & 1 != 0 && is_reported(rows, row) {
-            rows.report(row, 0, What::DestinationUnreachable);
+
+        let mut asks = false;
+        let mut last_size: Option<(f32, &Clearance)> = None;
+        for at in ones(routed & !keep_readings(rows, walls, pathfinder, goals, routed)) {
+            let row = first + at;
+            let radius = walls.body_radius(rows.values.radius.get(row));
+            if last_size.is_none_or(|(last, _)| last != radius) {
+                last_size = pathfinder.clearance(walls, radius).map(|clearance| (radius, clearance));
+            }
+            let Some((_, clearance)) = last_size else { continue };
+            let traveler = Traveler {
+                walls,
+                pathfinder,
+                clearance,
+                id: rows.ids[row],
+                position: rows.position[row],
+                velocity: rows.velocity[row],
+                radius,
+                goal: goals.point[at],
+                stride: desired_velocity::speed_of(rows, row) * around.seconds.abs(),
+                seconds: around.seconds.abs(),
+                is_due: goals.due >> at & 1 != 0,
+            };
+            let mut route = rows.values.route.get(row);
+            let was_unreachable = route.unreachable;
+            match traveler.follow(&mut route) {
+                Heading::Goal if goals.walking >> at & 1 != 0 => goals.point[at] = traveler.landing_point(),
+                Heading::Goal => {}
+                Heading::End(point) => goals.point[at] = point,
+                Heading::Via(point) => goals.pass_through(at, point),
+            }
+            if route.unreachable && !was_unreachable && goals.commanded >> at & 1 != 0 && is_reported(rows, row) {
+                rows.report(row, 0, What::DestinationUnreachable);
+            }
+            asks |= route.asks;
+            rows.values.route.set(row, route);
         }
-        asks |= route.asks;
-        rows.values.route.set(row, route);
+        asks
     }
-    asks
+}
+
+/// The usual step of a horde: a unit that is still on the node at which it last read its flow field goes on as that
+/// said. Gives a bit for each of the `routed` rows that does.
+#[inline(always)]
+fn keep_readings(rows: &mut Rows, walls: &Obstacles, pathfinder: &Pathfinder, goals: &mut Goals, routed: u64) -> u64 {
+    let candidates = routed & !goals.due & rows.values.jam.holding(goals.rows.start, Jam::None);
+    let routes = rows.values.route.own_mut();
+    let jump = GOAL_JUMP * walls.layout().cell_width();
+    // Neighboring rows mostly have the same field, last goal and goal, which are then checked and reported once.
+    let mut checked: Option<((u8, Vec2, Vec2), &Clearance)> = None;
+    let mut kept = 0;
+    for at in ones(candidates) {
+        let row = goals.row(at);
+        let Some(route) = routes.get_mut(row) else { break };
+        let (Way::Field(index), Some(reading)) = (route.way, route.reading) else { continue };
+        let key = (index, route.goal, goals.point[at]);
+        let clearance = match checked {
+            Some((last_key, clearance)) if last_key == key => clearance,
+            _ => {
+                let is_followed = |field: &&SharedField| field.goal == key.1 && key.1.distance(key.2) <= jump;
+                let Some(field) = pathfinder.field(index).filter(is_followed) else { continue };
+                let Some(clearance) = pathfinder.clearance_of(field) else { continue };
+                pathfinder.report_goal(index, key.2);
+                pathfinder.report_demand(index, Demand::Served);
+                checked.insert((key, clearance)).1
+            }
+        };
+        if clearance.node_key(rows.position[row]) != reading.node {
+            continue;
+        }
+        if !reading.is_current {
+            pathfinder.report_demand(index, Demand::Outdated);
+        }
+        route.goal = key.2;
+        if !reading.is_in_sight {
+            goals.pass_through(at, rows.position[row] + rows.velocity[row]);
+        }
+        kept |= 1 << at;
+    }
+    kept
 }
 
 /// Without pathfinding, a game leads units round walls from one point to the next, but the crowd may push one back
@@ -134,6 +180,7 @@ impl Traveler<'_> {
     #[inline(always)]
     fn follow(&self, route: &mut Route) -> Heading {
         let last_goal = std::mem::replace(&mut route.goal, self.goal);
+        route.reading = None;
         let jump = (GOAL_JUMP * self.cell()).max(8.0 * self.stride);
         let heading = match route.way {
             _ if last_goal.distance_squared(self.goal) > jump * jump => None,
@@ -203,12 +250,17 @@ impl Traveler<'_> {
         let field = self.field(index).filter(|field| field.goal == last_goal)?;
         self.pathfinder.report_goal(index, self.goal);
         route.unreachable = !field.reaches;
-        let Some((direction, distance)) = self.read_field(route, field, index) else { return Some(self.wait(route)) };
+        let Some(Guidance { direction, distance, is_current }) = self.read_field(route, field, index) else {
+            return Some(self.wait(route));
+        };
         let end = if field.reaches { self.goal } else { field.end };
         let is_in_sight = match distance <= 2.0 {
             true => direction == Vec2::ZERO || self.can_walk_to(field.end),
             false => self.seems_in_sight(end, direction, distance),
         };
+        if distance > MIN_KEPT_DISTANCE && self.stride <= self.cell() / 2.0 && (field.reaches || !is_in_sight) {
+            route.reading = Some(Reading { node: self.clearance.node_key(self.position), is_in_sight, is_current });
+        }
         Some(match is_in_sight {
             true if field.reaches => Heading::Goal,
             // The field's end is where the largest unit of its size would stand.
@@ -226,13 +278,15 @@ impl Traveler<'_> {
         if self.is_due && (field.distance_if_near(self.clearance, self.goal)? > offset + 1.0 || self.sees_goal()) {
             return None;
         }
-        let Some((direction, distance)) = self.read_field(route, field, index) else { return Some(self.wait(route)) };
+        let Some(Guidance { direction, distance, .. }) = self.read_field(route, field, index) else {
+            return Some(self.wait(route));
+        };
         (distance > 2.0 * offset + 4.0).then(|| self.flow(field, direction))
     }
 
-    /// The field's direction here, and its distance in nodes. `None` if it has none yet.
+    /// `None` if the field has no direction here yet.
     #[inline(always)]
-    fn read_field(&self, route: &mut Route, field: &SharedField, index: u8) -> Option<(Vec2, f32)> {
+    fn read_field(&self, route: &mut Route, field: &SharedField, index: u8) -> Option<Guidance> {
         let guidance = field.guide(self.clearance, self.position);
         let demand = match guidance {
             Some(guidance) if guidance.is_current => Demand::Served,
@@ -242,7 +296,7 @@ impl Traveler<'_> {
         self.pathfinder.report_demand(index, demand);
         let guidance = guidance?;
         route.waited = 0.0;
-        Some((guidance.direction, guidance.distance))
+        Some(guidance)
     }
 
     /// Whether the flow points at a place, is no longer than the straight way, and has no wall just ahead. That is far
@@ -265,7 +319,11 @@ impl Traveler<'_> {
 
     #[inline(always)]
     fn flow(&self, field: &SharedField, direction: Vec2) -> Heading {
-        if self.stride <= self.cell() / 2.0 { self.along(self.smoothed(direction)) } else { self.trace(field) }
+        if self.stride <= self.cell() / 2.0 {
+            Heading::Via(self.position + self.smoothed(direction) * 2.0)
+        } else {
+            self.trace(field)
+        }
     }
 
     /// A field's direction varies by a degree or two from one node to the next, so a unit takes slight turns gradually.
@@ -276,7 +334,7 @@ impl Traveler<'_> {
         if across.abs() >= SLIGHT_TURN * along {
             return direction;
         }
-        self.velocity + self.velocity.perp() * (across / along * self.stride / (SMOOTHING_CELLS * self.cell()))
+        direction - direction.perp() * (across / along * TURN_PUT_OFF)
     }
 
     /// A long step would overshoot the flow's turns. So it goes to the farthest point along the flow that is in sight.

@@ -36,7 +36,7 @@ pub use playhead::Playhead;
 pub(crate) use playhead::forced;
 pub use pose::Pose;
 pub use record::{Hold, LayerRecord, UnitRecord};
-pub(crate) use route::{Jam, NO_POINT, Route, Way};
+pub(crate) use route::{Jam, NO_POINT, Reading, Route, Way};
 pub use tables::{Prefab, Storage};
 pub(crate) use track::Track;
 pub use unit::Unit;

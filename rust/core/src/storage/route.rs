@@ -39,20 +39,32 @@ pub(crate) struct Route {
     pub asks: bool,
     /// Whether its way ends short of its goal.
     pub unreachable: bool,
+    pub reading: Option<Reading>,
+}
+
+/// What a flow field said at the node that a unit is on. It holds until the unit leaves that node.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Reading {
+    pub node: [u16; 2],
+    /// Whether it walks straight for its goal. If not, it keeps its velocity.
+    pub is_in_sight: bool,
+    /// Whether the field's current search had come there.
+    pub is_current: bool,
 }
 
 impl Route {
-    pub const NONE: Self = Self { way: Way::None, goal: Vec2::ZERO, waited: 0.0, asks: false, unreachable: false };
+    pub const NONE: Self =
+        Self { way: Way::None, goal: Vec2::ZERO, waited: 0.0, asks: false, unreachable: false, reading: None };
 }
 
 pub(super) const ROUTE: ValidRange<Route> =
     valid_range!(|route| OFFSET.contains(route.goal) & (route.waited >= 0.0), "a known route");
 
 impl Encode for Route {
-    /// The goal, the wait, and then a byte each: the way's variant, its two arguments, and the flags.
-    type Encoded = [u32; 4];
+    /// The goal, the wait, a byte each for the way's variant, its two arguments and the flags, and the reading's node.
+    type Encoded = [u32; 5];
 
-    fn encode(self) -> [u32; 4] {
+    fn encode(self) -> [u32; 5] {
         let [variant, first, second] = match self.way {
             Way::None => [0; 3],
             Way::Waiting => [1, 0, 0],
@@ -61,12 +73,15 @@ impl Encode for Route {
             Way::Field(index) => [4, index, 0],
             Way::NearbyField { index, offset } => [5, index, offset],
         };
-        let flags = u8::from(self.asks) | u8::from(self.unreachable) << 1;
+        let Reading { node, is_in_sight, is_current } =
+            self.reading.unwrap_or(Reading { node: [0; 2], is_in_sight: false, is_current: false });
+        let flags = [self.asks, self.unreachable, self.reading.is_some(), is_in_sight, is_current];
+        let flags = flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u8::from(flag));
         let packed = u32::from_le_bytes([variant, first, second, flags]);
-        [self.goal.x.to_bits(), self.goal.y.to_bits(), self.waited.to_bits(), packed]
+        [self.goal.x.to_bits(), self.goal.y.to_bits(), self.waited.to_bits(), packed, bytemuck::cast(node)]
     }
 
-    fn decode([x, y, waited, packed]: [u32; 4]) -> Self {
+    fn decode([x, y, waited, packed, node]: [u32; 5]) -> Self {
         let [variant, first, second, flags] = packed.to_le_bytes();
         let way = match variant {
             0 => Way::None,
@@ -78,7 +93,9 @@ impl Encode for Route {
             _ => return Self { goal: Vec2::NAN, ..Self::NONE },
         };
         let goal = Vec2::new(f32::from_bits(x), f32::from_bits(y));
-        Self { way, goal, waited: f32::from_bits(waited), asks: flags & 1 != 0, unreachable: flags & 2 != 0 }
+        let [asks, unreachable, has_reading, is_in_sight, is_current] = [1, 2, 4, 8, 16].map(|bit| flags & bit != 0);
+        let reading = has_reading.then_some(Reading { node: bytemuck::cast(node), is_in_sight, is_current });
+        Self { way, goal, waited: f32::from_bits(waited), asks, unreachable, reading }
     }
 }
 
