@@ -63,10 +63,15 @@ fn has_no_room(rows: &Rows, row: usize, around: &Surroundings, near: &Neighborho
     let back = (near.position - point) * CHECK_RADIUS;
     let aside = back.perp();
     let offsets = [back, (back + aside) * FRAC_1_SQRT_2, (back - aside) * FRAC_1_SQRT_2, aside];
-    let mut ring = offsets.into_iter().flat_map(|offset| [point - offset, point + offset]);
-    (near.has_bound_for(rows.values.destination.get(row), point, near.radius) || near.has_immovable(point, near.radius))
-        && ring.all(|spot| near.is_taken(spot, near.radius) || walled_off(spot))
+    let ring = || offsets.into_iter().flat_map(|offset| [point - offset, point + offset]);
+    let destination = rows.values.destination.get(row);
+    // Where walls take up the ring, a queue on its way in would fill the rest. So those before it must have arrived.
+    let is_gathered =
+        || near.has_arrived_at(destination, point + back, near.radius) || near.has_immovable(point + back, near.radius);
+    (near.has_bound_for(destination, point, near.radius) || near.has_immovable(point, near.radius))
+        && ring().all(|spot| near.is_taken(spot, near.radius) || walled_off(spot))
         && !walled_off(near.position)
+        && (!ring().any(walled_off) || is_gathered())
 }
 
 /// Whether a unit that cannot see its point has been stuck for a while behind one that has arrived there. That is how

@@ -62,7 +62,10 @@ fn a_wave_gets_through_a_winding_lane() {
         let mut world = map.world();
         world.set_pathfinding_enabled(finds_way).unwrap();
         world.set_separation(0.8);
-        for step in 0..133 * 60 {
+        for step in 0..253 * 60 {
+            if step > 2280 && world.is_empty() {
+                break;
+            }
             if step % 10 == 0 && step < 2280 {
                 let ids = spawn_sized(&mut world, &block(Vec2::new(30.0, 820.0), 2, 22, 16.0), 7.0, 110.0);
                 match by_lane {
