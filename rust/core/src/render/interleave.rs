@@ -6,7 +6,8 @@ use std::collections::BinaryHeap;
 use super::sort_item::SortItem;
 use super::{Cut, DrawList};
 
-/// If the units of several throngs alternate too often on one z, they are interleaved in this many slices of their depth.
+/// If the units of several throngs alternate too often on one z, they are interleaved in this many slices of their
+/// depth.
 const SLICES: usize = 512;
 /// Two throngs are interleaved exactly up to this many batches on one z. More are up to as many as slices would take.
 const MAX_EXACT_BATCHES: usize = 2048;
@@ -74,8 +75,8 @@ impl PartialOrd for Front {
     }
 }
 
-/// Adds to each throng's cuts those that let the other throngs' units come between its own. The throngs are y-sorted, and
-/// are given in tree order.
+/// Adds to each throng's cuts those that let the other throngs' units come between its own. The throngs are y-sorted,
+/// and are given in tree order.
 pub fn interleave(throngs: &[(&DrawList, Depth)], cuts: &mut [Vec<Cut>]) {
     let mut layers: Vec<(i32, Sprites)> = Vec::new();
     for (throng, &(list, depth)) in throngs.iter().enumerate() {

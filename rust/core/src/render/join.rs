@@ -22,8 +22,8 @@ pub struct JoinPart<'a> {
 }
 
 impl DrawList {
-    /// Makes this the list of all the parts' sprites. Of two at one depth, that of the later part is in front. `modulate`
-    /// is what the engine multiplies this list's colors by: where a channel of it is 0, so is every part's.
+    /// Makes this the list of all the parts' sprites. Of two at one depth, that of the later part is in front.
+    /// `modulate` is what the engine multiplies this list's colors by: where a channel of it is 0, so is every part's.
     ///
     /// Returns false if the sprites are too many for one list.
     pub fn join(&mut self, parts: &[JoinPart], modulate: Vec4) -> bool {

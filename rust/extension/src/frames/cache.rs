@@ -16,7 +16,8 @@ use super::poll::PolledValues;
 use super::sheet::Sheet;
 use crate::support::watcher::Watcher;
 
-/// A resource that was edited without a signal is polled in every step for this many frames, as it may be being tweened.
+/// A resource that was edited without a signal is polled in every step for this many frames, as it may be being
+/// tweened.
 const FRAMES_AFTER_EDIT: u64 = 60;
 
 #[derive(Default)]

@@ -7,8 +7,8 @@ use throng_core::render::{LIGHTS_PER_BATCH, Rect};
 use super::scene_tracker::SceneTracker;
 use crate::support::convert::ToCore;
 
-/// Lists the bounds, in the host's space, of the lights that shine on it within the views. The list is left empty if one
-/// batch can take them all.
+/// Lists the bounds, in the host's space, of the lights that shine on it within the views. The list is left empty if
+/// one batch can take them all.
 pub fn find_lights(host: &Gd<CanvasItem>, tracker: &mut SceneTracker, views: &[Rect], lights: &mut Vec<Rect>) {
     lights.clear();
     if tracker.lights.len() <= LIGHTS_PER_BATCH || views.is_empty() {

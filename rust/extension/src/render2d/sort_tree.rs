@@ -208,7 +208,8 @@ impl<T: Default> SortTree<T> {
         }
     }
 
-    /// Lists the anchors from `start` on, as many as one read takes. Returns the index after the last item it looked at.
+    /// Lists the anchors from `start` on, as many as one read takes. Returns the index after the last item it looked
+    /// at.
     #[inline(always)]
     fn list_anchors(&self, start: usize, anchors: &mut Vec<(ItemRef, bool)>) -> usize {
         anchors.clear();

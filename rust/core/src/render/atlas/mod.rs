@@ -8,7 +8,7 @@ mod page;
 
 pub use crop::{Crop, MIPMAP_STEP, Pixel};
 pub use frame_table::{FrameGeometry, FrameRecord, FrameTable, TABLE_FRAMES};
-pub use page::{PackedPage, PageLayout, Slot};
+pub use page::{FilledPage, PageLayout, Slot};
 
 /// Names a page: a texture that frames are drawn from. Sprites share a batch only if their frames are on one page.
 pub type PageId = u16;

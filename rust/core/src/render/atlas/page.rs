@@ -35,7 +35,7 @@ impl Slot {
 }
 
 /// A page that [`PageLayout::pack`] has filled.
-pub struct PackedPage {
+pub struct FilledPage {
     pub layout: PageLayout,
     /// Each with the index of its crop.
     pub slots: Vec<(usize, Slot)>,
@@ -65,7 +65,7 @@ impl PageLayout {
     }
 
     /// Spreads the crops over as few pages as it can, each about square. A crop that no page can hold is left out.
-    pub fn pack(crops: &[Crop], max_side: i32) -> Vec<PackedPage> {
+    pub fn pack(crops: &[Crop], max_side: i32) -> Vec<FilledPage> {
         let mut left = tallest_first(crops);
         left.retain(|&index| crops[index].padded_size().max_element() <= max_side);
         let mut pages = Vec::new();
@@ -84,7 +84,7 @@ impl PageLayout {
             if slots.is_empty() {
                 break;
             }
-            pages.push(PackedPage { layout, slots });
+            pages.push(FilledPage { layout, slots });
         }
         pages
     }
