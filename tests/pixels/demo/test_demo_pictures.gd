@@ -14,7 +14,12 @@ func test_survivors():
 	main.open(1)
 	var picture = await _picture_after(38.5, "demo_survivors")
 	check(_count(picture, SLIME_PINK) > 50)
-	check(_count(picture.get_region(Rect2i(610, 290, 60, 80)), HAT_RED) > 5, "the player is in the middle")
+	var shows_hat = func(of): return _count(of.get_region(Rect2i(610, 290, 60, 80)), HAT_RED) > 5
+	# A hit turns her white for a moment.
+	for retry in 20:
+		if not shows_hat.call(picture):
+			picture = await _picture_after(0.1, "demo_survivors")
+	check(shows_hat.call(picture), "the player is in the middle")
 
 
 func test_the_battle():

@@ -2,10 +2,11 @@
 
 use crate::base::hash::mix;
 use crate::base::time::{Ticks, scaled};
+use crate::clip::ClipSet;
 use crate::events::What;
 use crate::kind::{Playback, StateId, States};
 use crate::storage::flags::{self, track::*, unit};
-use crate::storage::{Source, UnitMut, forced};
+use crate::storage::{Source, Track, UnitMut, forced};
 
 impl UnitMut<'_> {
     pub(super) fn enter(&mut self, states: &States, state: StateId) {
@@ -55,19 +56,23 @@ impl UnitMut<'_> {
         self.face_layer(index, true);
         self.update_flags(index);
         if states.random_start && (state == states.idle || state == states.moving) {
-            self.scatter(index);
+            self.scatter(index, 1);
         }
     }
 
     /// For `random_start`: moves a layer to a time that comes from the unit's id, and so is the same for all its layers.
-    pub(crate) fn scatter(&mut self, index: usize) {
+    /// It does so for `count` rows from this one on, which must have the same state, heading and clip.
+    pub(crate) fn scatter(&mut self, index: usize, count: usize) {
         let Self { kind, row, .. } = *self;
         let lead = &kind.layers[kind.lead];
         let Some(motion) = lead.motions[self.rows.state[row].index()] else { return };
         let pass = lead.clips.clip(lead.clips.facing(motion, self.rows.heading[row]).0).length;
-        let mixed = mix(self.rows.ids[row].0 as u64 ^ self.rows.seed);
-        let phase = (mixed >> 40) as f64 / (1 << 24) as f64;
-        self.skip_to(index, scaled(pass, phase));
+        let seed = self.rows.seed;
+        let times = self.rows.ids[row..row + count].iter().map(|id| {
+            let phase = (mix(id.0 as u64 ^ seed) >> 40) as f64 / (1 << 24) as f64;
+            scaled(pass, phase)
+        });
+        skip_to(&mut self.rows.tracks[index], &kind.layers[index].clips, row, times);
     }
 
     /// Whether a layer plays what its state gave it, and not a clip that a script chose.
@@ -83,18 +88,8 @@ impl UnitMut<'_> {
     pub(crate) fn fall_in_step(&mut self, index: usize, model: usize) {
         let time = self.rows.tracks[model].time(self.row, &self.kind.layers[model].clips);
         if time > 0 && self.rows.tracks[index].has(self.row, PLAYING) {
-            self.skip_to(index, time);
+            skip_to(&mut self.rows.tracks[index], &self.kind.layers[index].clips, self.row, [time]);
         }
-    }
-
-    fn skip_to(&mut self, index: usize, time: Ticks) {
-        let track = &mut self.rows.tracks[index];
-        let clips = &self.kind.layers[index].clips;
-        let row = self.row;
-        let clip = clips.clip_at(track.frame_index[row]);
-        let time = if track.has(row, LOOPS) { time % clip.length } else { time.min(clip.length - 1) };
-        (track.frame_index[row], track.time_left[row]) = clips.seek(clip, time);
-        track.flags[row] &= !(ENTERING | ANNOUNCES);
     }
 
     /// A pass that nothing would ever end is over at once: a freeze, a clip of 0 fps, or no clip at all.
@@ -130,5 +125,18 @@ impl UnitMut<'_> {
         self.set_flag(unit::IN_PASS, loops && outranks_the_rest && states.get(state).play_to_end);
         self.set_flag(unit::AWAITING_STATE, loops && !outranks_the_rest);
         self.rows.mark_dirty(self.row);
+    }
+}
+
+/// Moves the rows from `first` on, which all play one clip, each to its own time into that clip.
+#[inline]
+fn skip_to(track: &mut Track, clips: &ClipSet, first: usize, times: impl IntoIterator<Item = Ticks>) {
+    let clip = clips.clip_at(track.frame_index[first]);
+    let loops = track.has(first, LOOPS);
+    let rows = track.frame_index[first..].iter_mut().zip(&mut track.time_left[first..]).zip(&mut track.flags[first..]);
+    for (((frame, left), flags), time) in rows.zip(times) {
+        let time = if loops && time >= clip.length { time % clip.length } else { time.min(clip.length - 1) };
+        (*frame, *left) = clips.seek(clip, time);
+        *flags &= !(ENTERING | ANNOUNCES);
     }
 }

@@ -188,7 +188,7 @@ impl Chunk {
         if self.kind.states.as_ref().is_some_and(|states| states.random_start) {
             for (index, record) in prefab.layers.iter().enumerate() {
                 if self.kind.layers[index].follows_state && !record.started {
-                    (first + 1..=first + more).for_each(|row| self.unit_mut(row).scatter(index));
+                    self.unit_mut(first + 1).scatter(index, more);
                 }
             }
         }
