@@ -89,7 +89,7 @@ impl NodeHost {
         batch_material: Option<Rid>,
         blend: f32,
     ) {
-        let Some(viewport) = throng.get_viewport().filter(|_| state.has_had_nodes()) else { return };
+        let Some(viewport) = throng.get_viewport() else { return };
         let ancestors: Vec<_> = inherited_chain(throng.clone().upcast()).collect();
         let host = describe(&ancestors, &viewport, batch_material, blend);
         self.tiles.retain(|id, _| id.lookup_validity());

@@ -66,9 +66,9 @@ impl Renderer {
             self.own_multimesh.stop_interpolation();
             active.draw(scene);
             let submission = active.submission.borrow();
-            let is_shared = active.settings.sort_axis.is_none() && !Engine::singleton().is_editor_hint();
+            let is_shared = active.settings.sort_axis.is_none() && !active.in_editor;
             self.own_multimesh
-                .set(&mut active.host.clone().cast(), submission.items.first_multimesh().filter(|_| is_shared));
+                .set(&mut active.multimesh_host, submission.items.first_multimesh().filter(|_| is_shared));
         }
     }
 
@@ -133,6 +133,9 @@ struct ListInputs {
 
 struct ActiveRenderer {
     host: Gd<CanvasItem>,
+    /// The same node. Casting it in every frame would be slow.
+    multimesh_host: Gd<MultiMeshInstance2D>,
+    in_editor: bool,
     ancestors: Ancestors,
     view_culler: ViewCuller,
     materials: MaterialResolver,
@@ -162,6 +165,8 @@ impl ActiveRenderer {
         let submission = SharedSubmission::default();
         shared.borrow_mut().sort_groups.add(host.instance_id(), submission.clone());
         Self {
+            multimesh_host: host.clone().cast(),
+            in_editor: Engine::singleton().is_editor_hint(),
             host,
             ancestors: Ancestors::default(),
             view_culler: ViewCuller::default(),
@@ -247,7 +252,7 @@ impl ActiveRenderer {
         if !self.host.is_visible_in_tree() {
             return;
         }
-        if cull && !Engine::singleton().is_editor_hint() {
+        if cull && !self.in_editor {
             self.view_culler.find_views(self.ancestors.items(), &mut shared.scene_tracker, views);
         } else {
             views.push(Rect::ALL);

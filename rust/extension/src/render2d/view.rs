@@ -23,11 +23,33 @@ struct TickTransforms {
     previous: Affine2,
 }
 
+enum ViewportKind {
+    Texture(Gd<SubViewport>),
+    /// The main window, with no display.
+    Headless(Gd<Window>),
+    Window,
+}
+
+impl ViewportKind {
+    fn of(viewport: &Gd<Viewport>) -> Self {
+        match viewport.clone().try_cast::<SubViewport>().map_err(Gd::try_cast::<Window>) {
+            Ok(texture) => Self::Texture(texture),
+            Err(Ok(window)) if window.get_parent().is_none() && DisplayServer::singleton().get_name() == "headless" => {
+                Self::Headless(window)
+            }
+            Err(_) => Self::Window,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct ViewCuller {
     /// Whether the throng has a parallax node above it. Its ancestors stay the same while it is in the tree.
     under_parallax: Option<bool>,
     transforms: Option<TickTransforms>,
+    tree: Option<Gd<SceneTree>>,
+    /// The viewport that was last looked through. Most games have one, and finding out its kind is slow.
+    last_viewport: Option<(InstanceId, ViewportKind)>,
 }
 
 impl ViewCuller {
@@ -42,8 +64,11 @@ impl ViewCuller {
         let current = host.get_global_transform().core();
         let previous = self.previous_transform(host, current);
         let mut add = |viewport: &Gd<Viewport>, canvas: Transform2D, zoom: Option<f32>| {
+            let id = viewport.instance_id();
+            self.last_viewport.take_if(|(last, _)| *last != id);
+            let (_, kind) = self.last_viewport.get_or_insert_with(|| (id, ViewportKind::of(viewport)));
             let transforms = [Some(current), previous].into_iter().flatten();
-            let seen = transforms.filter_map(|global| visible_rect(viewport, canvas.core() * global, zoom));
+            let seen = transforms.filter_map(|global| visible_rect(viewport, kind, canvas.core() * global, zoom));
             views.extend(seen.reduce(Rect::union));
         };
         if let Some(layer) = host.get_canvas_layer_node() {
@@ -67,7 +92,7 @@ impl ViewCuller {
 
     /// The global transform a physics tick ago, if it differs. Under interpolation the throng is drawn between the two.
     fn previous_transform(&mut self, host: &Gd<CanvasItem>, current: Affine2) -> Option<Affine2> {
-        if !host.get_tree().is_physics_interpolation_enabled() {
+        if !self.tree.get_or_insert_with(|| host.get_tree()).is_physics_interpolation_enabled() {
             return None;
         }
         let tick = Engine::singleton().get_physics_frames();
@@ -98,19 +123,21 @@ fn repeats_children(item: &Gd<CanvasItem>) -> bool {
 
 /// The box round what a viewport shows, in the space that `to_viewport` maps from. `zoom` is an extra scale about the
 /// screen's centre, and is `None` for a canvas that ignores the camera.
-fn visible_rect(viewport: &Gd<Viewport>, to_viewport: Affine2, zoom: Option<f32>) -> Option<Rect> {
-    let pixels = match viewport.clone().try_cast::<SubViewport>() {
-        Ok(texture) => Rect::at(Vec2::ZERO, texture.get_size().to_vector2().core()),
-        Err(window) => {
-            let visible = headless_main_window(&window, zoom.is_some()).unwrap_or_else(|| window.get_visible_rect());
-            visible.core().under(window.get_stretch_transform().core())
+fn visible_rect(viewport: &Gd<Viewport>, kind: &ViewportKind, to_viewport: Affine2, zoom: Option<f32>) -> Option<Rect> {
+    let stretch = viewport.get_stretch_transform();
+    let pixels = match kind {
+        ViewportKind::Texture(texture) => Rect::at(Vec2::ZERO, texture.get_size().to_vector2().core()),
+        ViewportKind::Headless(window) => {
+            let visible = headless_main_window(window, zoom.is_some()).unwrap_or_else(|| window.get_visible_rect());
+            visible.core().under(stretch.core())
         }
+        ViewportKind::Window => viewport.get_visible_rect().core().under(stretch.core()),
     };
     let zoom = zoom.unwrap_or(1.0);
     let centre = (pixels.min + pixels.max) / 2.0;
     let about_centre = Affine2::from_scale_angle_translation(Vec2::splat(zoom), 0.0, centre * (1.0 - zoom));
     // A window's final transform also has its black bars and its upscaling, which come after the canvas is drawn.
-    let to_texture = viewport.get_stretch_transform() * viewport.get_global_canvas_transform();
+    let to_texture = stretch * viewport.get_global_canvas_transform();
     let to_pixels = about_centre * to_texture.core() * to_viewport;
     // Snapping the camera moves the canvas by up to one of the viewport's own pixels, however large it is stretched.
     let slack = SLACK * to_texture.core().matrix2.abs().to_cols_array().into_iter().fold(1.0, f32::max);
@@ -118,13 +145,10 @@ fn visible_rect(viewport: &Gd<Viewport>, to_viewport: Affine2, zoom: Option<f32>
     invertible.then(|| pixels.grown(slack).under(to_pixels.inverse()).intersection(Rect::ALL))
 }
 
-/// With no display, what the main window would show at the project's size. `None` for any other viewport.
-fn headless_main_window(viewport: &Gd<Viewport>, through_camera: bool) -> Option<Rect2> {
-    let window = viewport.clone().try_cast::<Window>().ok()?;
-    let is_shrunk = window.get_size() == HEADLESS_WINDOW
-        && window.get_content_scale_mode() == ContentScaleMode::DISABLED
-        && window.get_parent().is_none()
-        && DisplayServer::singleton().get_name() == "headless";
+/// With no display, what the main window would show at the project's size. `None` if its own size counts.
+fn headless_main_window(window: &Gd<Window>, through_camera: bool) -> Option<Rect2> {
+    let is_shrunk =
+        window.get_size() == HEADLESS_WINDOW && window.get_content_scale_mode() == ContentScaleMode::DISABLED;
     if !is_shrunk {
         return None;
     }

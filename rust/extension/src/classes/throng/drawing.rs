@@ -54,7 +54,9 @@ impl Throng2D {
         let mut state = runtime.state();
         let batch_material = renderer.borrow().node_material();
         let mut nodes = node_host.borrow_mut();
-        nodes.plan(&this.clone().upcast(), &mut state, &context::get().render, batch_material, node_blend);
+        if state.has_had_nodes() {
+            nodes.plan(&this.clone().upcast(), &mut state, &context::get().render, batch_material, node_blend);
+        }
         let scene = Scene {
             world: &state.world,
             frames: &state.frames,
