@@ -178,7 +178,9 @@ impl FlowField {
 
             let next = node + way;
             let index = self.index(next);
-            self.distances[index] = own.saturating_add(delay);
+            // Past 45 degrees the way is straight from the diagonal neighbor, and so shorter by the rest of that one's lead.
+            let rest_of_lead = left.max(right).min(STEP) - lead;
+            self.distances[index] = own.saturating_add(delay - rest_of_lead);
             self.directions[index] = [direction.x as i8, direction.y as i8];
             self.reached.set(next, true);
             let bucket = (self.distances[index] / BUCKET_WIDTH).clamp(self.front + 1, self.front + BUCKETS as u32 - 1);

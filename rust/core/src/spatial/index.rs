@@ -32,8 +32,9 @@ pub(crate) struct QueryIndex {
     /// Queries since units last moved, and in the step before.
     queries: [usize; 2],
     circles: Vec<Circle>,
-    sorter: Sorter,
-    batch: BatchNearest,
+    /// This and the batch are made on first use, so that a world that asks little holds little.
+    sorter: Option<Box<Sorter>>,
+    batch: Option<Box<BatchNearest>>,
 }
 
 /// A row as queries see it. They do not see the dead, nor a radius of 0.
@@ -95,7 +96,7 @@ impl QueryIndex {
                 self.circles.extend(circle(rows, row));
             }
         }
-        self.sorter.sort(&mut self.circles);
+        self.sorter.get_or_insert_default().sort(&mut self.circles);
         self.bvh.build(&self.circles);
         self.places[0].resize(storage.baked_slots().slots.len(), 0);
         self.places[1].resize(storage.node_slots().slots.len(), 0);
@@ -167,19 +168,21 @@ impl QueryIndex {
     /// Works out the nearest target of many units at once, for [`Self::find_nearest_to`]. Each group is the seekers of
     /// one mask of teams. The answers last until the next call, so it belongs just before they are asked for.
     pub fn search_in_batches<'a>(&mut self, groups: impl Iterator<Item = (u32, &'a mut [Seeker])>) {
-        self.batch.clear();
+        if let Some(batch) = &mut self.batch {
+            batch.clear();
+        }
         for (teams, seekers) in groups {
             let circles = self.bvh.leaves.iter().flat_map(|leaf| (0..LEAF).map(|at| leaf.get(at)));
             let is_wanted =
                 |circle: &Circle| circle.id != UnitId::NONE && circle.is_target() && among(teams, circle.team);
-            self.batch.search(seekers, circles.filter(is_wanted));
+            self.batch.get_or_insert_default().search(seekers, circles.filter(is_wanted));
         }
     }
 
     /// As [`Self::find_nearest`] from where a baked unit is, and at once if a batch has the answer.
     #[inline]
     pub fn find_nearest_to(&self, seeker: UnitId, nearest: &mut Nearest) {
-        if let Some(circle) = self.batch.get(seeker) {
+        if let Some(circle) = self.batch.as_ref().and_then(|batch| batch.get(seeker)) {
             nearest.offer(circle);
             // Only a search that refused the circle has farther ones to look at.
             if nearest.best <= (nearest.point.distance_squared(circle.centre), circle.id) {
