@@ -16,6 +16,9 @@ const NEAR_REACH: i32 = 32;
 /// How far the goal may get from the far field's before that is redone, in nodes.
 const MAX_DRIFT: f32 = 4.0;
 
+/// Directions that differ by more than about 25 degrees lie on two sides of a corner, and are not blended.
+const MIN_BLENDED_COSINE: f32 = 0.9;
+
 #[derive(Debug, Clone, Default)]
 struct NearField {
     /// The goal's node, and the hash of the walls, that it was made for.
@@ -210,12 +213,29 @@ impl SharedField {
     #[inline(always)]
     pub fn guide(&self, clearance: &Clearance, position: Vec2) -> Option<Guidance> {
         let at = clearance.to_nodes(position);
-        let flow = match self.flow((at + 0.5).as_ivec2()) {
-            Some(flow) if flow.is_current => flow,
+        let node = (at + 0.5).as_ivec2();
+        let flow = match self.flow(node) {
+            Some(flow) if flow.is_current => Flow { direction: self.interpolate(node, flow.direction, at), ..flow },
             _ => self.flow_by_search(clearance, position, at)?,
         };
         let direction = clearance.to_world_direction(flow.direction);
         Some(Guidance { direction, distance: flow.distance, is_current: flow.is_current })
+    }
+
+    /// A node's direction, blended with those of the two nodes that a place lies towards. Without this, a unit that
+    /// walks along the border between two nodes would turn to and fro.
+    #[inline(always)]
+    fn interpolate(&self, node: IVec2, direction: Vec2, at: Vec2) -> Vec2 {
+        let offset = at - node.as_vec2();
+        let mut blended = direction;
+        for (axis, along) in [(IVec2::X, offset.x), (IVec2::Y, offset.y)] {
+            if let Some(other) = self.flow(if along > 0.0 { node + axis } else { node - axis })
+                && other.direction.dot(direction) > MIN_BLENDED_COSINE
+            {
+                blended += (other.direction - direction) * along.abs();
+            }
+        }
+        blended
     }
 
     /// The flow for a unit that may be off the open nodes: by a wall's corner, or outside the grid.

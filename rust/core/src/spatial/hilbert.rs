@@ -70,16 +70,22 @@ impl Sorter {
 vectorised! {
     /// Gives each circle its cell's place on a curve through their bounds. False if they all lie on one spot.
     fn place_on_curve(circles: &[Circle], bits: u32, keys: &mut Vec<u32>) -> bool {
-        let grow = |(min, max): (Vec2, Vec2), circle: &Circle| (min.min(circle.centre), max.max(circle.centre));
-        let (min, max) = circles.iter().fold((Vec2::MAX, Vec2::MIN), grow);
+        let mut min = Vec2::MAX;
+        let mut max = Vec2::MIN;
+        for circle in circles {
+            min = min.min(circle.centre);
+            max = max.max(circle.centre);
+        }
         let scale = ((1 << BITS) - 1) as f32 / (max - min).max_element();
         if !scale.is_normal() {
             return false;
         }
-        // Adding 2^23 rounds a small float to a whole number, which is then in its low bits.
-        let whole = |along: f32| (along * scale + 8_388_608.0).to_bits() & ((1 << BITS) - 1);
-        keys.clear();
-        keys.extend(circles.iter().map(|circle| circle.centre - min).map(|at| whole(at.x) << 16 | whole(at.y)));
+        keys.resize(circles.len(), 0);
+        for (key, circle) in keys.iter_mut().zip(circles) {
+            // Adding 2^23 rounds a small float to a whole number, which is then in its low bits.
+            let whole = (circle.centre - min) * scale + 8_388_608.0;
+            *key = (whole.x.to_bits() % (1 << BITS)) << 16 | (whole.y.to_bits() % (1 << BITS));
+        }
         for key in keys {
             *key = hilbert(*key >> 16, *key) >> (2 * (BITS - bits));
         }

@@ -93,7 +93,9 @@ impl QueryIndex {
         for rows in storage.ordered_chunks().map(|chunk| &chunk.rows) {
             self.circles.reserve(rows.len());
             for row in 0..rows.len() {
-                self.circles.extend(circle(rows, row));
+                if let Some(circle) = circle(rows, row) {
+                    self.circles.push(circle);
+                }
             }
         }
         self.sorter.get_or_insert_default().sort(&mut self.circles);
@@ -101,8 +103,11 @@ impl QueryIndex {
         self.places[0].resize(storage.baked_slots().slots.len(), 0);
         self.places[1].resize(storage.node_slots().slots.len(), 0);
         for (first, leaf) in (0..).step_by(LEAF).zip(&self.bvh.leaves) {
-            for (at, id) in (0..LEAF).map(|at| (at, leaf.get(at).id)).filter(|&(_, id)| id != UnitId::NONE) {
-                self.places[usize::from(id.is_node())][id.index()] = (first + at) as u32;
+            for at in 0..LEAF {
+                let id = leaf.get(at).id;
+                if id != UnitId::NONE {
+                    self.places[usize::from(id.is_node())][id.index()] = (first + at) as u32;
+                }
             }
         }
         self.built = true;

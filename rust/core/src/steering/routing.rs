@@ -19,7 +19,7 @@ const GOAL_JUMP: f32 = 2.0;
 
 /// The tangent of the largest turn that a unit takes gradually, and the part of it that each reading leaves for later.
 const SLIGHT_TURN: f32 = 0.15;
-const TURN_PUT_OFF: f32 = 0.8;
+const TURN_PUT_OFF: f32 = 0.5;
 
 /// Within this many nodes of its goal, a unit reads its flow field in every step.
 const MIN_KEPT_DISTANCE: f32 = 4.0;

@@ -75,7 +75,7 @@ fn a_way_round_one_wall_has_no_zigzag() {
         ids.iter().for_each(|&id| world.move_to(id, Vec2::new(1800.0, 830.0)));
         for trip in watch(&mut world, &map, STEP, 900) {
             // The straight legs differ by about one radian. A zigzag along the grid would add up to dozens.
-            assert!(trip.has_arrived && trip.turning < 3.5, "{count}: {trip:?}");
+            assert!(trip.has_arrived && trip.turning < 2.5, "{count}: {trip:?}");
         }
     }
 }
