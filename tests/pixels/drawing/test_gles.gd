@@ -3,13 +3,12 @@ extends ThrongTest
 
 
 func test_frames_far_into_a_page_are_exact_without_float_linear_textures():
-	if OS.get_name() != "Linux" or RenderingServer.get_current_rendering_method() != "gl_compatibility":
-		Plan.send("skip", {"reason": "it runs once, on Compatibility, and needs Mesa"})
+	if not eq(OS.get_name(), "Linux", "this test needs Mesa"):
 		return
 	var game = get_script().resource_path.get_base_dir().path_join("half_float_game.gd")
 	var command = ["MESA_EXTENSION_OVERRIDE=-GL_OES_texture_float_linear", "timeout", "150", OS.get_executable_path()]
 	command += ["--path", ProjectSettings.globalize_path("res://"), "--rendering-driver", "opengl3_es"]
-	command += ["--audio-driver", "Dummy", "--script", game]
+	command += ["--rendering-method", "gl_compatibility", "--audio-driver", "Dummy", "--script", game]
 	var output = []
 	eq(OS.execute("env", command, output, true), 0, output[0])
 	check("driver opengl3_es, 0 pixels differ" in output[0], output[0])
