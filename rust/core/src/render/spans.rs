@@ -162,7 +162,7 @@ fn visit_rows(
     let code_of = |row: usize| {
         SpriteCode::shared(0, layer.first_number + frames[row], variant(unit_flags[row], track.flags[row]))
     };
-    let own = |row: usize| builder.expect("a layer with own templates has a builder").own(row, frames[row]);
+    let builder = || builder.expect("a layer with own templates has a builder");
     let mut gathered = [Vec2::ZERO; BLOCK];
     let mut codes = [SpriteCode::default(); BLOCK];
     for block in layer.blocks(rows).filter(|block| block.drawn != 0) {
@@ -174,7 +174,7 @@ fn visit_rows(
             for stretch in stretches(block.drawn, block.own) {
                 match stretch {
                     Stretch::Shared(shared) => sink.shared(&positions[first..][shared.clone()], &codes[shared]),
-                    Stretch::Own(at) => sink.own(positions[first + at], &own(first + at)),
+                    Stretch::Own(at) => sink.own(positions[first + at], &builder().own(first + at, frames[first + at])),
                 }
             }
             continue;
@@ -191,7 +191,7 @@ fn visit_rows(
                 sink.shared(&gathered[..count], &codes[..count]);
                 count = 0;
             }
-            sink.own(positions[row], &own(row));
+            sink.own(positions[row], &builder().own(row, frames[row]));
         }
         sink.shared(&gathered[..count], &codes[..count]);
     }
