@@ -16,6 +16,12 @@ func texture_bytes():
 	return RenderingServer.get_rendering_info(RenderingServer.RENDERING_INFO_TEXTURE_MEM_USED)
 
 
+## Reports nothing on a renderer that counted no memory for the art.
+func report_memory(title, before, art_bytes, at_most = NAN):
+	if art_bytes > 0:
+		report_figure(title, float(texture_bytes() - before) / art_bytes, "times", at_most)
+
+
 ## Adds a throng with a unit of each sheet, and `crowd` more among them.
 func add_level(sheets, crowd = 0):
 	var throng = add_throng(0, true)
@@ -53,11 +59,11 @@ func bench_large_art():
 	var times = samples.map(func(each): return ThrongTiming.new(each).median)
 	report_cost("two frames with a small sheet added to 12 of 2,048 pixels, against steady", times[1], times[0], 2)
 	report_cost("two frames with a change of level, against steady", times[2], times[0], 2)
-	report_figure("texture memory over that of the art", float(texture_bytes() - before) / art_bytes, "times", 1.1)
+	report_memory("texture memory over that of the art", before, art_bytes, 1.1)
 
 	level[0].get_parent().free()
 	var crowded = add_level(sheets, 6000)
 	var slowest = (await time_frames(6, 0)).p99
 	require(crowded.get_stats().batches < 10, "the pages are merged")
 	report_figure("the one frame that merges them, for a sorted crowd of all 12", slowest, "ms")
-	report_figure("texture memory over that of the art, merged", float(texture_bytes() - before) / art_bytes, "times")
+	report_memory("texture memory over that of the art, merged", before, art_bytes)

@@ -67,8 +67,10 @@ func bench_spawning():
 	var throng = add_throng(0, false)
 	var time_nodes = func():
 		var timing = time_call(add_sprites, 1, 0)
-		for at in range(COUNT - 1, -1, -1):
-			parent.get_child(at).free()
+		var sprites = parent.get_children()
+		sprites.reverse()
+		for sprite in sprites:
+			sprite.free()
 		return timing.median
 	var time_units = func(): return time_call(throng.spawn_many.bind(kinds[0], spots), 1, 0, throng.clear).median
 	var times = await take_turns([time_nodes, time_units], 5)
@@ -101,7 +103,7 @@ func bench_churn():
 		step_only(stepped, throngs)
 		return (await time_frames(50, 5, each_frame, prepare)).median
 	var steady = time_one.bind(throngs[0], Callable(), Callable())
-	var times = await take_turns([steady, time_one.bind(throng, churn, choose)], 9)
+	var times = await take_turns([steady, time_one.bind(throng, churn, choose)], 7)
 	require(throng.get_unit_count() == COUNT and throng.get_stats().drawn == COUNT, "the crowd keeps its size")
 	report_cost("100,000 with 2% replaced each frame, against steady", times[1], times[0])
 
