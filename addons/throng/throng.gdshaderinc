@@ -27,15 +27,15 @@
 #define THRONG_MARGIN 0.0
 #endif
 
-// An instance may hold four sprites, so its transform is no sprite's own, and vertex() places each by itself.
-render_mode world_vertex_coords;
+// An instance may hold four sprites, so in a batch vertex() must transform each by itself. That takes a render mode,
+// which cannot stand here, as Godot refuses a shader that names one twice. So before a throng first draws with a shader,
+// it makes this true and adds the mode, in the renderer's copy of the code.
+const bool THRONG_TRANSFORMS = false;
 
 /** Set by the throng. */
 uniform highp sampler2D throng_frames : filter_nearest, repeat_disable;
 /** Set by the throng. */
 uniform highp sampler2D throng_templates : filter_nearest, repeat_disable;
-/** Set by the throng, if the shader has skip_vertex_transform and so transforms VERTEX itself. */
-uniform bool throng_skips_transform = false;
 /** Pixels of room round each frame. */
 uniform float throng_margin = THRONG_MARGIN;
 
@@ -208,7 +208,6 @@ void vertex() {
 		_frame = ThrongFrame(_whole, _whole, _whole.zw, vec2(0.0), false, false, false, 16384.0);
 		int _corner = VERTEX_ID % 6;
 		_uv = vec2(bvec2(_corner == 2 || _corner == 3 || _corner == 5, _corner == 1 || _corner == 2 || _corner == 5));
-		VERTEX = inverse(_sprite.basis) * (VERTEX - _sprite.origin);
 	} else {
 		if (throng_lane(INSTANCE_CUSTOM.x) >= THRONG_HEAD) {
 			_sprite = throng_single_sprite(MODEL_MATRIX, INSTANCE_CUSTOM, _slot, _item);
@@ -245,7 +244,7 @@ void vertex() {
 #undef throng_custom
 #undef throng_uv
 #endif
-	if (!throng_skips_transform || _sprite.basis[0] == vec2(0.0)) {
+	if (THRONG_TRANSFORMS || _sprite.basis[0] == vec2(0.0)) {
 		VERTEX = _sprite.origin + _sprite.basis * VERTEX;
 	}
 

@@ -11,6 +11,7 @@ const Outlines := preload("outlines.gd")
 const Picker := preload("picker.gd")
 const RangeCircles := preload("range_circles.gd")
 const Refresher := preload("refresher.gd")
+const SheetMenu := preload("sheet_menu.gd")
 
 var _plugin: EditorPlugin
 var _picker: Picker = Picker.new()
@@ -20,6 +21,7 @@ var _handles: AreaHandles
 var _converter: Converter
 var _menu: ConvertMenu
 var _folder_menu: FolderMenu = FolderMenu.new()
+var _sheet_menu: SheetMenu = SheetMenu.new()
 
 
 func _init(plugin: EditorPlugin) -> void:
@@ -39,9 +41,11 @@ func _enter_tree() -> void:
 	_plugin.add_tool_menu_item(Converter.ACTION, _converter.convert_selection)
 	_plugin.add_context_menu_plugin(EditorContextMenuPlugin.CONTEXT_SLOT_SCENE_TREE, _menu)
 	_plugin.add_context_menu_plugin(EditorContextMenuPlugin.CONTEXT_SLOT_FILESYSTEM, _folder_menu)
+	_plugin.add_context_menu_plugin(EditorContextMenuPlugin.CONTEXT_SLOT_FILESYSTEM, _sheet_menu)
 
 
 func _exit_tree() -> void:
+	_plugin.remove_context_menu_plugin(_sheet_menu)
 	_plugin.remove_context_menu_plugin(_folder_menu)
 	_plugin.remove_context_menu_plugin(_menu)
 	_plugin.remove_tool_menu_item(Converter.ACTION)

@@ -53,9 +53,11 @@ impl Godot {
         command
     }
 
-    /// An exported game.
-    pub fn game(&self, program: &Path) -> Command {
-        let mut command = Command::new(program);
+    /// An exported game, after the words of `launcher`.
+    pub fn game(&self, launcher: &[String], program: &Path) -> Command {
+        let words: Vec<&Path> = launcher.iter().map(Path::new).chain([program]).collect();
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]);
         command.current_dir(program.parent().unwrap_or(program));
         // What tools/get-godot's own launchers do for the editor.
         let drivers = files::list(&self.beside("../root/usr/share/vulkan/icd.d"));
@@ -94,30 +96,41 @@ impl Godot {
                 error.context("no release template; install Godot's, or set GODOT_TEMPLATE to one")
             })
     }
-
-    /// Exports a project with the release template. `editor` comes from [`Self::on`]. Gives the faults it printed.
-    pub fn export(&self, mut editor: Command, project: &Path, into: &Path) -> Result<Vec<String>> {
-        let (platform, architecture, file) = match Platform::host()? {
-            Platform::Windows => ("Windows Desktop", "x86_64", "game.exe"),
-            Platform::Macos => ("macOS", "universal", "game.app"),
-            Platform::LinuxArm64 => ("Linux", "arm64", "game"),
-            _ => ("Linux", "x86_64", "game"),
-        };
-        let template = self.release_template()?.to_string_lossy().replace('\\', "/");
-        let preset = format!(
-            "[preset.0]\nname=\"Game\"\nplatform=\"{platform}\"\nrunnable=true\nexport_filter=\"all_resources\"\n\
-             include_filter=\"*fixtures/*\"\nexclude_filter=\"\"\n\n[preset.0.options]\n\
-             custom_template/release=\"{template}\"\nbinary_format/architecture=\"{architecture}\"\n\
-             application/modify_resources=false\napplication/bundle_identifier=\"org.example.throng\"\n"
-        );
-        files::write(&project.join("export_presets.cfg"), preset)?;
-        std::fs::create_dir_all(into)?;
-        editor.args(["--headless", "--export-release", "Game"]).arg(into.join(file));
-        Ok(output::faults(&output::collect(editor)?))
-    }
 }
 
-/// The program that [`Godot::export`] left in a folder.
+/// Exports a project with a release template. `editor` comes from [`Godot::on`]. Gives the faults it printed.
+pub fn export(
+    mut editor: Command,
+    project: &Path,
+    platform: Platform,
+    template: &Path,
+    into: &Path,
+) -> Result<Vec<String>> {
+    let (platform, architecture, file) = match platform {
+        Platform::Windows => ("Windows Desktop", "x86_64", "game.exe"),
+        Platform::Macos => ("macOS", "universal", "game.app"),
+        Platform::Web => ("Web", "wasm32", "game.html"),
+        Platform::LinuxArm64 => ("Linux", "arm64", "game"),
+        Platform::Linux => ("Linux", "x86_64", "game"),
+        Platform::Android | Platform::AndroidX86_64 => bail!("these commands do not export for Android"),
+    };
+    let template = template.to_string_lossy().replace('\\', "/");
+    // A platform ignores the options of the others.
+    let preset = format!(
+        "[preset.0]\nname=\"Game\"\nplatform=\"{platform}\"\nrunnable=true\nexport_filter=\"all_resources\"\n\
+         include_filter=\"*fixtures/*\"\nexclude_filter=\"\"\n\n[preset.0.options]\n\
+         custom_template/release=\"{template}\"\nbinary_format/architecture=\"{architecture}\"\n\
+         application/modify_resources=false\napplication/bundle_identifier=\"org.example.throng\"\n\
+         codesign/entitlements/disable_library_validation=true\n\
+         variant/extensions_support=true\nvariant/thread_support=false\n"
+    );
+    files::write(&project.join("export_presets.cfg"), preset)?;
+    std::fs::create_dir_all(into)?;
+    editor.args(["--headless", "--export-release", "Game"]).arg(into.join(file));
+    Ok(output::faults(&output::collect(editor)?))
+}
+
+/// The program that [`export`] left in a folder.
 pub fn exported_program(folder: &Path) -> Result<PathBuf> {
     let in_bundle = files::list(&folder.join("game.app/Contents/MacOS")).into_values().next();
     match in_bundle.unwrap_or_else(|| folder.join(format!("game{EXE_SUFFIX}"))) {
@@ -137,6 +150,8 @@ pub fn register_extensions(project: &Path) -> Result<()> {
 /// Keeps a run's `user://` and editor settings in `folder`, away from the person's own and from other runs.
 pub fn isolate(mut command: Command, folder: &Path) -> Command {
     command.envs(["XDG_DATA_HOME", "XDG_CONFIG_HOME", "APPDATA"].map(|name| (name, folder)));
+    // On macOS, Godot reads none of those.
+    command.envs(cfg!(target_os = "macos").then_some(("HOME", folder)));
     command.env("GODOT_SILENCE_ROOT_WARNING", "1");
     command
 }

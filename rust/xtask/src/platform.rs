@@ -13,6 +13,7 @@ pub enum Platform {
     LinuxArm64,
     Windows,
     Macos,
+    Web,
     Android,
     AndroidX86_64,
 }
@@ -35,6 +36,7 @@ impl Platform {
             Self::LinuxArm64 => "libthrong.linux.arm64.so",
             Self::Windows => "throng.windows.x86_64.dll",
             Self::Macos => "libthrong.macos.dylib",
+            Self::Web => "throng.web.wasm32.nothreads.wasm",
             Self::Android => "libthrong.android.arm64.so",
             Self::AndroidX86_64 => "libthrong.android.x86_64.so",
         };
@@ -54,6 +56,13 @@ mod tests {
             assert!(manifest.contains(&format!("\"res://{}\"", platform.library_path())), "{platform:?}");
         }
         assert_eq!(manifest.matches("/bin/").count(), Platform::value_variants().len());
+        Ok(())
+    }
+
+    #[test]
+    fn a_double_precision_godot_matches_no_library() -> Result<()> {
+        let manifest = files::read(&files::repo(ADDON).join("throng.gdextension"))?;
+        assert!(manifest.lines().filter(|line| line.contains("/bin/")).all(|line| line.contains(".single = ")));
         Ok(())
     }
 }

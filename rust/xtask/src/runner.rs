@@ -39,16 +39,18 @@ enum Event {
 
 /// Which program runs the cases.
 #[derive(Clone, Copy)]
-pub enum Program {
+pub enum Program<'a> {
     /// The editor binary, running the project as a game.
     Game,
     Editor,
     Exported,
+    /// The exported game, started through this command.
+    Emulated(&'a [String]),
 }
 
 pub struct Runner<'a> {
     pub stage: &'a Stage<'a>,
-    pub program: Program,
+    pub program: Program<'a>,
     /// `None` runs with no window.
     pub renderer: Option<Renderer>,
     /// For each case.
@@ -71,7 +73,8 @@ impl Runner<'_> {
 
     fn command(&self, cases: &[Case]) -> Result<(Command, Option<Display>)> {
         let mut command = match self.program {
-            Program::Exported => self.stage.exported()?,
+            Program::Exported => self.stage.exported(&[])?,
+            Program::Emulated(launcher) => self.stage.exported(launcher)?,
             Program::Game | Program::Editor => self.stage.command(),
         };
         if let Program::Editor = self.program {
@@ -94,6 +97,12 @@ impl Runner<'_> {
         Ok((command, display))
     }
 
+    /// The limit of a case that asks for its own.
+    fn limit_for(&self, seconds: f32) -> Result<Duration> {
+        let asked = Duration::try_from_secs_f32(seconds)?;
+        Ok(if let Program::Emulated(_) = self.program { asked.max(self.time_limit) } else { asked })
+    }
+
     fn follow(&self, mut godot: Watched, progress: &mut Progress) -> Result<()> {
         while let Some(line) = godot.next_line()? {
             let Some((_, event)) = line.split_once("@throng ") else {
@@ -106,7 +115,7 @@ impl Runner<'_> {
                     progress.outside.append(&mut progress.lines);
                     progress.current = progress.left.first().map(|case| (Outcome::new(case.name()), Instant::now()));
                 }
-                (Event::TimeLimit { seconds }, _) => godot.allow(Duration::try_from_secs_f32(seconds)?),
+                (Event::TimeLimit { seconds }, _) => godot.allow(self.limit_for(seconds)?),
                 (Event::Skip { reason }, Some((outcome, _))) => outcome.skipped = Some(reason),
                 (Event::Row(row), Some((outcome, _))) => outcome.rows.push(row),
                 (Event::End { failures, judged_errors }, _) => {

@@ -82,9 +82,10 @@ impl<'a> Stage<'a> {
         engine::isolate(self.godot.on(&self.project()), &self.path("home"))
     }
 
-    /// The game that [`Self::export`] made.
-    pub fn exported(&self) -> Result<Command> {
-        Ok(engine::isolate(self.godot.game(&engine::exported_program(&self.path("game"))?), &self.path("home")))
+    /// The game that [`Self::export`] made, after the words of `launcher`.
+    pub fn exported(&self, launcher: &[String]) -> Result<Command> {
+        let game = self.godot.game(launcher, &engine::exported_program(&self.path("game"))?);
+        Ok(engine::isolate(game, &self.path("home")))
     }
 
     /// Imports the project, unless nothing that the editor keeps track of has changed. Gives the faults it printed.
@@ -107,8 +108,15 @@ impl<'a> Stage<'a> {
 
     /// Exports the project with the release template, unless nothing has changed. Gives the faults it printed.
     pub fn export(&self) -> Result<Vec<String>> {
+        self.export_for(Platform::host()?, &self.godot.release_template()?)
+    }
+
+    /// As [`Self::export`], for any platform.
+    pub fn export_for(&self, platform: Platform, template: &Path) -> Result<Vec<String>> {
         let state = self.sources.iter().map(|(name, path)| format!("{name} {:?}\n", files::stamp(path))).collect();
-        self.unless_done("exported", state, || self.godot.export(self.command(), &self.project(), &self.path("game")))
+        self.unless_done("exported", state, || {
+            engine::export(self.command(), &self.project(), platform, template, &self.path("game"))
+        })
     }
 
     fn unless_done(&self, step: &str, state: String, work: impl Fn() -> Result<Vec<String>>) -> Result<Vec<String>> {

@@ -218,6 +218,21 @@ func test_a_kept_sheet_and_an_ignored_folder_are_left_alone():
 	DirAccess.remove_absolute(folder + "ignored/.gdignore")
 
 
+func test_the_filesystem_menu_imports_a_kept_or_skipped_sheet_again():
+	var paths = [Maker.json(folder + "a.json"), Maker.xml(folder + "b.xml"), Maker.write(folder + "save.json", "{}")]
+	for index in 3:
+		Maker.write(paths[index] + ".import", '[remap]\n\nimporter="%s"\n' % ["keep", "skip", "keep"][index])
+	await _scan()
+	expect_error("save.json")
+	load("res://addons/throng/editor/sheet_menu.gd").new().import_again(paths)
+	await files.sources_changed
+	await frames(2)
+	for path in paths.slice(0, 2):
+		eq(files.get_file_type(path), "SpriteFrames", path)
+		check(Maker.walks(load(path)), path)
+	check("keep" in FileAccess.get_file_as_string(paths[2] + ".import"), "a file that is no sheet stays kept")
+
+
 func test_an_unchanged_sheet_is_not_imported_again():
 	var path = Maker.json(folder + "a.json")
 	await _scan()

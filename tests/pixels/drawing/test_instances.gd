@@ -107,6 +107,9 @@ func test_vertex_statements_see_each_sprites_own_transform():
 			head + "#define THRONG_VERTEX %s\n%svoid fragment() { COLOR = THRONG_COLOR; }" % [case[1], INCLUDE]
 		)
 		await twins.agree(case[1], 1)
+	var own = "render_mode world_vertex_coords;\nuniform float size = 2.0;\n#define THRONG_VERTEX %s\n" % transform
+	use_material(own + INCLUDE + "void fragment() { COLOR = THRONG_COLOR; }")
+	await twins.agree("a shader may name world_vertex_coords too", 1)
 
 
 func test_a_shader_with_the_include_also_draws_an_ordinary_sprite():

@@ -1,4 +1,4 @@
-//! What every other folder builds on: ids, time, limits, rectangles, SIMD and the thread pool.
+//! What every other folder builds on: ids, time, limits, rectangles, angles, SIMD and the thread pool.
 
 pub(crate) mod hash;
 pub(crate) mod id;
@@ -8,3 +8,4 @@ pub(crate) mod rect;
 pub(crate) mod simd;
 pub mod threads;
 pub(crate) mod time;
+pub(crate) mod trig;

@@ -7,6 +7,7 @@ use super::contact::may_hit;
 use super::victims::Victims;
 use crate::base::id::UnitId;
 use crate::base::time::{Ticks, seconds};
+use crate::base::trig;
 use crate::spatial::QueryIndex;
 use crate::storage::flags::unit;
 use crate::storage::{Storage, Unit, UnitMut};
@@ -93,7 +94,7 @@ pub(super) fn turn(unit: &mut UnitMut, target: Vec2, step: Ticks) {
     let velocity = unit.read().velocity();
     let Some(wanted) = (target - unit.read().position()).try_normalize() else { return };
     let speed = velocity.length();
-    let most = Vec2::from_angle((spec.turn_rate * seconds(step.abs()) as f32).min(std::f32::consts::PI));
+    let most = trig::direction((spec.turn_rate * seconds(step.abs()) as f32).min(std::f32::consts::PI));
     let turned = if velocity.dot(wanted) >= most.x * speed {
         wanted * speed
     } else {
@@ -108,7 +109,7 @@ pub(crate) fn rotate_to_velocity(unit: &mut UnitMut) {
     let axis = unit.read().basis().x_axis * unit.read().scale().x.signum();
     let is_aligned = axis.perp_dot(velocity).abs() < ROTATION_TOLERANCE * axis.dot(velocity);
     if !is_aligned && velocity != Vec2::ZERO && !unit.has(unit::DEAD | unit::DESPAWNED) {
-        unit.set_rotation(velocity.to_angle());
+        unit.set_rotation(trig::angle_of(velocity));
         unit.rows.changed = true;
     }
 }

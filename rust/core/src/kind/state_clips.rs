@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use glam::Vec2;
 
 use super::{ControllerSpec, Kind, LayerSpec, Playback, StateSpec, States};
+use crate::base::trig;
 use crate::clip::{ClipSet, Heading, Mirror, Motion, Name, STATE_WORDS};
 
 /// How many names a message lists.
@@ -99,7 +100,7 @@ impl Kind {
         let layer = self.layers.get(self.lead).filter(|lead| lead.follows_state)?;
         let motion = layer.motions[self.state(state)?.index()]?;
         let direction = |(eighth, direction): (u8, &'static str)| {
-            let heading = Heading::default().turned(Vec2::from_angle(f32::from(eighth) * std::f32::consts::FRAC_PI_4));
+            let heading = Heading::default().turned(trig::direction(f32::from(eighth) * std::f32::consts::FRAC_PI_4));
             let (clip, mirror) = layer.clips.facing(motion, heading);
             let is_mirrored = match mirror {
                 Mirror::BySide => heading.left() != layer.faces_left,

@@ -53,7 +53,8 @@ impl ShaderSource {
         Self::of(Self::of(code.into()).with_includes(path, load, &mut Vec::new()))
     }
 
-    fn of(code: String) -> Self {
+    /// `code` has no includes left.
+    pub fn of(code: String) -> Self {
         Self { tokens: tokenize(&code), code }
     }
 
@@ -119,15 +120,33 @@ impl ShaderSource {
         // The include's light() would ignore normals that the shader makes.
         let has_own_light = self.defines("light") || self.mentions("NORMAL") || self.mentions("NORMAL_MAP");
         let options = if has_own_light { "#define THRONG_OWN_LIGHT" } else { "" };
-        // The engine refuses a render mode that is given twice.
-        let duplicate = if self.mentions("world_vertex_coords") { "render_mode world_vertex_coords;" } else { "" };
-        format!(
-            "shader_type canvas_item;\n{options}\n{}\n\
+        let code = format!(
+            "shader_type canvas_item;\n{options}\n{include}\n\
              #define REGION_RECT (vec4(throng_rect.xy, throng_rect.zw - throng_rect.xy) * TEXTURE_PIXEL_SIZE.xyxy)\n\
              {}\n{default_fragment}",
-            include.replacen(duplicate, "", 1),
             self.edited(edits),
-        )
+        );
+        Self::of(code).transforming()
+    }
+
+    /// Whether it has a render mode under which the engine leaves `VERTEX` as `vertex()` does.
+    fn skips_transform(&self) -> bool {
+        self.mentions("skip_vertex_transform") || self.mentions("world_vertex_coords")
+    }
+
+    /// The code of a shader that has the include, made fit to draw a batch. One that skips the engine's transform has
+    /// its own, and is fit already.
+    pub fn for_batches(&self) -> String {
+        if self.skips_transform() { self.code.clone() } else { self.transforming() }
+    }
+
+    /// The code, with the include's `vertex()` transforming each sprite in place of the engine.
+    fn transforming(&self) -> String {
+        let mode = if self.skips_transform() { "" } else { "render_mode skip_vertex_transform;" };
+        let turn_on = |at: usize| {
+            (self.tokens[at].start..self.tokens[at + 4].end, format!("{mode} const bool THRONG_TRANSFORMS = true"))
+        };
+        self.edited(self.find(&["const", "bool", "THRONG_TRANSFORMS", "=", "false"]).map(turn_on).collect())
     }
 
     /// Where the first block after a token ends.
@@ -182,6 +201,19 @@ mod tests {
         assert!(!source("COLOR = texture( TEXTURE,UV ) * SCREEN_UV.x; // UV").needs_own_texture());
         for code in ["texture(TEXTURE, UV + d)", "COLOR.a = UV.y", "blur(TEXTURE)", "texture(noise, UV)"] {
             assert!(source(code).needs_own_texture(), "{code}");
+        }
+    }
+
+    #[test]
+    fn a_batch_is_transformed_once_whatever_the_render_mode() {
+        const INCLUDE: &str = "const bool THRONG_TRANSFORMS = false;";
+        let once = source(INCLUDE).for_batches();
+        assert_eq!(once, "render_mode skip_vertex_transform; const bool THRONG_TRANSFORMS = true;");
+        assert_eq!(source(&once).for_batches(), once);
+        for mode in ["render_mode skip_vertex_transform;", "render_mode world_vertex_coords;"] {
+            assert_eq!(source(&format!("{mode}{INCLUDE}")).for_batches(), format!("{mode}{INCLUDE}"));
+            let adapted = source(mode).adapted(INCLUDE);
+            assert!(adapted.contains("= true") && adapted.matches("render_mode").count() == 1, "{adapted}");
         }
     }
 

@@ -2,11 +2,10 @@
 //!
 //! Each column has passed its own range by now.
 
-use glam::Mat2;
-
 use super::format::Counters;
 use super::sections::Sections;
 use super::{SnapshotError, require};
+use crate::base::trig;
 use crate::kind::Kind;
 use crate::storage::encoding::AnyColumn;
 use crate::storage::flags::unit;
@@ -66,7 +65,7 @@ pub(super) fn derive_unsaved(rows: &mut Rows, kind: &Kind) {
     set_flag_where(flags, unit::MOVES, &rows.state, can_move);
     set_flag_where(flags, unit::DEAD, &values.health, |health| health <= 0.0);
     set_flag_where(flags, unit::FLASHING, &values.flash, |flash| flash > 0);
-    let basis = |row: usize| Mat2::from_scale_angle(values.scale.get(row), values.rotation.get(row));
+    let basis = |row: usize| trig::basis(values.scale.get(row), values.rotation.get(row));
     let differing = values.scale.own().len().max(values.rotation.own().len());
     values.basis = Column::from_parts((0..differing).map(basis).collect(), basis(differing));
     for (track, layer) in rows.tracks.iter_mut().zip(&kind.layers) {

@@ -4,6 +4,7 @@ use glam::{Mat2, Vec2, Vec4};
 
 use super::flags::{self, track, unit};
 use super::{Rows, Unit, UnitMut};
+use crate::base::trig;
 
 /// Where the unit of a batched node comes in the drawing order, as the scene tree decides it.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -99,7 +100,7 @@ pub(crate) fn upright(basis: Mat2, scale: Vec2, rotation: f32) -> Mat2 {
     if rotation == 0.0 {
         return basis;
     }
-    let own = Mat2::from_scale_angle(scale, rotation);
+    let own = trig::basis(scale, rotation);
     let above = if basis == own || !own.determinant().is_normal() { Mat2::IDENTITY } else { basis * own.inverse() };
     above * Mat2::from_diagonal(scale)
 }

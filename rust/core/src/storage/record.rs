@@ -8,6 +8,7 @@ use super::unit_mut::countdown;
 use super::{Playhead, Pose, Rows, Track, Unit, UnitMut, Values};
 use crate::base::id::UnitId;
 use crate::base::time::seconds;
+use crate::base::trig;
 use crate::clip::{Heading, Name};
 use crate::kind::{Kind, StateId};
 
@@ -77,7 +78,7 @@ impl UnitRecord {
 
     /// The values for a new row. Held and triggered states are left out, because their bits depend on the kind.
     pub(crate) fn row_values(&self) -> Values {
-        let basis = Mat2::from_scale_angle(self.values.scale, self.values.rotation);
+        let basis = trig::basis(self.values.scale, self.values.rotation);
         let Values { health, starting_health, .. } = self.values;
         let starting_health = if starting_health > 0.0 { starting_health } else { health };
         Values { basis, starting_health, held: 0, triggered: 0, ..self.values }

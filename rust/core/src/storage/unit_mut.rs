@@ -7,6 +7,7 @@ use glam::{Mat2, Vec2};
 use super::flags::{self, track, unit};
 use super::{Pose, Rows, Source, Unit};
 use crate::base::time::{Ticks, ticks};
+use crate::base::trig;
 use crate::kind::{Kind, StateId};
 
 /// A view of one unit that can change it.
@@ -82,7 +83,7 @@ impl UnitMut<'_> {
     }
 
     pub(super) fn update_basis(&mut self) {
-        self.set_basis(Mat2::from_scale_angle(self.read().scale(), self.read().rotation()));
+        self.set_basis(trig::basis(self.read().scale(), self.read().rotation()));
     }
 
     pub fn set_visible(&mut self, visible: bool) {

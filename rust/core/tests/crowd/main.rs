@@ -4,6 +4,7 @@ mod changed_art;
 mod corpses;
 mod damaged_snapshots;
 mod fighting;
+mod lockstep;
 mod memory;
 mod play;
 mod queries;

@@ -78,7 +78,7 @@ impl Game {
         match rng.u8(..21) {
             0 => each(&|unit| unit.set_velocity(at)),
             1 => each(&|unit| unit.set_team((unit.read().id().0 % 3) as u8)),
-            2 => each(&|unit| unit.set_radius([0.0, 3.0, 8.0, 8.0, 10.0, 30.0][unit.read().id().0 as usize % 6])),
+            2 => each(&|unit| unit.set_radius([0.0, 3.0, 8.0, 8.0, 10.0, 30.0][(unit.read().id().0 % 6) as usize])),
             3 => each(&|unit| unit.set_mass([0.0, 1.0, 5.0, f32::INFINITY][(amount * 3.5) as usize])),
             4 => each(&|unit| unit.set_attack_range(amount * 30.0)),
             5 => each(&|unit| unit.set_lifetime(f64::from(amount))),
@@ -105,16 +105,17 @@ impl Game {
             16 => ids.iter().for_each(|&id| world.stop(id)),
             17 | 18 => ids
                 .iter()
-                .for_each(|&id| world.engage(id, 1 << (id.0 % 2), [50.0, f32::INFINITY][id.0 as usize % 3 % 2])),
+                .for_each(|&id| world.engage(id, 1 << (id.0 % 2), [50.0, f32::INFINITY][(id.0 % 3 % 2) as usize])),
             19 => ids.iter().filter(|_| rng.f32() < amount).for_each(|&id| world.despawn(id)),
-            _ => drop(spawn(world, &self.kinds[rng.usize(..5)], &scatter(rng, self.wave / 3, reach))),
+            _ => drop(spawn(world, &self.kinds[rng.u64(..5) as usize], &scatter(rng, self.wave / 3, reach))),
         }
     }
 
     /// Acts, and steps up to the point at which handlers run.
     pub fn begin_turn(&mut self, world: &mut World, report: &mut Report) {
         (0..2).for_each(|_| self.act(world));
-        let (position, seconds) = (spot(&mut self.rng, 50.0), [STEP, STEP, 0.1, 0.0, -STEP, 0.31][self.rng.usize(..6)]);
+        let (position, seconds) =
+            (spot(&mut self.rng, 50.0), [STEP, STEP, 0.1, 0.0, -STEP, 0.31][self.rng.u64(..6) as usize]);
         world.locate_chase_targets(|key| {
             if key == 3 { ChaseTarget::Gone } else { ChaseTarget::At { position, unit: UnitId::NONE } }
         });

@@ -3,7 +3,7 @@
 //! | the game's | what draws the batch |
 //! |---|---|
 //! | none, or a `CanvasItemMaterial` | a built-in material with the same blend and light mode |
-//! | a shader with the include | the material itself |
+//! | a shader with the include | the material itself, once the renderer's copy of its code is prepared |
 //! | another shader, with no `vertex()` | a copy with the include added, whose parameters follow the original's |
 
 use std::collections::HashMap;
@@ -30,11 +30,10 @@ pub struct ShaderInputs {
 
 impl ShaderInputs {
     /// Sets the uniforms through the server, so that the resource does not change and they are never saved with it.
-    fn bind(self, material: Rid, skips_transform: bool) {
+    fn bind(self, material: Rid) {
         let mut server = RenderingServer::singleton();
         server.material_set_param(material, "throng_frames", &self.frames.to_variant());
         server.material_set_param(material, "throng_templates", &self.templates.to_variant());
-        server.material_set_param(material, "throng_skips_transform", &skips_transform.to_variant());
     }
 }
 
@@ -58,7 +57,7 @@ pub enum Unusable {
 
 /// What has been found out about a shader's current code.
 enum ShaderUse {
-    HasInclude { default_margin: f32, skips_transform: bool },
+    HasInclude { default_margin: f32 },
     Adapted { copy: Gd<Shader>, uniforms: Vec<StringName>, placement: Placement },
     Unusable(Unusable),
 }
@@ -132,7 +131,7 @@ impl MaterialCache {
                 "shader_type canvas_item;\nrender_mode {blend}{light};\n{options}\n{INCLUDE}\n\
                  void fragment() {{ COLOR = THRONG_COLOR; }}"
             );
-            material_with(&shader_with(&code), inputs)
+            material_with(&shader_with(&ShaderSource::of(code).for_batches()), inputs)
         });
         BatchMaterial { rid: material.get_rid(), margin: 0.0, placement: Placement::Packed }
     }
@@ -157,9 +156,9 @@ impl MaterialCache {
         prepared.copy.take_if(|_| is_new);
         match shader_use {
             ShaderUse::Unusable(reason) => Err(*reason),
-            ShaderUse::HasInclude { default_margin, skips_transform } => {
+            ShaderUse::HasInclude { default_margin } => {
                 if is_new {
-                    inputs.bind(material.get_rid(), *skips_transform);
+                    inputs.bind(material.get_rid());
                 }
                 let margin = material.get_shader_parameter("throng_margin").try_to_relaxed().unwrap_or(*default_margin);
                 Ok(BatchMaterial { rid: material.get_rid(), margin: margin.max(0.0), placement: Placement::Packed })
@@ -190,7 +189,7 @@ fn shader_with(code: &str) -> Gd<Shader> {
 fn material_with(shader: &Gd<Shader>, inputs: ShaderInputs) -> Gd<ShaderMaterial> {
     let mut material = ShaderMaterial::new_gd();
     material.set_shader(shader);
-    inputs.bind(material.get_rid(), false);
+    inputs.bind(material.get_rid());
     material
 }
 
@@ -214,16 +213,27 @@ fn load_include(from: &str, path: &str) -> Option<(String, String)> {
     Some((include.get_path().to_string(), include.get_code().to_string()))
 }
 
+/// Changes only the renderer's copy of the code, so the resource is saved as it was written. An edit of the resource
+/// replaces that copy, and has it read again.
+fn prepare_for_batches(shader: Rid) {
+    let mut server = RenderingServer::singleton();
+    let code = server.shader_get_code(shader).to_string();
+    let prepared = ShaderSource::of(code.clone()).for_batches();
+    if prepared != code {
+        server.shader_set_code(shader, &prepared);
+    }
+}
+
 fn read_shader(shader: &Gd<Shader>) -> ShaderUse {
     if shader.get_mode() != Mode::CANVAS_ITEM {
         return ShaderUse::Unusable(Unusable::Broken);
     }
-    let source = ShaderSource::new(&shader.get_code().to_string(), &shader.get_path().to_string(), &load_include);
     if has_include(shader) {
         let margin = RenderingServer::singleton().shader_get_parameter_default(shader.get_rid(), "throng_margin");
-        let skips_transform = source.mentions("skip_vertex_transform");
-        return ShaderUse::HasInclude { default_margin: margin.try_to().unwrap_or(0.0), skips_transform };
+        prepare_for_batches(shader.get_rid());
+        return ShaderUse::HasInclude { default_margin: margin.try_to().unwrap_or(0.0) };
     }
+    let source = ShaderSource::new(&shader.get_code().to_string(), &shader.get_path().to_string(), &load_include);
     if source.defines("vertex") {
         return ShaderUse::Unusable(if source.mentions("throng_frames") {
             Unusable::Broken

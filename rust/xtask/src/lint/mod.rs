@@ -1,6 +1,8 @@
 //! `cargo xtask lint`.
 
 mod imports;
+mod interface;
+mod versions;
 
 use std::process::Command;
 
@@ -27,6 +29,9 @@ pub struct Options {
     /// Check only that the Rust folders import one way
     #[arg(long, conflicts_with = "gdscript")]
     imports: bool,
+    /// Check only that Godot 4.4 to 4.7 have all that the addon asks for by name
+    #[arg(long, conflicts_with_all = ["gdscript", "imports"])]
+    versions: bool,
     #[command(flatten)]
     staging: stage::Options,
 }
@@ -37,6 +42,8 @@ pub fn run(options: &Options) -> Result<()> {
         gdscript(&options.staging, &mut tally);
     } else if options.imports {
         tally.check("lint", "imports", imports::check);
+    } else if options.versions {
+        tally.check("lint", "Godot 4.4 to 4.7", versions::check);
     } else {
         all(&options.staging, &mut tally);
     }
@@ -49,6 +56,7 @@ pub fn all(staging: &stage::Options, tally: &mut Tally) {
         process::run(&mut cargo::command(&["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))
     });
     tally.check("lint", "imports", imports::check);
+    tally.check("lint", "Godot 4.4 to 4.7", versions::check);
     gdscript(staging, tally);
 }
 

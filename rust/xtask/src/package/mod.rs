@@ -1,5 +1,7 @@
 //! `cargo xtask build` and `cargo xtask package`.
 
+pub mod cross;
+mod inspect;
 mod licences;
 mod portable;
 
@@ -25,7 +27,7 @@ pub struct BuildOptions {
 #[derive(clap::Args)]
 pub struct Options {
     /// The platforms to build for
-    #[arg(long, short, value_delimiter = ',', default_value = "linux,windows")]
+    #[arg(long, short, value_delimiter = ',', default_value = "linux,linux-arm64,windows,macos,web")]
     platform: Vec<Platform>,
     /// Build nothing, and pack all the libraries that `build --platform` has left in addons/throng/bin
     #[arg(long, conflicts_with = "platform")]
@@ -56,10 +58,18 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Builds each platform's library.
-pub fn libraries(platforms: &[Platform]) -> Result<Vec<(Platform, PathBuf)>> {
-    let build = |platform| portable::build(platform).with_context(|| format!("cannot build for {platform:?}"));
-    platforms.iter().map(|&platform| Ok((platform, build(platform)?))).collect()
+fn libraries(platforms: &[Platform]) -> Result<Vec<(Platform, PathBuf)>> {
+    platforms.iter().map(|&platform| Ok((platform, library(platform, false)?))).collect()
+}
+
+/// A platform's library: up to date, or with `no_build` the last one built.
+pub fn library(platform: Platform, no_build: bool) -> Result<PathBuf> {
+    let library = files::target("package").join(platform.library_path());
+    if !no_build {
+        files::copy(&portable::build(platform).with_context(|| format!("cannot build for {platform:?}"))?, &library)?;
+    }
+    inspect::check(platform, &library)?;
+    Ok(library)
 }
 
 /// Writes the zip. All of it lies under `addons/throng`, so it is unpacked at a project's root.
@@ -69,7 +79,7 @@ pub fn write(libraries: &[(Platform, PathBuf)], zip: &Path) -> Result<()> {
     let mut sources = files::addon();
     sources.insert(format!("{ADDON}/LICENSE"), files::repo("LICENSE"));
     for (platform, library) in libraries {
-        portable::check(*platform, library)?;
+        inspect::check(*platform, library)?;
         sources.insert(platform.library_path(), library.clone());
     }
     let mut contents = BTreeMap::new();

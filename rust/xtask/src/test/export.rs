@@ -21,12 +21,7 @@ pub fn run(no_build: bool, renderer: Option<Renderer>, tally: &mut Tally) -> Res
 
     let zip = scratch.0.join("throng.zip");
     let host = Platform::host()?;
-    let libraries = if no_build {
-        vec![(host, files::target("package").join(host.library_path()))]
-    } else {
-        package::libraries(&[host])?
-    };
-    package::write(&libraries, &zip)?;
+    package::write(&[(host, package::library(host, no_build)?)], &zip)?;
 
     tally.check("export", "the asset installer takes the zip, and the addon works with no restart", || {
         user.build_game(&user.empty_project("installed")?, Some(&zip))
@@ -77,14 +72,14 @@ impl User<'_> {
     }
 
     fn export(&self, project: &Path) -> Result<PathBuf> {
-        let into = self.folder.join("game");
-        let faults = self.godot.export(self.at_home(self.godot.on(project)), project, &into)?;
+        let (editor, into) = (self.at_home(self.godot.on(project)), self.folder.join("game"));
+        let faults = engine::export(editor, project, Platform::host()?, &self.godot.release_template()?, &into)?;
         ensure!(faults.is_empty(), "{}", faults.join("\n"));
         engine::exported_program(&into)
     }
 
     fn play(&self, game: &Path, renderer: Renderer) -> Result<()> {
-        self.watch(self.godot.game(game), renderer, "game", &format!("Checked a release game on {renderer}."))
+        self.watch(self.godot.game(&[], game), renderer, "game", &format!("Checked a release game on {renderer}."))
     }
 
     /// Runs Godot in a window. It must log no fault, and come as far as printing `last_words`.

@@ -1,8 +1,10 @@
 //! `cargo xtask test`.
 
+mod emulated;
 mod export;
 mod faults;
 mod rust;
+mod web;
 mod windows;
 
 use std::time::Duration;
@@ -39,13 +41,21 @@ enum Suite {
     Export,
     /// That the Windows library builds, and loads under Wine. It runs only when named
     Windows,
+    /// The core's tests and tests/behaviour on Linux for Arm, under qemu. It runs only when named
+    Arm,
+    /// The recorded battles on an x86-64 without AVX2, under qemu. It runs only when named
+    NoAvx2,
+    /// The core's tests as WebAssembly, under Node. It runs only when named
+    Web,
+    /// The demo in headless Chromium. It runs only when named
+    Browser,
 }
 
 #[derive(clap::Args)]
 pub struct Options {
     /// Run the tests whose "folder/file.gd::method" contains any of these
     filters: Vec<String>,
-    /// The suites to run. Default: all but windows, or with a filter those that need no release build
+    /// The suites to run. Default: all for this machine, or with a filter those that need no release build
     #[arg(long, short, value_delimiter = ',')]
     suite: Vec<Suite>,
     /// Run the pixel tests on this renderer only
@@ -65,7 +75,7 @@ impl Options {
             Suite::Rust => !self.staging.no_build,
             Suite::Behaviour | Suite::Pixels | Suite::Editor => true,
             Suite::Runner | Suite::Release | Suite::Export => self.filters.is_empty(),
-            Suite::Windows => false,
+            Suite::Windows | Suite::Arm | Suite::NoAvx2 | Suite::Web | Suite::Browser => false,
         }
     }
 
@@ -93,6 +103,18 @@ pub fn run(options: &Options) -> Result<()> {
     }
     if options.runs(Suite::Windows) {
         tally.check("windows", "the library loads under Wine", windows::load_under_wine);
+    }
+    if options.runs(Suite::Arm) {
+        tally.attempt("arm", |tally| emulated::on_arm(options, tally));
+    }
+    if options.runs(Suite::NoAvx2) {
+        tally.attempt("no-avx2", |tally| emulated::without_avx2(options, tally));
+    }
+    if options.runs(Suite::Web) {
+        tally.attempt("web", |tally| web::core_under_node(&options.filters, tally));
+    }
+    if options.runs(Suite::Browser) {
+        tally.check("browser", "each scene of the demo plays", || web::demo_in_chromium(options));
     }
     if options.lint {
         lint::all(&options.staging, &mut tally);

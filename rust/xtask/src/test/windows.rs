@@ -17,12 +17,8 @@ pub fn load_under_wine() -> Result<()> {
         command.env("WINEDLLOVERRIDES", "mscoree,mshtml=");
         command
     };
-    for (_, library) in package::libraries(&[Platform::Windows])? {
-        files::copy(&library, &scratch.0.join("throng.dll"))?;
-    }
-    if which::which("wine").is_err() {
-        process::install(&["wine", "wine64"])?;
-    }
+    files::copy(&package::library(Platform::Windows, false)?, &scratch.0.join("throng.dll"))?;
+    package::cross::install("wine", &["wine", "wine64"])?;
     let compile = |source: &str, flags: &[&str]| {
         process::run(in_scratch("x86_64-w64-mingw32-gcc").arg(files::repo("tests/export").join(source)).args(flags))
     };
