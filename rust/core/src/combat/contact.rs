@@ -172,9 +172,13 @@ impl Contacts {
     /// Turns the homing units, and rotates those that point along their velocity. It comes after the step's deaths.
     pub fn turn(&self, storage: &mut Storage, index: &mut QueryIndex, hits: &Hits, step: Ticks) {
         for job in &self.jobs[..self.used] {
+            let Some(most) = storage.chunk(job.chunk).kind.contact().map(|spec| homing::largest_turn(spec, step))
+            else {
+                continue;
+            };
             for &(row, search) in &job.searches {
                 if let Some(target) = homing::finish_search(storage, index, hits, job.chunk, row, search) {
-                    homing::turn(&mut storage.chunk_mut(job.chunk).unit_mut(row), target, step);
+                    homing::turn(&mut storage.chunk_mut(job.chunk).unit_mut(row), target, most);
                 }
             }
             let chunk = storage.chunk_mut(job.chunk);
@@ -203,13 +207,17 @@ impl Job {
                 MovingCircle { id: source.id(), start: starts[row], end: source.position(), radius: source.radius() };
             let first = self.touches.len();
             for team in victims.of(source.hit_teams()) {
-                team.visit_near(&circle, |victim| {
-                    if let Some(fraction) = circle.first_touch(victim).filter(|_| may_hit(source, victim.id)) {
-                        let point = circle.at(fraction);
-                        let offset = victim.at(fraction) - point;
-                        self.touches.push(Touch { row, victim: victim.id, fraction, point, offset });
-                    }
-                });
+                team.visit_near(
+                    &circle,
+                    #[inline(always)]
+                    |victim| {
+                        if let Some(fraction) = circle.first_touch(victim).filter(|_| may_hit(source, victim.id)) {
+                            let point = circle.at(fraction);
+                            let offset = victim.at(fraction) - point;
+                            self.touches.push(Touch { row, victim: victim.id, fraction, point, offset });
+                        }
+                    },
+                );
             }
             if self.touches.len() == first && spec.turn_rate == 0.0 {
                 continue;

@@ -4,10 +4,11 @@ use glam::Vec2;
 
 use super::Hits;
 use super::contact::may_hit;
-use super::victims::Victims;
+use super::victims::{Nearest, Victims};
 use crate::base::id::UnitId;
 use crate::base::time::{Ticks, seconds};
 use crate::base::trig;
+use crate::kind::ContactSpec;
 use crate::spatial::QueryIndex;
 use crate::storage::flags::unit;
 use crate::storage::{Storage, Unit, UnitMut};
@@ -35,8 +36,7 @@ pub(super) enum Search {
 #[inline(always)]
 pub(super) fn search_nearby(source: Unit, victims: &Victims, accepts: impl Fn(UnitId) -> bool) -> Search {
     let point = source.position();
-    let mut best = (f32::INFINITY, UnitId::NONE);
-    let mut best_centre = Vec2::ZERO;
+    let mut best = Nearest { distance_squared: f32::INFINITY, id: UnitId::NONE, centre: Vec2::ZERO };
     // No victim that is nearer than this has been missed.
     let mut searched = f32::INFINITY;
     for team in victims.of(source.hit_teams()) {
@@ -45,24 +45,17 @@ pub(super) fn search_nearby(source: Unit, victims: &Victims, accepts: impl Fn(Un
             if team.len() > FEW_VICTIMS {
                 distance = cells * team.cell_size();
             }
-            team.visit_ends(point, distance, |centre, id| {
-                let rank = (point.distance_squared(centre), id);
-                if rank < best && accepts(id) {
-                    best = rank;
-                    best_centre = centre;
-                }
-                best.0
-            });
-            if best.0 <= distance * distance {
+            team.find_nearest(point, distance, &accepts, &mut best);
+            if best.distance_squared <= distance * distance {
                 break;
             }
         }
         searched = searched.min(distance);
     }
-    match best {
-        (distance, _) if distance > searched * searched => Search::TooFar,
-        (_, UnitId::NONE) => Search::NoVictims,
-        (_, id) => Search::Found(id, best_centre),
+    match best.id {
+        _ if best.distance_squared > searched * searched => Search::TooFar,
+        UnitId::NONE => Search::NoVictims,
+        id => Search::Found(id, best.centre),
     }
 }
 
@@ -88,13 +81,16 @@ pub(super) fn finish_search(
     })
 }
 
-/// Turns a unit's velocity towards a point, as far as its turn rate allows in one step.
-pub(super) fn turn(unit: &mut UnitMut, target: Vec2, step: Ticks) {
-    let Some(spec) = unit.kind.contact() else { return };
+/// The largest turn in one step, as its cosine and sine.
+pub(super) fn largest_turn(spec: &ContactSpec, step: Ticks) -> Vec2 {
+    trig::direction((spec.turn_rate * seconds(step.abs()) as f32).min(std::f32::consts::PI))
+}
+
+/// Turns a unit's velocity towards a point, by its [`largest_turn`] at most.
+pub(super) fn turn(unit: &mut UnitMut, target: Vec2, most: Vec2) {
     let velocity = unit.read().velocity();
     let Some(wanted) = (target - unit.read().position()).try_normalize() else { return };
     let speed = velocity.length();
-    let most = trig::direction((spec.turn_rate * seconds(step.abs()) as f32).min(std::f32::consts::PI));
     let turned = if velocity.dot(wanted) >= most.x * speed {
         wanted * speed
     } else {

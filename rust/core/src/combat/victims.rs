@@ -1,12 +1,10 @@
 //! The units that a contact could hit in this step, in a hash grid for each team.
 
-use std::ops::Range;
-
 use glam::Vec2;
 
 use crate::base::id::UnitId;
-use crate::base::simd::ones;
-use crate::spatial::hash_grid::{Body, Circles, HashGrid, PADDING};
+use crate::base::simd::{BLOCK, matching, ones, passing, vectorised};
+use crate::spatial::hash_grid::{Body, Circles, HashGrid, Ring};
 use crate::storage::Rows;
 use crate::storage::flags::unit;
 
@@ -46,38 +44,80 @@ impl MovingCircle {
 /// Widens a bounding radius by more than `f32` rounding can take from it.
 const ROUNDING: f32 = 1.001;
 
+/// How many victims in a row may be given one radius.
+const RUN: usize = 4 * BLOCK;
+
+/// How many bodies are tested at a time, and how many that have passed are collected before they are visited.
+const TESTED: usize = 4;
+const MOST_PASSED: usize = 8;
+
+/// The victim whose centre is nearest so far. Of two as near, the lower id wins.
+#[derive(Clone, Copy)]
+pub(super) struct Nearest {
+    pub distance_squared: f32,
+    pub id: UnitId,
+    pub centre: Vec2,
+}
+
 /// One team's victims. The grid holds, for each, a circle round its end that covers its whole move.
 #[derive(Debug, Default)]
 pub(super) struct Team {
     victims: Vec<MovingCircle>,
     centres: Vec<Vec2>,
     radii: Vec<f32>,
+    /// 0, 1, 2 and so on, as the bits of floats. The grid takes them for masses, so each body names its victim.
+    indexes: Vec<f32>,
     /// The corners of a box that holds all those circles.
     bounds: (Vec2, Vec2),
     grid: HashGrid,
-    /// For each of the grid's bodies, its index in `victims`.
-    victim_of_body: Vec<u32>,
+}
+
+vectorised! {
+    /// Gives each victim's end, and the radius that covers its move. Returns the corners of a box round the ends.
+    fn cover_moves(victims: &[MovingCircle], centres: &mut Vec<Vec2>, radii: &mut Vec<f32>) -> (Vec2, Vec2) {
+        centres.resize(victims.len(), Vec2::ZERO);
+        radii.resize(victims.len(), 0.0);
+        for ((centre, radius), victim) in centres.iter_mut().zip(&mut *radii).zip(victims) {
+            *centre = victim.end;
+            *radius = (victim.radius + (victim.end - victim.start).abs().element_sum()) * ROUNDING;
+        }
+        // A grid is filled quickest with runs of equal radii, so those that are alike all take the largest.
+        for run in radii.chunks_mut(RUN) {
+            let (mut least, mut most) = (u32::MAX, 0);
+            for radius in &*run {
+                (least, most) = (least.min(radius.to_bits()), most.max(radius.to_bits()));
+            }
+            if f32::from_bits(most) <= 2.0 * f32::from_bits(least) {
+                run.fill(f32::from_bits(most));
+            }
+        }
+        let (fours, rest) = centres.as_chunks::<4>();
+        let (mut min, mut max) = ([Vec2::MAX; 4], [Vec2::MIN; 4]);
+        for four in fours {
+            (0..4).for_each(|at| (min[at], max[at]) = (min[at].min(four[at]), max[at].max(four[at])));
+        }
+        (min.iter().chain(rest).copied().fold(Vec2::MAX, Vec2::min), max.iter().chain(rest).copied().fold(Vec2::MIN, Vec2::max))
+    }
 }
 
 impl Team {
     fn build_grid(&mut self) {
-        self.centres.clear();
-        self.radii.clear();
-        self.centres.extend(self.victims.iter().map(|victim| victim.end));
-        let cover =
-            |victim: &MovingCircle| (victim.radius + (victim.end - victim.start).abs().element_sum()) * ROUNDING;
-        self.radii.extend(self.victims.iter().map(cover));
-        let (centres, radii) = (&self.centres[..], &self.radii[..]);
-        // Nothing here reads the grid's velocities and masses, so any slices of the right length serve.
-        self.grid.fill(std::iter::once(Circles { centres, radii, velocities: centres, inverse_masses: radii }));
-        self.victim_of_body.resize(self.victims.len(), 0);
-        for (victim, &body) in (0..).zip(&self.grid.indexes) {
-            self.victim_of_body[body as usize] = victim;
-        }
-        let grow = |(min, max): (Vec2, Vec2), &centre: &Vec2| (min.min(centre), max.max(centre));
-        let (min, max) = centres.iter().fold((Vec2::MAX, Vec2::MIN), grow);
+        let (min, max) = cover_moves(&self.victims, &mut self.centres, &mut self.radii);
+        self.indexes.extend((self.indexes.len()..self.len()).map(|index| f32::from_bits(index as u32)));
+        let inverse_masses = &self.indexes[..self.victims.len()];
+        self.grid.fill(std::iter::once(Circles {
+            centres: &self.centres,
+            radii: &self.radii,
+            velocities: &[],
+            inverse_masses,
+        }));
         let largest = self.grid.levels.first().map_or(0.0, |level| level.radius);
         self.bounds = (min - largest, max + largest);
+    }
+
+    #[inline(always)]
+    fn victim(&self, body: &Body) -> &MovingCircle {
+        &self.victims[body.inverse_mass.to_bits() as usize]
     }
 
     /// Visits each victim whose path comes near that of a circle.
@@ -90,43 +130,78 @@ impl Team {
         }
         for level in 0..self.grid.levels.len() {
             let ring = self.grid.ring(level);
-            ring.visit_runs(middle, ring.level.reach(radius), |run, _| {
-                let is_near = |body: &Body| middle.distance_squared(body.centre) <= (radius + body.radius).powi(2);
-                self.visit_passing(run, is_near, |index| visit(&self.victims[self.victim_of_body[index] as usize]));
-            });
+            let is_near = |body: &Body| middle.distance_squared(body.centre) <= (radius + body.radius).powi(2);
+            self.visit_passing(
+                &ring,
+                middle,
+                ring.level.reach(radius),
+                is_near,
+                #[inline(always)]
+                |bodies| {
+                    bodies.iter().for_each(|body| visit(self.victim(body)));
+                },
+            );
         }
     }
 
-    /// Visits the end and the id of each victim that ends within `distance` of a point. It may pass over those whose
-    /// squared distance is above what `visit` last returned.
+    /// Of the victims that end within `distance` of a point and are accepted, the nearest, if it beats `best`.
     #[inline(always)]
-    pub fn visit_ends(&self, point: Vec2, distance: f32, mut visit: impl FnMut(Vec2, UnitId) -> f32) {
-        let mut limit = distance * distance;
+    pub fn find_nearest(&self, point: Vec2, distance: f32, accepts: &impl Fn(UnitId) -> bool, best: &mut Nearest) {
+        let limit = best.distance_squared.min(distance * distance);
         for level in 0..self.grid.levels.len() {
             let ring = self.grid.ring(level);
             let reach = ring.level.reach((distance - ring.level.radius).max(0.0));
-            ring.visit_runs(point, reach, |run, _| {
-                let within = limit;
-                let is_near = |body: &Body| point.distance_squared(body.centre) <= within;
-                self.visit_passing(run, is_near, |index| {
-                    let id = self.victims[self.victim_of_body[index] as usize].id;
-                    limit = limit.min(visit(self.grid.bodies[index].centre, id));
-                });
-            });
+            self.visit_passing(
+                &ring,
+                point,
+                reach,
+                |body| point.distance_squared(body.centre) <= limit,
+                #[inline(always)]
+                |bodies| {
+                    for body in bodies {
+                        let distance_squared = point.distance_squared(body.centre);
+                        if distance_squared <= best.distance_squared {
+                            let id = self.victim(body).id;
+                            if (distance_squared < best.distance_squared || id < best.id) && accepts(id) {
+                                *best = Nearest { distance_squared, id, centre: body.centre };
+                            }
+                        }
+                    }
+                },
+            );
         }
     }
 
-    /// Visits the index of each body of a run that passes a test. Runs are short and of any length, so a fixed number
-    /// of bodies is tested at once, which spares the mispredicted branches of a loop over each.
+    /// Visits the bodies round a point that pass a test, some at a time. Runs are short and of any length, so a fixed
+    /// number of bodies is tested and copied, which spares the mispredicted branches of a loop over each.
     #[inline(always)]
-    fn visit_passing(&self, run: Range<usize>, test: impl Fn(&Body) -> bool, mut visit: impl FnMut(usize)) {
-        for first in run.clone().step_by(PADDING) {
-            let Some(bodies) = self.grid.bodies[first..].first_chunk::<PADDING>() else { return };
-            let passing = (0..PADDING).fold(0, |bits, lane| bits | u64::from(test(&bodies[lane])) << lane);
-            for lane in ones(passing & !(u64::MAX << PADDING.min(run.end - first))) {
-                visit(first + lane);
+    fn visit_passing(
+        &self,
+        ring: &Ring,
+        point: Vec2,
+        reach: u32,
+        test: impl Fn(&Body) -> bool,
+        mut visit: impl FnMut(&[Body]),
+    ) {
+        let mut passed = [Body::default(); 2 * MOST_PASSED];
+        let mut count = 0;
+        for mut run in ring.runs_round(point, reach) {
+            loop {
+                let Some(bodies) = self.grid.bodies[run.start..].first_chunk::<TESTED>() else { return };
+                for (lane, body) in bodies.iter().enumerate() {
+                    passed[count % passed.len()] = *body;
+                    count += usize::from(test(body) & (lane < run.len()));
+                }
+                run.start += TESTED;
+                if count >= MOST_PASSED {
+                    visit(&passed[..std::mem::take(&mut count)]);
+                }
+                if run.start >= run.end {
+                    break;
+                }
             }
         }
+        visit(&passed[..count]);
     }
 
     pub fn len(&self) -> usize {
@@ -161,14 +236,27 @@ impl Victims {
         if values.team.uniform().is_some_and(|team| teams >> team & 1 == 0) {
             return;
         }
-        for (row, ((&id, &flags), (&start, &end))) in
-            rows.ids.iter().zip(&rows.flags).zip(starts.iter().zip(&rows.position)).enumerate()
-        {
-            let team = values.team.get(row);
-            let radius = values.radius.get(row);
-            let alive = flags & (unit::DESPAWNED | unit::DEAD) == 0;
-            if alive && teams >> team & 1 != 0 && radius > 0.0 && !values.is_projectile.get(row) {
-                self.teams[usize::from(team)].victims.push(MovingCircle { id, start, end, radius });
+        let spare = &mut [0.0; BLOCK];
+        for first in (0..rows.len()).step_by(BLOCK) {
+            let radii = values.radius.block(first, spare);
+            let alive =
+                matching(&rows.flags[first..], unit::DESPAWNED | unit::DEAD, 0) & passing(radii, |radius| radius > 0.0);
+            let mut left = alive & values.is_projectile.holding(first, false);
+            let (ids, starts, ends) = (&rows.ids[first..], &starts[first..], &rows.position[first..]);
+            let circle = |at: usize| MovingCircle { id: ids[at], start: starts[at], end: ends[at], radius: radii[at] };
+            while let Some(team) = ones(left).next().map(|at| values.team.get(first + at)) {
+                let own = left & values.team.holding(first, team);
+                left &= !own;
+                let Some(Team { victims, .. }) =
+                    self.teams.get_mut(usize::from(team)).filter(|_| teams >> team & 1 != 0)
+                else {
+                    continue;
+                };
+                if own == u64::MAX {
+                    victims.extend((0..BLOCK).map(circle));
+                } else {
+                    victims.extend(ones(own).map(circle));
+                }
             }
         }
     }

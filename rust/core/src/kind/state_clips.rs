@@ -2,8 +2,6 @@
 
 use std::sync::atomic::Ordering;
 
-use glam::Vec2;
-
 use super::{ControllerSpec, Kind, LayerSpec, Playback, StateSpec, States};
 use crate::base::trig;
 use crate::clip::{ClipSet, Heading, Mirror, Motion, Name, STATE_WORDS};

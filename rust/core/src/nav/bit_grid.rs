@@ -116,6 +116,22 @@ impl BitGrid {
         row(0) | row(1) << 3 | row(2) << 6
     }
 
+    /// A cell's number among the bits, for [`Self::square`].
+    #[inline(always)]
+    pub fn place(&self, x: u32, y: u32) -> u32 {
+        y.wrapping_mul(64 * self.stride() as u32).wrapping_add(x)
+    }
+
+    /// The 2 × 2 cells from a place rightwards and down, row by row from the lowest bit. `None` past the last word.
+    #[inline(always)]
+    pub fn square(&self, place: u32) -> Option<u32> {
+        let bytes: &[u8] = bytemuck::cast_slice(&self.words);
+        let (first, row) = (place as usize / 8, 8 * self.stride());
+        let both = bytes.get(first..first + row + 2)?;
+        let pair = |at: usize| u32::from(u16::from_le_bytes([both[at], both[at + 1]])) >> (place % 8) & 3;
+        Some(pair(0) | pair(row) << 2)
+    }
+
     /// The x of each set cell in a span of one row, from left to right.
     #[inline(always)]
     pub fn ones(&self, y: i32, span: Range<i32>) -> impl Iterator<Item = i32> {

@@ -33,7 +33,8 @@ impl Obstacles {
     #[inline(always)]
     pub(crate) fn body_radius(&self, radius: f32) -> f32 {
         let cell = self.layout().cell_width();
-        radius.max(cell / 32.0).min(cell * 32.0)
+        let radius = if radius > cell / 32.0 { radius } else { cell / 32.0 };
+        if radius < cell * 32.0 { radius } else { cell * 32.0 }
     }
 
     /// The first wall on a line. One that starts in a wall hits it at once.
@@ -127,11 +128,17 @@ impl Obstacles {
         (before + min.as_ivec2(), before + max.as_ivec2())
     }
 
+    /// How far a circle at a point may overlap a wall, and not be pushed out.
+    #[inline(always)]
+    pub(super) fn tolerance(&self, centre: Vec2) -> f32 {
+        self.layout().cell_width() / 32768.0 + centre.abs().max_element() * f32::EPSILON
+    }
+
     /// The nearby place where a circle overlaps no wall: its own, if it overlaps none there. `None` if its centre is
     /// in a wall, or the gap is too narrow for it.
     #[inline]
     pub(crate) fn push_out(&self, mut centre: Vec2, radius: f32) -> Option<Vec2> {
-        let tolerance = self.layout().cell_width() / 32768.0 + centre.abs().max_element() * f32::EPSILON;
+        let tolerance = self.tolerance(centre);
         for _ in 0..MAX_PUSHES {
             // Only the nearest wall pushes, so a circle does not catch on the corners between cells in a line.
             let (min, max) = self.cells_round(centre, centre, radius);

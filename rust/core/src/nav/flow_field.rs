@@ -4,10 +4,13 @@
 //! between two neighbors that the front has passed, so directions take any angle and not only the grid's eight.
 //! Distances are integers, which makes the interpolation a table and the queue a few buckets.
 
+use std::hint::select_unpredictable;
+
 use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::bit_grid::BitGrid;
+use crate::base::simd::ones;
 
 /// The distance between two adjacent nodes.
 pub(super) const STEP: u32 = 256;
@@ -32,6 +35,12 @@ const DELAY: [u32; DIAGONAL_LEAD as usize + 1] = {
     }
     table
 };
+
+/// Directions that differ by more than about 25 degrees lie on two sides of a corner, and are not blended.
+const MIN_BLENDED_COSINE: f32 = 0.9;
+
+/// The four nodes beside the middle one, as bits of a [`BitGrid::neighborhood`].
+const ADJACENT: u32 = 0b010_101_010;
 
 /// What a field says at one node.
 #[derive(Debug, Clone, Copy)]
@@ -99,14 +108,36 @@ impl FlowField {
     pub fn flow(&self, node: IVec2) -> Option<Flow> {
         let index = self.reached.contains(node).then(|| self.index(node))?;
         let distance = self.distances[index].checked_sub(1)?;
-        let [x, y] = self.directions[index];
-        let direction = Vec2::new(x.into(), y.into()) * (1.0 / 127.0);
+        let direction = self.direction(index);
         Some(Flow { distance: distance as f32 * (1.0 / STEP as f32), direction, is_current: self.reached.get(node) })
+    }
+
+    /// Zero where no search has been.
+    #[inline(always)]
+    fn direction(&self, index: usize) -> Vec2 {
+        let [x, y] = self.directions.get(index).copied().unwrap_or_default();
+        Vec2::new(x.into(), y.into()) * (1.0 / 127.0)
+    }
+
+    /// A node's flow, blended with those of the two nodes that `offset` from it points to. Without this, a unit that
+    /// walks along the border between two nodes would turn to and fro.
+    #[inline(always)]
+    pub fn blended_flow(&self, node: IVec2, offset: Vec2) -> Option<Flow> {
+        let flow = self.flow(node)?;
+        let index = self.index(node);
+        let part = |stride: usize, along: f32| {
+            let other =
+                self.direction(index.wrapping_add(select_unpredictable(along > 0.0, stride, stride.wrapping_neg())));
+            let blends = flow.is_current & (other.dot(flow.direction) > MIN_BLENDED_COSINE);
+            (other - flow.direction) * f32::from_bits(along.abs().to_bits() * u32::from(blends))
+        };
+        Some(Flow { direction: flow.direction + part(1, offset.x) + part(self.size().x as usize, offset.y), ..flow })
     }
 
     /// Forgets all earlier searches.
     pub fn erase(&mut self) {
         self.distances.fill(0);
+        self.directions.fill([0; 2]);
     }
 
     /// Starts a search from some nodes, each with its offset to the goal. None is on the outermost ring.
@@ -161,17 +192,15 @@ impl FlowField {
         let is_open = open.neighborhood(node);
         let is_reached = self.reached.neighborhood(node);
         let has = |bits: u32, offset: IVec2| bits >> (3 * offset.y + offset.x + 4) & 1 != 0;
-        for way in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
-            if !has(is_open & !is_reached, way) {
-                continue;
-            }
+        for bit in ones((is_open & !is_reached & ADJACENT).into()) {
+            let way = [IVec2::NEG_Y, IVec2::NEG_X, IVec2::X, IVec2::Y][bit / 2 % 4];
             // The node's neighbors to each side are the new node's diagonal ones. Neither may be round a corner.
-            let lead_on = |side: IVec2| match has(is_open & is_reached, side) & has(is_open, way + side) {
-                true => own.saturating_sub(self.distances[self.index(node + side)]),
-                false => 0,
+            let lead_on = |side: IVec2| {
+                let counts = has(is_open & is_reached, side) & has(is_open, way + side);
+                own.saturating_sub(self.distances[self.index(node + side)]) * u32::from(counts)
             };
             let [left, right] = [lead_on(way.perp()), lead_on(-way.perp())];
-            let side = if left > right { way.perp() } else { -way.perp() };
+            let side = way.perp() * (2 * i32::from(left > right) - 1);
             let lead = left.max(right).min(DIAGONAL_LEAD);
             let delay = DELAY[lead as usize];
             let direction = (side * lead as i32 - way * delay as i32) * 127 / STEP as i32;

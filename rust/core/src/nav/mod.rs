@@ -8,6 +8,7 @@ mod obstacles;
 mod path_search;
 mod pathfinder;
 mod shared_field;
+mod short_moves;
 mod terrain;
 
 pub(crate) use clearance::{Clearance, Region};

@@ -165,6 +165,12 @@ impl Obstacles {
         self.is_solid(self.layout.to_grid(point).floor().as_ivec2())
     }
 
+    /// Its bit (0, 0) is the cell [`Self::first`].
+    #[inline(always)]
+    pub(super) fn solid(&self) -> &BitGrid {
+        &self.solid
+    }
+
     /// The 64 cells from this one rightwards.
     #[inline(always)]
     pub(super) fn word_at(&self, cell: IVec2) -> u64 {

@@ -16,9 +16,6 @@ const NEAR_REACH: i32 = 32;
 /// How far the goal may get from the far field's before that is redone, in nodes.
 const MAX_DRIFT: f32 = 4.0;
 
-/// Directions that differ by more than about 25 degrees lie on two sides of a corner, and are not blended.
-const MIN_BLENDED_COSINE: f32 = 0.9;
-
 #[derive(Debug, Clone, Default)]
 struct NearField {
     /// The goal's node, and the hash of the walls, that it was made for.
@@ -68,6 +65,13 @@ pub(crate) struct Guidance {
     pub is_current: bool,
 }
 
+impl Guidance {
+    #[inline(always)]
+    fn of(Flow { direction, distance, is_current }: Flow, clearance: &Clearance) -> Self {
+        Self { direction: clearance.to_world_direction(direction), distance, is_current }
+    }
+}
+
 impl SharedField {
     pub fn new(walls: &Obstacles, walls_hash: u64, clearance: &Clearance, goal: Vec2, start: Vec2) -> Self {
         let mut field = Self {
@@ -112,6 +116,11 @@ impl SharedField {
 
     pub fn walls_changed(&mut self) {
         self.far_is_stale = true;
+    }
+
+    /// Whether the walls have changed since the far field's current search began.
+    pub fn is_stale(&self) -> bool {
+        self.far_is_stale
     }
 
     /// Moves the goal, or follows a change of the walls.
@@ -212,30 +221,21 @@ impl SharedField {
     /// `None` where no search has been yet.
     #[inline(always)]
     pub fn guide(&self, clearance: &Clearance, position: Vec2) -> Option<Guidance> {
-        let at = clearance.to_nodes(position);
-        let node = (at + 0.5).as_ivec2();
-        let flow = match self.flow(node) {
-            Some(flow) if flow.is_current => Flow { direction: self.interpolate(node, flow.direction, at), ..flow },
-            _ => self.flow_by_search(clearance, position, at)?,
-        };
-        let direction = clearance.to_world_direction(flow.direction);
-        Some(Guidance { direction, distance: flow.distance, is_current: flow.is_current })
+        let searched = || self.flow_by_search(clearance, position, clearance.to_nodes(position));
+        self.guide_on_node(clearance, position).or_else(|| Some(Guidance::of(searched()?, clearance)))
     }
 
-    /// A node's direction, blended with those of the two nodes that a place lies towards. Without this, a unit that
-    /// walks along the border between two nodes would turn to and fro.
+    /// As [`Self::guide`], but only where the nearest node is one that a search has been to.
     #[inline(always)]
-    fn interpolate(&self, node: IVec2, direction: Vec2, at: Vec2) -> Vec2 {
-        let offset = at - node.as_vec2();
-        let mut blended = direction;
-        for (axis, along) in [(IVec2::X, offset.x), (IVec2::Y, offset.y)] {
-            if let Some(other) = self.flow(if along > 0.0 { node + axis } else { node - axis })
-                && other.direction.dot(direction) > MIN_BLENDED_COSINE
-            {
-                blended += (other.direction - direction) * along.abs();
-            }
-        }
-        blended
+    pub fn guide_on_node(&self, clearance: &Clearance, position: Vec2) -> Option<Guidance> {
+        let at = clearance.to_nodes(position);
+        let node = (at + 0.5).as_ivec2();
+        let near = node.wrapping_sub(self.near.corner);
+        let (field, own) =
+            if self.near.field.flow(near).is_some() { (&self.near.field, near) } else { (&self.far, node) };
+        let flow = field.blended_flow(own, at - node.as_vec2())?;
+        // A wall may have been built on a node since an earlier search.
+        (flow.is_current || clearance.open.get(node)).then(|| Guidance::of(flow, clearance))
     }
 
     /// The flow for a unit that may be off the open nodes: by a wall's corner, or outside the grid.

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use glam::Vec2;
 
+use super::BatchKey;
 use super::cull::{CulledChunk, CulledLayer};
 use super::draw_list::Culled;
 use super::sink::{SpriteSink, Stretch, stretches};
 use super::template::{SpriteCode, TemplateBuilder, variant};
-use super::{BatchKey, DrawSettings};
 use crate::base::simd::{BLOCK, vectorised};
 use crate::storage::Chunk;
 
@@ -18,6 +18,9 @@ const MIN_AVERAGE_SPAN: usize = 32;
 
 /// A block with more gaps than this between its drawn rows is read row by row.
 const MAX_GAPS: u32 = 8;
+
+/// How many chunks keep their [`TemplateBuilder`] from one span to the next.
+const KEPT_BUILDERS: usize = 8;
 
 /// Rows of one chunk that are drawn one after another.
 #[derive(Debug, Clone)]
@@ -127,8 +130,15 @@ impl Spans {
     /// Hands the sprites at these places of the drawing order to `sink`.
     #[inline(always)]
     pub fn visit(&self, culled: Culled, sprites: Range<usize>, sink: &mut impl SpriteSink) {
+        // Kinds that are spawned in turns make many short spans of the same few chunks.
+        let mut builders: [Option<(usize, TemplateBuilder)>; KEPT_BUILDERS] = Default::default();
         for (drawn, rows) in self.rows(culled.chunks, sprites) {
-            visit_rows(culled.chunk(drawn), drawn, rows, culled.settings, sink);
+            let chunk = culled.chunk(drawn);
+            let kept = &mut builders[drawn.chunk % KEPT_BUILDERS];
+            if drawn.layers[0].own_count > 0 && kept.as_ref().is_none_or(|(of, _)| *of != drawn.chunk) {
+                *kept = Some((drawn.chunk, TemplateBuilder::new(chunk, 0, &drawn.layers[0].style, culled.settings)));
+            }
+            visit_rows(chunk, drawn, rows, kept.as_ref().map(|(_, builder)| builder), sink);
         }
     }
 }
@@ -149,7 +159,7 @@ fn visit_rows(
     chunk: &Chunk,
     drawn: &CulledChunk,
     rows: Range<usize>,
-    settings: &DrawSettings,
+    builder: Option<&TemplateBuilder>,
     sink: &mut impl SpriteSink,
 ) {
     let layer = &drawn.layers[0];
@@ -157,8 +167,6 @@ fn visit_rows(
     let unit_flags = &chunk.rows.flags;
     let track = &chunk.rows.tracks[0];
     let frames = layer.frames(track);
-    let builder = (layer.own_count > 0).then(|| TemplateBuilder::new(chunk, 0, &layer.style, settings));
-    let builder = builder.as_ref();
     let code_of = |row: usize| {
         SpriteCode::shared(0, layer.first_number + frames[row], variant(unit_flags[row], track.flags[row]))
     };

@@ -10,7 +10,10 @@ use crate::base::simd::{ones, vectorised};
 /// Circles in a leaf.
 pub(crate) const LEAF: usize = 16;
 /// Children of a branch.
-const FAN: usize = 8;
+pub(super) const FAN: usize = 8;
+
+/// With this many circles of a leaf near a shape, all of it is tested in one go.
+const MIN_TESTED_AT_ONCE: u32 = 4;
 
 /// A unit as queries see it.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -72,12 +75,35 @@ impl Leaf {
     #[inline(always)]
     pub fn find(&self, search: &mut Search<impl Shape>) {
         let centre = |at: usize| Vec2::new(self.x[at], self.y[at]);
-        for at in ones(bits::<LEAF>(
+        let near = bits::<LEAF>(
             #[inline(always)]
             |at| search.bounds.meets(centre(at), centre(at), self.radius[at]),
-        )) {
-            search.offer(self.get(at));
+        );
+        if near.count_ones() < MIN_TESTED_AT_ONCE {
+            return ones(near).for_each(|at| search.offer(self.get(at)));
         }
+        let wanted = bits::<LEAF>(
+            #[inline(always)]
+            |at| among(search.teams, self.team[at]),
+        );
+        // Every id is written, and only those found are kept, so that no branch depends on which they are.
+        let found = near & wanted & self.touching(search.shape);
+        let mut kept = search.found.len();
+        search.found.extend_from_slice(&self.id);
+        for at in 0..LEAF {
+            search.found[kept] = self.id[at];
+            kept += (found >> at & 1) as usize;
+        }
+        search.found.truncate(kept);
+    }
+
+    /// A bit for each circle that touches a shape.
+    #[inline(always)]
+    pub(super) fn touching(&self, shape: &impl Shape) -> u64 {
+        bits::<LEAF>(
+            #[inline(always)]
+            |at| shape.touches(Vec2::new(self.x[at], self.y[at]).as_dvec2(), self.radius[at].into()),
+        )
     }
 
     #[inline(always)]
@@ -94,7 +120,7 @@ impl Leaf {
 
 /// A bit for each lane that passes.
 #[inline(always)]
-fn bits<const LANES: usize>(test: impl Fn(usize) -> bool) -> u64 {
+pub(super) fn bits<const LANES: usize>(test: impl Fn(usize) -> bool) -> u64 {
     let mut bits = 0u32;
     for at in 0..LANES {
         bits |= u32::from(test(at)) << at;
@@ -173,20 +199,30 @@ impl Summary {
 }
 
 #[derive(Debug, Clone, Default)]
-struct Branch {
+pub(super) struct Branch {
     min_x: [f32; FAN],
     min_y: [f32; FAN],
     max_x: [f32; FAN],
     max_y: [f32; FAN],
     radius: [f32; FAN],
     id: [UnitId; FAN],
-    children: [u32; FAN],
+    pub children: [u32; FAN],
     /// A bit per child.
-    used: u8,
-    holds_leaves: bool,
+    pub used: u8,
+    pub holds_leaves: bool,
 }
 
 impl Branch {
+    /// A bit for each child that may hold a circle within the bounds.
+    #[inline(always)]
+    pub fn meeting(&self, bounds: Bounds) -> u64 {
+        let met = bits::<FAN>(
+            #[inline(always)]
+            |at| bounds.meets(self.corners(at).0, self.corners(at).1, self.radius[at]),
+        );
+        met & u64::from(self.used)
+    }
+
     #[inline(always)]
     fn corners(&self, at: usize) -> (Vec2, Vec2) {
         (Vec2::new(self.min_x[at], self.min_y[at]), Vec2::new(self.max_x[at], self.max_y[at]))
@@ -197,7 +233,7 @@ impl Branch {
 pub(crate) struct Bvh {
     /// Leaves that are added after building belong to no branch.
     pub leaves: Vec<Leaf>,
-    branches: Vec<Branch>,
+    pub(super) branches: Vec<Branch>,
     /// Each team that has units, and its branch.
     roots: Vec<(u8, usize)>,
 }
@@ -248,8 +284,12 @@ impl Bvh {
         all
     }
 
+    pub(super) fn root_indexes(&self, teams: u32) -> impl Iterator<Item = usize> {
+        self.roots.iter().filter(move |&&(team, _)| among(teams, team)).map(|&(_, root)| root)
+    }
+
     fn roots(&self, teams: u32) -> impl Iterator<Item = &Branch> {
-        self.roots.iter().filter(move |&&(team, _)| among(teams, team)).map(|&(_, root)| &self.branches[root])
+        self.root_indexes(teams).map(|root| &self.branches[root])
     }
 
     pub fn find(&self, search: &mut Search<impl Shape>) {
@@ -263,8 +303,7 @@ impl Bvh {
 
 vectorised! {
     fn find<S: Shape>(bvh: &Bvh, branch: &Branch, search: &mut Search<S>) {
-        let met = bits::<FAN>(#[inline(always)] |at| search.bounds.meets(branch.corners(at).0, branch.corners(at).1, branch.radius[at]));
-        for at in ones(met & u64::from(branch.used)) {
+        for at in ones(branch.meeting(search.bounds)) {
             let (min, max) = branch.corners(at);
             let child = branch.children[at] as usize;
             match (search.shape.may_touch(min, max, branch.radius[at]), branch.holds_leaves) {

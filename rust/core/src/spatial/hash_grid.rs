@@ -20,6 +20,11 @@ const LEVELS: usize = 6;
 const SIZES_PER_LEVEL: usize = 5;
 const SIZES: usize = 1024;
 
+/// Looking across levels is slow. So the largest level that has one in this many of the circles takes in the smaller
+/// ones, unless a circle would then share its bucket with more than [`MAX_MERGED_OCCUPANCY`] on average.
+const MERGED_SHARE: usize = 32;
+const MAX_MERGED_OCCUPANCY: u64 = 16;
+
 #[inline(always)]
 fn size_of(radius: f32) -> usize {
     (radius.to_bits() >> 21) as usize % SIZES
@@ -38,6 +43,9 @@ pub(crate) struct Level {
     pub mask: u32,
     /// How many buckets after one row of cells the next starts.
     pub stride: u32,
+    /// Whether it holds circles of very different sizes. A bucket may then be full with no heap in it, but a search of
+    /// every circle's neighbors is known to be cheap.
+    pub is_merged: bool,
 }
 
 impl Level {
@@ -72,6 +80,7 @@ pub(crate) struct Body {
 #[derive(Clone, Copy)]
 pub(crate) struct Circles<'a> {
     pub centres: &'a [Vec2],
+    /// Empty, if none are wanted.
     pub velocities: &'a [Vec2],
     pub radii: &'a [f32],
     pub inverse_masses: &'a [f32],
@@ -98,15 +107,13 @@ impl HashGrid {
         self.sizes.clear();
         self.sizes.resize(SIZES, (0, 0.0));
         input.clone().for_each(|circles| count_sizes(circles.radii, &mut self.sizes));
-        let last_bucket = self.choose_levels();
-
-        self.indexes.clear();
-        input.clone().for_each(|circles| find_buckets(circles, &self.levels, last_bucket, &mut self.indexes));
-        // Bucket b is counted at b + 1. Scattering then raises that entry from the start of b to the start of b + 1.
-        self.starts.clear();
-        self.starts.resize((last_bucket as usize + 2).next_multiple_of(4), 0);
-        let counts = &mut self.starts[1..];
-        self.indexes.iter().for_each(|&bucket| counts[bucket as usize] += 1);
+        self.choose_levels();
+        self.merge_common_levels();
+        self.count(input.clone());
+        if self.is_merged_level_crowded() {
+            self.choose_levels();
+            self.count(input.clone());
+        }
         add_up(&mut self.starts);
 
         // Other cores read these last. Clearing them in order brings them into this core's cache sooner than the
@@ -114,7 +121,9 @@ impl HashGrid {
         self.bodies.clear();
         self.velocities.clear();
         self.bodies.resize(self.indexes.len() + PADDING, Body::default());
-        self.velocities.resize(self.indexes.len() + PADDING, Vec2::ZERO);
+        if input.clone().any(|circles| !circles.velocities.is_empty()) {
+            self.velocities.resize(self.indexes.len() + PADDING, Vec2::ZERO);
+        }
         let mut indexes = &mut self.indexes[..];
         for circles in input {
             let own = indexes.split_off_mut(..circles.radii.len()).unwrap_or_default();
@@ -122,8 +131,39 @@ impl HashGrid {
         }
     }
 
-    /// Groups the sizes into levels, and gives the number of their buckets.
-    fn choose_levels(&mut self) -> u32 {
+    /// Finds each circle's bucket, and counts the circles of each.
+    fn count<'a>(&mut self, input: impl Iterator<Item = Circles<'a>>) {
+        let last_bucket = self.allot_buckets();
+        self.indexes.clear();
+        input.for_each(|circles| find_buckets(circles, &self.levels, last_bucket, &mut self.indexes));
+        // Bucket b is counted at b + 1. Scattering then raises that entry from the start of b to the start of b + 1.
+        self.starts.clear();
+        self.starts.resize((last_bucket as usize + 2).next_multiple_of(4), 0);
+        let counts = &mut self.starts[1..];
+        self.indexes.iter().for_each(|&bucket| counts[bucket as usize] += 1);
+    }
+
+    /// Has the first level that is not rare take in all the smaller ones.
+    fn merge_common_levels(&mut self) {
+        let total: usize = self.levels.iter().map(|level| level.count).sum();
+        let first = self.levels.iter().position(|level| level.count * MERGED_SHARE >= total).unwrap_or(0);
+        while self.levels.len() > first + 1 {
+            let Some(Level { size, count, .. }) = self.levels.pop() else { break };
+            let merged = &mut self.levels[first];
+            *merged = Level { size: size.min(merged.size), count: merged.count + count, is_merged: true, ..*merged };
+        }
+    }
+
+    /// It comes between counting and adding up.
+    fn is_merged_level_crowded(&self) -> bool {
+        self.levels.last().filter(|level| level.is_merged).is_some_and(|level| {
+            let counts = &self.starts[1 + level.first_bucket as usize..][..=level.mask as usize];
+            counts.iter().map(|&count| u64::from(count).pow(2)).sum::<u64>() > MAX_MERGED_OCCUPANCY * level.count as u64
+        })
+    }
+
+    /// Groups the sizes into levels.
+    fn choose_levels(&mut self) {
         self.levels.clear();
         let mut top = 0;
         for (size, &(count, radius)) in self.sizes.iter().enumerate().rev().filter(|(_, (count, _))| *count > 0) {
@@ -136,6 +176,10 @@ impl HashGrid {
                 level.count += count;
             }
         }
+    }
+
+    /// Gives each level its ring, and gives the number of all their buckets.
+    fn allot_buckets(&mut self) -> u32 {
         let mut buckets = 0;
         for level in &mut self.levels {
             let ring = (level.count as u32 * 3 / 2).next_power_of_two().max(256);
@@ -174,10 +218,19 @@ impl Ring<'_> {
         }
     }
 
-    /// Visits each run of bodies that lies within `reach` cells of a point and is not empty, with how many rows of
-    /// cells the run covers.
+    /// Visits each of [`Self::runs_round`] that is not empty, with how many rows of cells it covers.
     #[inline(always)]
     pub fn visit_runs(&self, point: Vec2, reach: u32, mut visit: impl FnMut(Range<usize>, usize)) {
+        let runs = self.runs_round(point, reach);
+        let rows_each = (2 * reach + 1) / runs.rows;
+        for run in runs.filter(|run| !run.is_empty()) {
+            visit(run, rows_each as usize);
+        }
+    }
+
+    /// The runs of the bodies that lie within `reach` cells of a point.
+    #[inline(always)]
+    pub fn runs_round(&self, point: Vec2, reach: u32) -> Runs<'_> {
         let level = &self.level;
         let side = 2 * reach + 1;
         let buckets = level.mask + 1;
@@ -185,13 +238,33 @@ impl Ring<'_> {
         let whole = 4 * u64::from(side) * u64::from(side) >= u64::from(buckets);
         let (rows, width) = if whole { (1, buckets) } else { (side, side) };
         let corner = level.bucket(point).wrapping_sub(level.stride.wrapping_add(1).wrapping_mul(reach));
-        for row in 0..rows {
-            for run in self.runs(corner.wrapping_add(row.wrapping_mul(level.stride)), width) {
-                if !run.is_empty() {
-                    visit(run, (side / rows) as usize);
-                }
-            }
+        Runs { ring: self, first: corner, rows, width, wrapped: 0..0 }
+    }
+}
+
+pub(crate) struct Runs<'a> {
+    ring: &'a Ring<'a>,
+    /// The first bucket of the next row, the rows that are left, and the buckets in each.
+    first: u32,
+    rows: u32,
+    width: u32,
+    /// The part of the last row that lay past the ring's end.
+    wrapped: Range<usize>,
+}
+
+impl Iterator for Runs<'_> {
+    type Item = Range<usize>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Range<usize>> {
+        if !self.wrapped.is_empty() {
+            return Some(std::mem::take(&mut self.wrapped));
         }
+        self.rows = self.rows.checked_sub(1)?;
+        let [run, wrapped] = self.ring.runs(self.first, self.width);
+        self.first = self.first.wrapping_add(self.ring.level.stride);
+        self.wrapped = wrapped;
+        Some(run)
     }
 }
 
@@ -199,7 +272,7 @@ vectorised! {
     fn count_sizes(radii: &[f32], sizes: &mut [(usize, f32)]) {
         let mut add = |radius: f32, count: usize| {
             let size = &mut sizes[size_of(radius)];
-            *size = (size.0 + count, size.1.max(radius));
+            *size = (size.0 + count, if radius > size.1 { radius } else { size.1 });
         };
         for radii in radii.chunks(4 * BLOCK) {
             let largest = f32::from_bits(radii.iter().fold(0, |largest, radius| radius.to_bits().max(largest)));
@@ -231,7 +304,6 @@ vectorised! {
 vectorised! {
     /// Copies each circle to the next free index of its bucket, and replaces the bucket in `indexes` by that index.
     fn scatter(circles: Circles, indexes: &mut [u32], next: &mut [u32], bodies: &mut [Body], velocities: &mut [Vec2]) {
-        let velocities = &mut velocities[..bodies.len()];
         let mut take = |bucket: u32| {
             next[bucket as usize] += 1;
             next[bucket as usize] - 1
@@ -240,10 +312,11 @@ vectorised! {
         let (fours, rest) = indexes.as_chunks_mut::<4>();
         fours.iter_mut().for_each(|four| *four = four.map(&mut take));
         rest.iter_mut().for_each(|index| *index = take(*index));
-        let motions = circles.centres.iter().zip(circles.velocities);
         let sizes = circles.radii.iter().zip(circles.inverse_masses);
-        for ((&index, (&centre, &velocity)), (&radius, &inverse_mass)) in indexes.iter().zip(motions).zip(sizes) {
+        for ((&index, &centre), (&radius, &inverse_mass)) in indexes.iter().zip(circles.centres).zip(sizes) {
             bodies[index as usize] = Body { centre, radius, inverse_mass };
+        }
+        for (&index, &velocity) in indexes.iter().zip(circles.velocities) {
             velocities[index as usize] = velocity;
         }
     }

@@ -6,6 +6,7 @@
 use super::batch_nearest::{BatchNearest, Seeker};
 use super::bvh::{Bvh, Circle, LEAF, Leaf, Nearest, PROJECTILE, Search, among};
 use super::hilbert::Sorter;
+use super::rank::Rankings;
 use super::shape::Shape;
 use crate::base::id::UnitId;
 use crate::storage::Storage;
@@ -16,13 +17,13 @@ const SCANS_PER_BUILD: usize = 32;
 
 #[derive(Debug, Default)]
 pub(crate) struct QueryIndex {
-    bvh: Bvh,
+    pub(super) bvh: Bvh,
     /// Whether the BVH holds every unit that is not in `dirty` as it is now.
     built: bool,
     dirty: Vec<UnitId>,
     /// By slot, for baked units and for nodes: where in the leaves it was last put.
     places: [Vec<u32>; 2],
-    first_overflow_leaf: usize,
+    pub(super) first_overflow_leaf: usize,
     /// How many circles are in overflow leaves.
     overflow: usize,
     /// How many circles have been erased since the last build.
@@ -35,6 +36,7 @@ pub(crate) struct QueryIndex {
     /// This and the batch are made on first use, so that a world that asks little holds little.
     sorter: Option<Box<Sorter>>,
     batch: Option<Box<BatchNearest>>,
+    pub(super) rankings: Rankings,
 }
 
 /// A row as queries see it. They do not see the dead, nor a radius of 0.
@@ -111,6 +113,7 @@ impl QueryIndex {
             }
         }
         self.built = true;
+        self.rankings.invalidate();
         self.first_overflow_leaf = self.bvh.leaves.len();
         self.overflow = 0;
         self.erased = 0;

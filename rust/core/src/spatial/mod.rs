@@ -9,6 +9,7 @@ mod hilbert;
 mod index;
 mod query;
 pub(crate) mod rank;
+mod ranked_bvh;
 pub(crate) mod shape;
 
 pub(crate) use batch_nearest::Seeker;

@@ -70,10 +70,23 @@ impl QueryIndex {
     }
 
     /// Fills `found` in no fixed order.
-    pub(super) fn query(&mut self, storage: &Storage, shape: &impl Shape, teams: u32, found: &mut Vec<UnitId>) {
+    fn query(&mut self, storage: &Storage, shape: &impl Shape, teams: u32, found: &mut Vec<UnitId>) {
+        let is_built = self.prepare_for_one_query(storage);
+        self.query_prepared(storage, is_built, shape, teams, found);
+    }
+
+    /// `is_built` is what [`Self::prepare_for_one_query`] gave.
+    pub(super) fn query_prepared(
+        &self,
+        storage: &Storage,
+        is_built: bool,
+        shape: &impl Shape,
+        teams: u32,
+        found: &mut Vec<UnitId>,
+    ) {
         found.clear();
         let mut search = Search { shape, bounds: shape.bounds(), teams, found };
-        match self.prepare_for_one_query(storage) {
+        match is_built {
             true => self.find(&mut search),
             false => storage.ordered_chunks().for_each(|chunk| scan(&chunk.rows, &mut search)),
         }

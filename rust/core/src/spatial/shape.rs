@@ -27,7 +27,7 @@ impl Bounds {
 pub(crate) trait Shape {
     fn bounds(&self) -> Bounds;
 
-    /// Whether a circle within the bounds touches the shape.
+    /// Whether a circle touches the shape. One whose centre is NaN does not.
     fn touches(&self, centre: DVec2, radius: f64) -> bool;
 
     /// False only if no circle of this radius touches it from anywhere in the box.
@@ -55,7 +55,7 @@ impl Shape for Rounded {
         Bounds::around(self.min - self.radius, self.max + self.radius)
     }
 
-    #[inline]
+    #[inline(always)]
     fn touches(&self, centre: DVec2, radius: f64) -> bool {
         let reach = self.radius + radius;
         centre.distance_squared(centre.max(self.min).min(self.max)) <= reach * reach

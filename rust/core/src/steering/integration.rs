@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::Goals;
 use super::desired_velocity::speed_of;
 use super::separation::Forces;
-use crate::base::simd::{BLOCK, ones, vectorised};
+use crate::base::simd::{BLOCK, mask, ones, vectorised};
 use crate::nav::Terrain;
 use crate::storage::Rows;
 use crate::storage::flags::unit;
@@ -76,13 +76,25 @@ vectorised! {
 vectorised! {
     /// Shortens the moves that a wall stops.
     pub(crate) fn collide(rows: &Rows, goals: &Goals, terrain: Terrain, seconds: f32, ends: &mut Ends) {
-        for at in ones(goals.all() & rows.values.blocked_by_obstacles.holding(goals.rows.start, true)) {
-            let row = goals.row(at);
-            let wanted = ends[at];
-            ends[at] = terrain.slide(rows.position[row], wanted, rows.values.radius.get(row));
-            if ends[at] != wanted && goals.passing >> at & 1 != 0 {
-                ends[at] = round_corner(rows, row, terrain, seconds, wanted, ends[at]);
-            }
+        let blocked = goals.all() & rows.values.blocked_by_obstacles.holding(goals.rows.start, true);
+        let spare = &mut [0.0; BLOCK];
+        let radii = rows.values.radius.block(goals.rows.start, spare);
+        let positions = &rows.position[goals.rows.clone()];
+        let wanted = *ends;
+        let settled = match terrain.pathfinder {
+            Some(_) => terrain.walls.settle_short_moves(positions, radii, blocked, ends),
+            None => 0,
+        };
+        for at in ones(blocked & !settled) {
+            ends[at] = terrain.slide(positions[at], wanted[at], radii[at]);
+        }
+        let mut is_caught = [0; BLOCK];
+        for (at, velocity) in rows.velocity[goals.rows.clone()].iter().enumerate().take(BLOCK) {
+            let step = *velocity * seconds;
+            is_caught[at] = u8::from((wanted[at] - ends[at]).dot(step) > step.length_squared() / 4.0);
+        }
+        for at in ones(mask(&is_caught) & goals.passing) {
+            ends[at] = round_corner(rows, goals.row(at), terrain, seconds, wanted[at], ends[at]);
         }
     }
 }

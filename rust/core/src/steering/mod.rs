@@ -6,6 +6,7 @@ pub(crate) mod arrival;
 mod chase_targets;
 pub(crate) mod commands;
 pub(crate) mod desired_velocity;
+mod flow_following;
 pub(crate) mod formation;
 mod goals;
 pub(crate) mod impulse;

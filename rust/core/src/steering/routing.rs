@@ -5,24 +5,15 @@
 
 use glam::Vec2;
 
+use super::flow_following::{self, GOAL_JUMP, MIN_KEPT_DISTANCE, flows_straight, has_wall_ahead, smoothed};
 use super::{Goals, Surroundings, desired_velocity};
 use crate::base::id::UnitId;
 use crate::base::simd::{ones, vectorised};
 use crate::nav::{Clearance, Demand, Guidance, Obstacles, Pathfinder, SharedField};
-use crate::storage::{Command, Jam, NO_POINT, Reading, Route, Rows, Way, What};
+use crate::storage::{Command, NO_POINT, Reading, Route, Rows, Way, What};
 
 /// After this many seconds with no route, a unit sets off straight for its goal.
 const MAX_WAIT: f32 = 0.2;
-
-/// A goal that moves more than this many cells at once is a new goal.
-const GOAL_JUMP: f32 = 2.0;
-
-/// The tangent of the largest turn that a unit takes gradually, and the part of it that each reading leaves for later.
-const SLIGHT_TURN: f32 = 0.15;
-const TURN_PUT_OFF: f32 = 0.5;
-
-/// Within this many nodes of its goal, a unit reads its flow field in every step.
-const MIN_KEPT_DISTANCE: f32 = 4.0;
 
 /// The most half cells of a flow field that one long step follows.
 const MAX_TRACE: usize = 64;
@@ -73,7 +64,8 @@ vectorised! {
 
         let mut asks = false;
         let mut last_size: Option<(f32, &Clearance)> = None;
-        for at in ones(routed & !keep_readings(rows, walls, pathfinder, goals, routed)) {
+        let followed = flow_following::follow(rows, (walls, pathfinder), around.seconds.abs(), goals, routed);
+        for at in ones(routed & !followed) {
             let row = first + at;
             let radius = walls.body_radius(rows.values.radius.get(row));
             if last_size.is_none_or(|(last, _)| last != radius) {
@@ -109,47 +101,6 @@ vectorised! {
         }
         asks
     }
-}
-
-/// The usual step of a horde: a unit that is still on the node at which it last read its flow field goes on as that
-/// said. Gives a bit for each of the `routed` rows that does.
-#[inline(always)]
-fn keep_readings(rows: &mut Rows, walls: &Obstacles, pathfinder: &Pathfinder, goals: &mut Goals, routed: u64) -> u64 {
-    let candidates = routed & !goals.due & rows.values.jam.holding(goals.rows.start, Jam::None);
-    let routes = rows.values.route.own_mut();
-    let jump = GOAL_JUMP * walls.layout().cell_width();
-    // Neighboring rows mostly have the same field, last goal and goal, which are then checked and reported once.
-    let mut checked: Option<((u8, Vec2, Vec2), &Clearance)> = None;
-    let mut kept = 0;
-    for at in ones(candidates) {
-        let row = goals.row(at);
-        let Some(route) = routes.get_mut(row) else { break };
-        let (Way::Field(index), Some(reading)) = (route.way, route.reading) else { continue };
-        let key = (index, route.goal, goals.point[at]);
-        let clearance = match checked {
-            Some((last_key, clearance)) if last_key == key => clearance,
-            _ => {
-                let is_followed = |field: &&SharedField| field.goal == key.1 && key.1.distance(key.2) <= jump;
-                let Some(field) = pathfinder.field(index).filter(is_followed) else { continue };
-                let Some(clearance) = pathfinder.clearance_of(field) else { continue };
-                pathfinder.report_goal(index, key.2);
-                pathfinder.report_demand(index, Demand::Served);
-                checked.insert((key, clearance)).1
-            }
-        };
-        if clearance.node_key(rows.position[row]) != reading.node {
-            continue;
-        }
-        if !reading.is_current {
-            pathfinder.report_demand(index, Demand::Outdated);
-        }
-        route.goal = key.2;
-        if !reading.is_in_sight {
-            goals.pass_through(at, rows.position[row] + rows.velocity[row]);
-        }
-        kept |= 1 << at;
-    }
-    kept
 }
 
 /// Without pathfinding, a game leads units round walls from one point to the next, but the crowd may push one back
@@ -256,7 +207,10 @@ impl Traveler<'_> {
         let end = if field.reaches { self.goal } else { field.end };
         let is_in_sight = match distance <= 2.0 {
             true => direction == Vec2::ZERO || self.can_walk_to(field.end),
-            false => self.seems_in_sight(end, direction, distance),
+            false => {
+                flows_straight(end - self.position, direction, distance, self.cell())
+                    && !has_wall_ahead(self.walls, self.position, end - self.position, self.stride, self.radius)
+            }
         };
         if distance > MIN_KEPT_DISTANCE && self.stride <= self.cell() / 2.0 && (field.reaches || !is_in_sight) {
             route.reading = Some(Reading { node: self.clearance.node_key(self.position), is_in_sight, is_current });
@@ -299,42 +253,13 @@ impl Traveler<'_> {
         Some(guidance)
     }
 
-    /// Whether the flow points at a place, is no longer than the straight way, and has no wall just ahead. That is far
-    /// cheaper than a line of sight, and where it is wrong the flow takes over again beside the wall.
-    #[inline(always)]
-    fn seems_in_sight(&self, place: Vec2, direction: Vec2, nodes: f32) -> bool {
-        let way = place - self.position;
-        let flow_cell = direction.length();
-        let distance = way.length();
-        let is_aligned = direction.perp_dot(way).abs() <= (1.5 * self.cell() + 0.06 * distance) * flow_cell;
-        is_aligned
-            && direction.dot(way) > 0.0
-            && nodes * flow_cell <= 1.1 * distance + 1.5 * flow_cell
-            && !self.walls.is_near_wall(
-                self.position,
-                self.position + way * ((self.cell() + self.stride) / distance),
-                self.radius,
-            )
-    }
-
     #[inline(always)]
     fn flow(&self, field: &SharedField, direction: Vec2) -> Heading {
         if self.stride <= self.cell() / 2.0 {
-            Heading::Via(self.position + self.smoothed(direction) * 2.0)
+            Heading::Via(self.position + smoothed(self.velocity, direction) * 2.0)
         } else {
             self.trace(field)
         }
-    }
-
-    /// A field's direction varies by a degree or two from one node to the next, so a unit takes slight turns gradually.
-    #[inline(always)]
-    fn smoothed(&self, direction: Vec2) -> Vec2 {
-        let along = self.velocity.dot(direction);
-        let across = self.velocity.perp_dot(direction);
-        if across.abs() >= SLIGHT_TURN * along {
-            return direction;
-        }
-        direction - direction.perp() * (across / along * TURN_PUT_OFF)
     }
 
     /// A long step would overshoot the flow's turns. So it goes to the farthest point along the flow that is in sight.

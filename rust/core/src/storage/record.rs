@@ -1,6 +1,6 @@
 //! A unit's whole state, with clips and states by name. A row is filled from it, and a node keeps one while it has no row.
 
-use glam::{Mat2, Vec2};
+use glam::Vec2;
 
 use super::fields::Lists;
 use super::flags::{self, track, unit};

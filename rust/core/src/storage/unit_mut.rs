@@ -2,7 +2,7 @@
 //!
 //! No setter checks its value: the caller has tested it against the field's range.
 
-use glam::{Mat2, Vec2};
+use glam::Vec2;
 
 use super::flags::{self, track, unit};
 use super::{Pose, Rows, Source, Unit};

@@ -184,17 +184,29 @@ impl Getters {
     /// See [`Getters`].
     #[inline(always)]
     pub unsafe fn styles(&self, items: Items, into: &mut Styles) {
-        // The engine assigns each material to this reference, which releases the one before.
-        let mut material: sys::GDExtensionObjectPtr = ptr::null_mut();
-        // SAFETY: by the contract. The items hold their materials too, so releasing one frees nothing.
+        // SAFETY: by the contract.
         unsafe {
             read(&self.modulate, items, &mut into.modulate);
             read(&self.self_modulate, items, &mut into.self_modulate);
             read(&self.z, items, &mut into.z);
             read(&self.z_relative, items, &mut into.z_relative);
-            read(&self.behind_parent, items, &mut into.behind_parent);
             read(&self.light_mask, items, &mut into.light_mask);
             read(&self.visibility_layer, items, &mut into.visibility_layer);
+            self.order_and_material(items, into);
+        }
+    }
+
+    /// Reads only whether each item is drawn behind its parent, and whether it has a material.
+    ///
+    /// # Safety
+    /// See [`Getters`].
+    #[inline(always)]
+    pub unsafe fn order_and_material(&self, items: Items, into: &mut Styles) {
+        // The engine assigns each material to this reference, which releases the one before.
+        let mut material: sys::GDExtensionObjectPtr = ptr::null_mut();
+        // SAFETY: by the contract. The items hold their materials too, so releasing one frees nothing.
+        unsafe {
+            read(&self.behind_parent, items, &mut into.behind_parent);
             for (&item, has_material) in items.iter().zip(&mut into.has_material) {
                 self.material.call(item, ptr::null(), &mut material);
                 *has_material = !material.is_null();

@@ -4,11 +4,13 @@
 
 pub mod call_guard;
 mod getters;
+mod painter;
 mod poller;
 mod raw;
 mod signal_probe;
 mod transform_reader;
 
+pub use painter::Painter;
 pub use poller::{ItemIndex, ItemPoller, Poll, own_inherited};
 pub use raw::ObjectRef;
 pub use signal_probe::SignalProbe;

@@ -1,7 +1,8 @@
 //! Keeps a copy of some canvas items, by polling the properties that Godot sends no notification for.
 //!
-//! Each item is looked up by its id before each read, so one that has been freed is skipped. No global transform
-//! is asked for, since the engine would then have to invalidate it each time that the node moves.
+//! Each item is looked up by its id before each read, so one that has been freed is skipped. Only a node of our own
+//! classes is not, while the engine has freed none of those. No global transform is asked for, since the engine would
+//! then have to invalidate it each time that the node moves.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,6 +14,7 @@ use godot::sys;
 use throng_core::render::scene::{ItemRole, SceneItem, is_whole_basis};
 use throng_core::{Inherited, prefetch};
 
+use super::call_guard::freed_count;
 use super::getters::{Details, GROUP, Getters, Styles, prefetch_item};
 use super::raw::{ObjectRef, ObjectTable};
 use crate::support::convert::ToCore;
@@ -31,7 +33,8 @@ pub enum Poll {
     Transforms,
     /// Also whether each item is interpolated, and then takes its origin as that of the last physics tick.
     PhysicsTick,
-    /// All but the details of childless sprites, whose changes are announced or do not matter.
+    /// All but the details of childless sprites, whose changes are announced or do not matter. Of one that has a
+    /// material, and so draws itself, only what decides that and its place among the batches.
     Drawing,
     Everything,
 }
@@ -64,6 +67,31 @@ struct Slot {
     is_sprite: bool,
     /// Whether its details are to be read even though it is a childless sprite.
     stale: bool,
+    /// Copies of its style's and its details'.
+    has_material: bool,
+    uses_parent_material: bool,
+    /// For a sprite, the [`freed_count`] at which it was last found alive.
+    found_at: Option<u64>,
+}
+
+impl Slot {
+    /// Null if it has been freed.
+    #[inline(always)]
+    fn find(&mut self, objects: ObjectTable, freed: u64) -> sys::GDExtensionObjectPtr {
+        let Some(object) = self.object else { return ptr::null_mut() };
+        if self.found_at == Some(freed) {
+            return object.address();
+        }
+        let pointer = objects.find(object);
+        self.found_at = pointer.filter(|_| self.is_sprite).map(|_| freed);
+        pointer.unwrap_or(ptr::null_mut())
+    }
+
+    /// Whether a change of its details could go unannounced, and matter.
+    #[inline(always)]
+    fn needs_details(&self) -> bool {
+        self.stale || self.children > 0 || !self.is_sprite || self.has_material && self.uses_parent_material
+    }
 }
 
 /// The living items among some slots.
@@ -261,19 +289,20 @@ impl ItemPoller {
         let getters = self.getters.take().unwrap_or_else(|| Box::new(Getters::new()));
         // Each look-up takes a lock, which would wait for every fetch under way. So they are all made first.
         let objects = ObjectTable::new();
-        let find = |slot: &Slot| slot.object.and_then(|object| objects.find(object)).unwrap_or(ptr::null_mut());
+        let freed = freed_count();
         let mut pointers = std::mem::take(&mut self.pointers);
         pointers.clear();
-        pointers.extend(self.slots[range.clone()].iter().map(find));
+        pointers.extend(self.slots[range.clone()].iter_mut().map(|slot| slot.find(objects, freed)));
 
         let mut transforms = [Transform2D::IDENTITY; GROUP];
         let mut styles = Styles::default();
         let mut details = Details::default();
-        let [mut all, mut styled, mut detailed] = [Group::EMPTY; 3];
+        let [mut all, mut styled, mut detailed, mut with_material] = [Group::EMPTY; 4];
         for first in range.clone().step_by(GROUP) {
             all.len = 0;
             styled.len = 0;
             detailed.len = 0;
+            with_material.len = 0;
             for index in first..range.end.min(first + GROUP) {
                 if let Some(&later) = pointers.get(index - range.start + GROUP) {
                     prefetch_item(later, poll >= Poll::Drawing);
@@ -289,18 +318,35 @@ impl ItemPoller {
                 unsafe { getters.transform(pointer, &mut transforms[all.len]) };
                 all.push(pointer, index);
                 let slot = &self.slots[index];
-                if poll >= Poll::Drawing {
+                if poll == Poll::Everything || poll == Poll::Drawing && slot.needs_details() {
                     styled.push(pointer, index);
-                    if poll == Poll::Everything || slot.stale || slot.children > 0 || !slot.is_sprite {
-                        detailed.push(pointer, index);
+                    detailed.push(pointer, index);
+                } else if poll == Poll::Drawing {
+                    if slot.has_material { &mut with_material } else { &mut styled }.push(pointer, index);
+                }
+            }
+            if with_material.len > 0 {
+                // SAFETY: as above.
+                unsafe { getters.order_and_material(with_material.pointers(), &mut styles) };
+                for (at, index) in with_material.indices() {
+                    let (now, kept) = (styles.style(at), self.items[index].style);
+                    if !now.has_material || now.behind_parent != kept.behind_parent {
+                        styled.push(with_material.pointers[at], index);
                     }
                 }
             }
             // SAFETY: as above.
-            unsafe {
-                getters.styles(styled.pointers(), &mut styles);
-                getters.details(detailed.pointers(), &mut details);
+            unsafe { getters.styles(styled.pointers(), &mut styles) };
+            // Whether a sprite uses its parent's material matters once it has one of its own.
+            for (at, index) in
+                styled.indices().filter(|&(at, _)| poll == Poll::Drawing && styles.style(at).has_material)
+            {
+                if !self.slots[index].needs_details() {
+                    detailed.push(styled.pointers[at], index);
+                }
             }
+            // SAFETY: as above.
+            unsafe { getters.details(detailed.pointers(), &mut details) };
             self.store_transforms(&all, &transforms);
             self.store_styles(&styled, &styles);
             self.store_details(&detailed, &details);
@@ -339,7 +385,10 @@ impl ItemPoller {
     fn store_styles(&mut self, group: &Group, styles: &Styles) {
         for (at, index) in group.indices() {
             let item = &mut self.items[index];
-            self.scene_changes.rearranged |= replace(&mut item.style, styles.style(at));
+            if replace(&mut item.style, styles.style(at)) {
+                self.scene_changes.rearranged = true;
+                self.slots[index].has_material = item.style.has_material;
+            }
             if replace(&mut item.inherited, styles.inherited(at))
                 | replace(&mut item.self_modulate, styles.self_modulate[at].core())
             {
@@ -356,6 +405,7 @@ impl ItemPoller {
             let kept = &mut self.items[index].details;
             let now = details.get(at);
             self.slots[index].stale = false;
+            self.slots[index].uses_parent_material = now.uses_parent_material;
             if kept.top_level != now.top_level {
                 self.slots[index].changes.restyled = true;
                 self.has_changes = true;

@@ -60,7 +60,7 @@ impl<R> RawMethod<R> {
 #[derive(Clone, Copy, PartialEq)]
 pub struct ObjectRef {
     id: InstanceId,
-    /// Where the object was. It is only ever prefetched, never read.
+    /// Where the object was. It is read only while the object is known to be alive.
     address: *const u8,
 }
 
@@ -73,11 +73,10 @@ impl ObjectRef {
         self.id
     }
 
-    /// Has the processor fetch the start of the object, which every call on it reads.
+    /// Where the object was.
     #[inline(always)]
-    pub fn prefetch(self) {
-        prefetch(self.address);
-        prefetch(self.address.wrapping_add(64));
+    pub(super) fn address(self) -> sys::GDExtensionObjectPtr {
+        self.address.cast_mut().cast()
     }
 
     /// Has the processor fetch the part of the object that holds its signals.

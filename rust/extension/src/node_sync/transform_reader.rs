@@ -5,6 +5,7 @@ use std::ptr;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
 
+use super::getters::prefetch_item;
 use super::raw::{ObjectRef, ObjectTable, RawMethod};
 
 /// The most items in one read. Reading is mostly waiting for memory, and the waits of one read overlap.
@@ -72,7 +73,7 @@ impl TransformReader {
         let mut next = next.iter();
         for ((pointer, &(_, wants_y_sort)), reading) in pointers.into_iter().zip(items).zip(readings) {
             if let Some((item, _)) = next.next() {
-                item.0.prefetch();
+                prefetch_item(item.0.address(), false);
             }
             reading.alive = pointer.is_some();
             reading.y_sort_enabled = false;

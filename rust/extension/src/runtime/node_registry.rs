@@ -55,6 +55,8 @@ pub struct NodeRegistry {
     turn: usize,
     /// The process and physics frames in which nodes were last read for a query.
     queried: Option<(u64, u64)>,
+    /// The process frame in which they were last read for picking.
+    pub(super) picked_in: Option<u64>,
     frequent_signals: Option<Box<FrequentSignals>>,
 }
 
@@ -161,7 +163,7 @@ impl NodeRegistry {
             status.unbatched.set(Some(first_reason));
         }
         self.has_script_drawing |= status.drawn_by_script.get();
-        let drawing = SelfDrawing::new(node.get_canvas_item(), first_reason == Unbatched::NoThrong);
+        let drawing = SelfDrawing::new(node.get_canvas_item(), first_reason == Unbatched::NoThrong, &status);
         Sprite { node: PolledNode::new(&node, item), status, drawing }
     }
 

@@ -9,9 +9,10 @@ use godot::prelude::*;
 use throng_core::render::scene::{Placement, Unbatched};
 use throng_core::{Unit, UnitId};
 
-use super::RuntimeState;
 use super::node_entry::{NodeEntry, PolledNode, Sprite};
+use super::{RuntimeState, SpriteStatus};
 use crate::frames::FramesRegistry;
+use crate::node_sync::Painter;
 use crate::support::convert::{ToCore, ToEngine};
 
 /// A tint is divided out of a layer that does not inherit it, so no channel of it may be less than this.
@@ -47,11 +48,32 @@ pub(super) struct SelfDrawing {
     /// `None` if it has to be drawn again.
     drawn: Option<Appearance>,
     lent_material: Option<Rid>,
+    /// Copies of its [`SpriteStatus`], which would be slow to fetch.
+    drawn_by_script: bool,
+    snapped: bool,
+    has_drawing: bool,
+}
+
+/// What sprites are drawn with.
+#[derive(Clone, Copy)]
+struct Canvas<'a> {
+    frames: &'a FramesRegistry,
+    painter: &'a Painter,
 }
 
 impl SelfDrawing {
-    pub fn new(canvas_item: Rid, active: bool) -> Self {
-        Self { canvas_item, active, reason: None, has_material: false, drawn: None, lent_material: None }
+    pub fn new(canvas_item: Rid, active: bool, status: &SpriteStatus) -> Self {
+        Self {
+            canvas_item,
+            active,
+            reason: None,
+            has_material: false,
+            drawn: None,
+            lent_material: None,
+            drawn_by_script: status.drawn_by_script.get(),
+            snapped: status.snapped.get(),
+            has_drawing: status.has_drawing.get(),
+        }
     }
 }
 
@@ -105,13 +127,13 @@ impl Appearance {
         &self,
         unit: Unit,
         layer: usize,
-        frames: &'a FramesRegistry,
+        Canvas { frames, painter }: Canvas<'a>,
         snapped: bool,
     ) -> Option<(&'a Gd<Texture2D>, Rect2)> {
         let frame = frames.sheet(&unit.kind().spec().layers[layer].clips)?.textures.get(self.frame? as usize)?;
         let texture = frame.texture.as_ref()?;
         let pose = unit.pose(layer)?;
-        let size = texture.get_size();
+        let size = painter.size_of(texture);
         let pivot = frame.pivot.unwrap_or(if pose.centered { size / 2.0 } else { Vector2::ZERO });
         let mut rect = Rect2::new(pose.offset.engine() - pivot, size);
         if snapped {
@@ -145,8 +167,18 @@ impl Sprite {
         self.status.unbatched.replace(placement.reason).is_some() != placement.reason.is_some()
     }
 
-    fn clear(&self, server: &mut Gd<RenderingServer>) {
-        if self.status.has_drawing.take() && self.node.handle.get().is_some() {
+    /// Gives whether its canvas item had a frame on it before.
+    #[inline]
+    fn set_has_drawing(&mut self, has_drawing: bool) -> bool {
+        let had = std::mem::replace(&mut self.drawing.has_drawing, has_drawing);
+        if had != has_drawing {
+            self.status.has_drawing.set(has_drawing);
+        }
+        had
+    }
+
+    fn clear(&mut self, server: &mut Gd<RenderingServer>) {
+        if self.set_has_drawing(false) && self.node.handle.get().is_some() {
             server.canvas_item_clear(self.drawing.canvas_item);
         }
     }
@@ -168,34 +200,32 @@ impl Sprite {
         }
     }
 
-    fn draw(&mut self, appearance: Appearance, unit: Unit, layer: usize, frames: &FramesRegistry) {
+    fn draw(&mut self, appearance: Appearance, unit: Unit, layer: usize, canvas: Canvas) {
         self.drawing.drawn = Some(appearance);
-        let layout = appearance.layout(unit, layer, frames, self.status.snapped.get());
+        let layout = appearance.layout(unit, layer, canvas, self.drawing.snapped);
         // Asked after the texture's size, since a texture's script may free the node.
-        if self.node.handle.get().is_none() {
+        if !canvas.painter.is_alive(self.node.object) {
             return;
         }
-        let mut server = RenderingServer::singleton();
         let item = self.drawing.canvas_item;
-        if self.status.has_drawing.replace(layout.is_some()) {
-            server.canvas_item_clear(item);
+        if self.set_has_drawing(layout.is_some()) {
+            canvas.painter.clear(item);
         }
         let Some((texture, rect)) = layout else { return };
         let is_transformed = appearance.transform != Affine2::IDENTITY;
         if is_transformed {
-            server.canvas_item_add_set_transform(item, appearance.transform.engine());
+            RenderingServer::singleton().canvas_item_add_set_transform(item, appearance.transform.engine());
         }
-        let whole = Rect2::new(Vector2::ZERO, rect.size.abs());
-        texture.draw_rect_region_ex(item, rect, whole).modulate(appearance.color.engine()).clip_uv(false).done();
+        canvas.painter.draw(texture, item, rect, appearance.color.engine());
         if is_transformed {
-            server.canvas_item_add_set_transform(item, Transform2D::IDENTITY);
+            RenderingServer::singleton().canvas_item_add_set_transform(item, Transform2D::IDENTITY);
         }
     }
 }
 
 impl NodeEntry {
     #[inline]
-    fn update_drawings(&mut self, unit: Unit, frames: &FramesRegistry, materials: LentMaterials) {
+    fn update_drawings(&mut self, unit: Unit, canvas: Canvas, materials: LentMaterials) {
         let (controller, sprites) = self.split_mut();
         for (layer, sprite) in sprites.iter_mut().enumerate().filter(|(_, sprite)| sprite.drawing.active) {
             let flashes = unit.is_flashing() && unit.kind().spec().layers[layer].inherit_effects;
@@ -205,10 +235,10 @@ impl NodeEntry {
             if sprite.drawing.drawn == Some(appearance) {
                 continue;
             }
-            if sprite.status.drawn_by_script.get() {
+            if sprite.drawing.drawn_by_script {
                 sprite.node.handle.change(|node| node.queue_redraw());
             } else {
-                sprite.draw(appearance, unit, layer, frames);
+                sprite.draw(appearance, unit, layer, canvas);
             }
         }
     }
@@ -222,11 +252,12 @@ impl RuntimeState {
 
     /// Brings the sprites that draw themselves up to date with their rows.
     pub fn update_self_drawn(&mut self, materials: LentMaterials) {
+        let canvas = Canvas { frames: &self.frames, painter: &self.painter };
         let update = |entry: Option<&mut NodeEntry>| {
             if let Some(entry) = entry
                 && let Some(unit) = self.world.unit(entry.id)
             {
-                entry.update_drawings(unit, &self.frames, materials);
+                entry.update_drawings(unit, canvas, materials);
             }
         };
         let entries = &mut self.nodes.entries;
@@ -264,8 +295,11 @@ impl RuntimeState {
         let Some((entry, unit)) = self.nodes.get_mut(id).zip(self.world.unit(id)) else { return };
         let (controller, sprites) = entry.split_mut();
         let Some(sprite) = sprites.get_mut(layer) else { return };
-        if sprite.drawing.active || sprite.status.drawn_by_script.get() {
-            sprite.draw(Appearance::of(unit, layer, &sprite.node, controller), unit, layer, &self.frames);
+        sprite.drawing.drawn_by_script = sprite.status.drawn_by_script.get();
+        sprite.drawing.snapped = sprite.status.snapped.get();
+        if sprite.drawing.active || sprite.drawing.drawn_by_script {
+            let canvas = Canvas { frames: &self.frames, painter: &self.painter };
+            sprite.draw(Appearance::of(unit, layer, &sprite.node, controller), unit, layer, canvas);
         } else {
             // This is the last chance to clear it without losing what a script is about to draw.
             sprite.clear(&mut RenderingServer::singleton());
@@ -277,7 +311,8 @@ impl RuntimeState {
         let unit = self.world.unit(id)?;
         let (controller, sprites) = self.nodes.get_mut(id)?.split_mut();
         let appearance = Appearance::of(unit, layer, &sprites.get(layer)?.node, controller);
-        let (_, rect) = appearance.layout(unit, layer, &self.frames, false)?;
+        let (_, rect) =
+            appearance.layout(unit, layer, Canvas { frames: &self.frames, painter: &self.painter }, false)?;
         Some(appearance.transform.engine() * Rect2::new(rect.position, rect.size.abs()))
     }
 }

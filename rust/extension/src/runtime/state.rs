@@ -3,6 +3,7 @@
 use std::cell::RefMut;
 use std::ops::{Deref, DerefMut};
 
+use godot::classes::Engine;
 use godot::prelude::*;
 use throng_core::limits::MAGNITUDE;
 use throng_core::{ChaseTarget, UnitId, World};
@@ -10,8 +11,8 @@ use throng_core::{ChaseTarget, UnitId, World};
 use super::walls::Walls;
 use super::{NodeRegistry, PrefabCache};
 use crate::frames::FramesRegistry;
-use crate::node_sync::Poll;
 use crate::node_sync::call_guard::Busy;
+use crate::node_sync::{Painter, Poll};
 use crate::support::convert::ToCore;
 
 pub struct RuntimeState {
@@ -19,7 +20,7 @@ pub struct RuntimeState {
     pub frames: FramesRegistry,
     pub nodes: NodeRegistry,
     pub prefabs: PrefabCache,
-    /// Boxed, as every node with no throng has a state too.
+    pub(super) painter: Painter,
     pub walls: Option<Box<Walls>>,
     /// Whether a kind may have gone out of use since unused `SpriteFrames` were last released.
     pub needs_eviction: bool,
@@ -32,6 +33,7 @@ impl RuntimeState {
             frames,
             nodes: NodeRegistry::default(),
             prefabs: PrefabCache::default(),
+            painter: Painter::default(),
             walls: None,
             needs_eviction: false,
         }
@@ -63,6 +65,16 @@ impl RuntimeState {
     /// Copies every node's transform into its row.
     pub fn read_nodes(&mut self, throng: &Gd<Node2D>) {
         self.nodes.read_all(throng, Poll::Transforms, &mut self.world);
+    }
+
+    /// Copies all that decides which node is drawn on top.
+    pub fn read_nodes_for_picking(&mut self, throng: &Gd<Node2D>) {
+        let frame = Some(Engine::singleton().get_process_frames());
+        // Drawing reads little of a sprite that draws itself.
+        if self.nodes.self_drawn_sprites() > 0 && std::mem::replace(&mut self.nodes.picked_in, frame) != frame {
+            self.nodes.read_all(throng, Poll::Everything, &mut self.world);
+        }
+        self.read_nodes_for_query(throng);
     }
 
     /// As [`Self::read_nodes`], at the start of a physics tick that nodes are interpolated from.

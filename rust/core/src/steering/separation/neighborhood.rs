@@ -59,9 +59,9 @@ impl Neighborhood<'_> {
         let mut found = false;
         for (index, level) in grid.levels.iter().enumerate() {
             let reach = level.reach(radius * 0.999).min(8);
+            let most = if level.is_merged { 4 } else { 1 } * 2 * solver::PER_RUN * reach as usize;
             grid.ring(index).visit_runs(centre, reach, |run, rows| {
-                found =
-                    found || run.take(2 * solver::PER_RUN * reach as usize * rows).any(|at| overlaps(at) && test(at));
+                found = found || run.take(most * rows).any(|at| overlaps(at) && test(at));
             });
         }
         found

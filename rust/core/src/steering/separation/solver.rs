@@ -92,7 +92,7 @@ fn contacts_in_level<S: Simd>(
     let width = (level.bucket(grid.bodies[group.end - 1].centre).wrapping_sub(left) & level.mask) + 3;
     let (rows, width) = if width > level.mask / 5 { (1, level.mask + 1) } else { (3, width) };
     let middle = group.start + GROUP / 2;
-    let most = PER_RUN + PER_CELL * width as usize;
+    let most = if level.is_merged { usize::MAX } else { PER_RUN + PER_CELL * width as usize };
     for row in 0..rows {
         let [run, wrapped] = ring.runs(left.wrapping_sub(level.stride + 1).wrapping_add(row * level.stride), width);
         batch.add(window(run, middle, most));
@@ -112,7 +112,8 @@ fn contacts_across_levels<S: Simd>(simd: S, grid: &HashGrid, own_level: usize, i
     for (other, level) in grid.levels.iter().enumerate().filter(|&(other, _)| other != own_level) {
         // The limit rises with how outnumbered the larger level is, so the total work stays linear in the count.
         let reach = if other < own_level { 1 } else { level.reach(radius) };
-        let most = 2 * PER_RUN + if other < own_level { 0 } else { 4 * level.count / grid.levels[own_level].count };
+        let most = if level.is_merged { 4 } else { 1 } * 2 * PER_RUN
+            + if other < own_level { 0 } else { 4 * level.count / grid.levels[own_level].count };
         grid.ring(other).visit_runs(
             centre,
             reach,

@@ -50,6 +50,8 @@ pub struct Storage {
     /// Whether a chunk may have enough despawned rows to be worth compacting.
     needs_compaction: bool,
     revision: u64,
+    /// Counts the accesses that may change a unit without raising the revision.
+    undrawn_changes: u64,
     /// Whether a snapshot was loaded since the last step began.
     reloaded: bool,
 }
@@ -73,6 +75,7 @@ impl Storage {
             pending_free: Vec::new(),
             needs_compaction: false,
             revision: 0,
+            undrawn_changes: 0,
             reloaded: false,
         }
     }
@@ -111,6 +114,11 @@ impl Storage {
         self.revision
     }
 
+    /// Rises whenever anything of any unit may have changed.
+    pub(crate) fn version(&self) -> u64 {
+        self.revision + self.undrawn_changes
+    }
+
     /// Whether a step's report is being emitted.
     pub fn is_reporting(&self) -> bool {
         self.reporting
@@ -134,11 +142,13 @@ impl Storage {
     /// As [`Self::chunk`]. A change to what is drawn must set the chunk's `changed` flag.
     #[inline]
     pub(crate) fn chunk_mut(&mut self, index: usize) -> &mut Chunk {
+        self.undrawn_changes += 1;
         self.chunks[index].as_mut().expect("a table lists only chunks that exist")
     }
 
     /// Every chunk and its index, in no fixed order.
     pub(crate) fn chunks_mut(&mut self) -> impl DoubleEndedIterator<Item = (usize, &mut Chunk)> {
+        self.undrawn_changes += 1;
         self.chunks.iter_mut().enumerate().filter_map(|(index, chunk)| Some((index, chunk.as_mut()?)))
     }
 
@@ -188,6 +198,7 @@ impl Storage {
     /// As [`Self::unit_mut`], for a change that alters nothing drawn, and so leaves the revision as it is.
     #[inline]
     pub(crate) fn unit_mut_undrawn(&mut self, id: UnitId) -> Option<UnitMut<'_>> {
+        self.undrawn_changes += 1;
         let place = self.place(id)?;
         let unit = self.chunks[place.chunk as usize].as_mut()?.unit_mut(place.row as usize);
         (!unit.has(unit::DESPAWNED)).then_some(unit)

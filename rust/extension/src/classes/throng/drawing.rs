@@ -103,9 +103,10 @@ impl Throng2D {
         attempt("query_picture", || {
             let point = checks::vector("point", point)?.core();
             let accept = |unit: Unit| unit.health() > 0.0 && mask(teams) >> unit.team() & 1 != 0;
-            // This reads where the nodes are.
-            drop(self.world_for_query());
-            let state = self.runtime.state();
+            let mut state = self.runtime.state();
+            if let Some(throng) = self.runtime.throng() {
+                state.read_nodes_for_picking(throng);
+            }
             let found = self.renderer.borrow().pick(&self.to_gd().upcast(), &state.world, &state.frames, point, accept);
             Ok(found.map_or(0, |id| id.0))
         })

@@ -113,8 +113,11 @@ impl Throng2D {
             let center = checks::vector("center", center)?.core();
             let radius = checks::not_negative("radius", radius)?;
             let count = checks::require(count >= 0, "count", count, "0 or more")?.try_into().unwrap_or(usize::MAX);
-            let name = by.to_string();
-            let by = RANKS.iter().find(|(known, _)| *known == name).map_or(RankBy::Data(&name), |&(_, by)| by);
+            let (last, name) = &mut *self.rank_name.borrow_mut();
+            if *last != by {
+                (*name, *last) = (by.to_string(), by);
+            }
+            let by = RANKS.iter().find(|(known, _)| known == name).map_or(RankBy::Data(name), |&(_, by)| by);
             world.query_best(center, radius, mask(teams), Ranking { by, count, lowest }, found);
             Ok(())
         })

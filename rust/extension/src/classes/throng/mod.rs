@@ -84,6 +84,8 @@ pub struct Throng2D {
     pub runtime: Rc<Runtime>,
     renderer: Rc<RefCell<Renderer>>,
     node_host: Rc<RefCell<NodeHost>>,
+    /// What `query_best` last ranked by. Turning a `StringName` into text would take longer than the query.
+    rank_name: RefCell<(StringName, String)>,
     navigation_view: RefCell<Option<NavigationView>>,
     #[init(val = base.to_init_gd().instance_id())]
     id: InstanceId,

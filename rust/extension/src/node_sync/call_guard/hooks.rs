@@ -6,6 +6,7 @@ use std::ffi::{CStr, c_char, c_void};
 use std::mem::transmute;
 use std::ptr;
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering;
 
 use godot::prelude::*;
 use godot::register::info::MethodFlags;
@@ -13,7 +14,7 @@ use godot::sys::{self, GDExtensionClassInstancePtr as Instance, GDExtensionConst
 
 use super::postponed::{self, Job, Message};
 use super::refusal::{FrameCounter, Refusal, write_zero_value, write_zero_variant};
-use super::{ACTIVITY, Obstacle, enter, in_call, is_being_called, note_new_object, obstacle, obstacle_for};
+use super::{ACTIVITY, FREED, Obstacle, enter, in_call, is_being_called, note_new_object, obstacle, obstacle_for};
 
 type GetProcAddress = unsafe extern "C" fn(*const c_char) -> sys::GDExtensionInterfaceFunctionPtr;
 type AnyFunction = unsafe extern "C" fn();
@@ -201,6 +202,7 @@ unsafe extern "C" fn create<const INDEX: usize>(
 
 unsafe extern "C" fn free<const INDEX: usize>(_: *mut c_void, instance: Instance) {
     let class = class::<INDEX>();
+    FREED.fetch_add(1, Ordering::Release);
     postponed::cancel_notifications(instance);
     if obstacle().is_some() || is_being_called(instance) {
         postponed::push(Job::Free { class, instance });

@@ -19,6 +19,7 @@ mod refusal;
 use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::ptr;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use godot::sys;
 
@@ -45,6 +46,15 @@ thread_local! {
     static ACTIVITY: Activity = const { Activity { is_main: Cell::new(false), call: Cell::new(ptr::null()), busy: Cell::new(0) } };
     /// The objects made while busy, such as the copy of a scene that is being baked. They may be called meanwhile.
     static MADE_WHILE_BUSY: RefCell<Vec<sys::GDExtensionClassInstancePtr>> = const { RefCell::new(Vec::new()) };
+}
+
+/// How many objects of our classes the engine has freed, on any thread. Each is counted before its memory is released.
+static FREED: AtomicU64 = AtomicU64::new(0);
+
+/// While this stays the same, every object of our classes that was alive still is.
+#[inline]
+pub(super) fn freed_count() -> u64 {
+    FREED.load(Ordering::Acquire)
 }
 
 /// While one exists, game code cannot enter our classes. Hold it with any borrow that those classes would take.

@@ -1,0 +1,203 @@
+//! The usual step of a horde, which follows a flow field from afar, done for a block of rows at once.
+//!
+//! A unit reads its field when it comes to another node, and goes on as that said until the next. `routing` takes the
+//! rows that this leaves, one by one.
+
+use std::hint::select_unpredictable;
+
+use glam::Vec2;
+
+use super::{Goals, desired_velocity};
+use crate::base::simd::{BLOCK, mask, ones};
+use crate::nav::{Clearance, Demand, Obstacles, Pathfinder, SharedField};
+use crate::storage::{Jam, Reading, Route, Rows, Way};
+
+/// A goal that moves more than this many cells at once is a new goal.
+pub(super) const GOAL_JUMP: f32 = 2.0;
+
+/// Within this many nodes of its goal, a unit reads its flow field in every step.
+pub(super) const MIN_KEPT_DISTANCE: f32 = 4.0;
+
+/// The tangent of the largest turn that a unit takes gradually, and the part of it that each reading leaves for later.
+const SLIGHT_TURN: f32 = 0.15;
+const TURN_PUT_OFF: f32 = 0.5;
+
+/// A field's direction varies by a degree or two from one node to the next, so a unit takes slight turns gradually.
+#[inline(always)]
+pub(super) fn smoothed(velocity: Vec2, direction: Vec2) -> Vec2 {
+    let along = velocity.dot(direction);
+    let across = velocity.perp_dot(direction);
+    let put_off = select_unpredictable(across.abs() < SLIGHT_TURN * along, across / along * TURN_PUT_OFF, 0.0);
+    direction - direction.perp() * put_off
+}
+
+/// Whether a flow of `nodes` points along `way`, and is no longer. With no wall just ahead, the way's end then counts as
+/// in sight. That is far cheaper than a line of sight, and where it is wrong the flow takes over again beside the wall.
+#[inline(always)]
+pub(super) fn flows_straight(way: Vec2, direction: Vec2, nodes: f32, cell: f32) -> bool {
+    let flow_cell = direction.length();
+    let distance = way.length();
+    (direction.perp_dot(way).abs() <= (1.5 * cell + 0.06 * distance) * flow_cell)
+        & (direction.dot(way) > 0.0)
+        & (nodes * flow_cell <= 1.1 * distance + 1.5 * flow_cell)
+}
+
+#[inline(always)]
+pub(super) fn has_wall_ahead(walls: &Obstacles, position: Vec2, way: Vec2, stride: f32, radius: f32) -> bool {
+    walls.is_near_wall(position, position + way * ((walls.layout().cell_width() + stride) / way.length()), radius)
+}
+
+/// The rows of a block that have one field, one last goal and one goal.
+struct Followers<'a> {
+    walls: &'a Obstacles,
+    pathfinder: &'a Pathfinder,
+    index: u8,
+    field: &'a SharedField,
+    clearance: &'a Clearance,
+    goal: Vec2,
+    seconds: f32,
+    /// Of every row of the block, as [`Clearance::node_key`] gives it.
+    nodes: [[u16; 2]; BLOCK],
+}
+
+/// Gives a bit for each of the `routed` rows that it has dealt with.
+#[inline(always)]
+pub(super) fn follow(
+    rows: &mut Rows,
+    (walls, pathfinder): (&Obstacles, &Pathfinder),
+    seconds: f32,
+    goals: &mut Goals,
+    routed: u64,
+) -> u64 {
+    let first = goals.rows.start;
+    let may_keep = !goals.due & rows.values.jam.holding(first, Jam::None);
+    let with_own_route = rows.values.route.own().len().saturating_sub(first).min(BLOCK);
+    let mut left = routed & !u64::MAX.unbounded_shl(with_own_route as u32);
+    let mut done = 0;
+    while let Some(leader) = ones(left).next() {
+        left &= left - 1;
+        let Route { way: Way::Field(index), goal: last_goal, .. } = rows.values.route.get(first + leader) else {
+            continue;
+        };
+        let goal = goals.point[leader];
+        let is_followed = |field: &&SharedField| {
+            field.goal == last_goal && last_goal.distance(goal) <= GOAL_JUMP * walls.layout().cell_width()
+        };
+        let Some(field) = pathfinder.field(index).filter(is_followed) else { continue };
+        let Some(clearance) = pathfinder.clearance_of(field) else { continue };
+        let mut nodes = [[0; 2]; BLOCK];
+        for (node, &position) in nodes.iter_mut().zip(&rows.position[goals.rows.clone()]) {
+            *node = clearance.node_key(position);
+        }
+        let followers = Followers { walls, pathfinder, index, field, clearance, goal, seconds, nodes };
+        let (own, kept) = followers.keep_readings(rows, goals, left | 1 << leader, may_keep);
+        done |= kept | followers.read_field(rows, goals, own & !kept);
+        left &= !own;
+    }
+    done
+}
+
+impl Followers<'_> {
+    /// Finds its rows among the candidates, and has those that are still on their last node go on. Gives both masks.
+    #[inline(always)]
+    fn keep_readings(&self, rows: &mut Rows, goals: &mut Goals, candidates: u64, may_keep: u64) -> (u64, u64) {
+        let bits = |point: Vec2| bytemuck::cast::<Vec2, u64>(point);
+        let routes = &mut rows.values.route.own_mut()[goals.rows.start..];
+        let (mut own, mut stays, mut in_sight, mut is_current) = (0, 0, 0, 0);
+        // From the last row to the first, so that each mask grows by a shift.
+        for ((route, &node), &point) in routes.iter().zip(&self.nodes).zip(&goals.point).rev() {
+            let has_field = matches!(route.way, Way::Field(index) if index == self.index);
+            let reading =
+                route.reading.unwrap_or(Reading { node: [!node[0], 0], is_in_sight: false, is_current: false });
+            own = own << 1 | u64::from(has_field & (route.goal == self.field.goal) & (bits(point) == bits(self.goal)));
+            stays = stays << 1 | u64::from(reading.node == node);
+            in_sight = in_sight << 1 | u64::from(reading.is_in_sight);
+            is_current = is_current << 1 | u64::from(reading.is_current);
+        }
+        let own = own & candidates;
+        let kept = own & stays & may_keep;
+        if kept != 0 {
+            self.report(kept & !is_current != 0);
+        }
+        let moves = rows.position[goals.rows.clone()].iter().zip(&rows.velocity[goals.rows.clone()]);
+        for (at, ((route, point), (&position, &velocity))) in
+            routes.iter_mut().zip(&mut goals.point).zip(moves).enumerate()
+        {
+            let choose = |mask: u64, new: Vec2, old: Vec2| {
+                bytemuck::cast(select_unpredictable(mask >> at & 1 != 0, bits(new), bits(old)))
+            };
+            route.goal = choose(kept, self.goal, route.goal);
+            *point = choose(kept & !in_sight, position + velocity, *point);
+        }
+        goals.passing |= kept & !in_sight;
+        (own, kept)
+    }
+
+    #[inline(always)]
+    fn report(&self, is_outdated: bool) {
+        self.pathfinder.report_goal(self.index, self.goal);
+        self.pathfinder.report_demand(self.index, if is_outdated { Demand::Outdated } else { Demand::Served });
+    }
+
+    /// Reads the field for the wanted rows that are far from the goal, on an open node, and take short steps. Gives those.
+    #[inline(always)]
+    fn read_field(&self, rows: &mut Rows, goals: &mut Goals, wanted: u64) -> u64 {
+        if wanted == 0 || !self.field.reaches {
+            return 0;
+        }
+        let cell = self.walls.layout().cell_width();
+        let mut directions = [Vec2::ZERO; BLOCK];
+        let mut distances = [0.0; BLOCK];
+        let (mut read, mut is_current) = (0, 0);
+        let mut checked_radius = None;
+        for at in ones(wanted) {
+            let row = goals.row(at);
+            let radius = rows.values.radius.get(row);
+            if checked_radius != Some(radius) {
+                if Clearance::size_for(self.walls.layout(), self.walls.body_radius(radius)) != self.field.size {
+                    continue;
+                }
+                checked_radius = Some(radius);
+            }
+            let Some(guidance) = self.field.guide_on_node(self.clearance, rows.position[row]) else { continue };
+            // A row that is due checks that it is in the field's region, which a search among today's walls has shown.
+            let is_checked = (goals.due >> at & 1 == 0) | guidance.is_current & !self.field.is_stale();
+            let is_slow = desired_velocity::speed_of(rows, row) * self.seconds <= cell / 2.0;
+            (directions[at], distances[at]) = (guidance.direction, guidance.distance);
+            read |= u64::from(is_checked & is_slow & (guidance.distance > MIN_KEPT_DISTANCE)) << at;
+            is_current |= u64::from(guidance.is_current) << at;
+        }
+        if read == 0 {
+            return 0;
+        }
+        self.report(read & !is_current != 0);
+
+        let mut points = [Vec2::ZERO; BLOCK];
+        let mut straight = [0; BLOCK];
+        let count = goals.rows.len().min(BLOCK);
+        let positions = &rows.position[goals.rows.start..][..count];
+        let velocities = &rows.velocity[goals.rows.start..][..count];
+        for at in 0..count {
+            straight[at] = u8::from(flows_straight(self.goal - positions[at], directions[at], distances[at], cell));
+            points[at] = positions[at] + smoothed(velocities[at], directions[at]) * 2.0;
+        }
+        let mut in_sight = 0;
+        for at in ones(read & mask(&straight)) {
+            let row = goals.row(at);
+            let stride = desired_velocity::speed_of(rows, row) * self.seconds;
+            let radius = self.walls.body_radius(rows.values.radius.get(row));
+            let is_barred = has_wall_ahead(self.walls, positions[at], self.goal - positions[at], stride, radius);
+            in_sight |= u64::from(!is_barred) << at;
+            points[at] = if is_barred { points[at] } else { self.goal };
+        }
+        let routes = &mut rows.values.route.own_mut()[goals.rows.start..];
+        for at in ones(read) {
+            let has = |mask: u64| mask >> at & 1 != 0;
+            let reading = Reading { node: self.nodes[at], is_in_sight: has(in_sight), is_current: has(is_current) };
+            routes[at] = Route { way: Way::Field(self.index), goal: self.goal, reading: Some(reading), ..Route::NONE };
+            goals.point[at] = points[at];
+        }
+        goals.passing |= read & !in_sight;
+        read
+    }
+}
