@@ -10,7 +10,7 @@ use glam::{IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::bit_grid::BitGrid;
-use crate::base::simd::ones;
+use crate::base::simd::{ones, prefetch};
 
 /// The distance between two adjacent nodes.
 pub(super) const STEP: u32 = 256;
@@ -112,6 +112,14 @@ impl FlowField {
         Some(Flow { distance: distance as f32 * (1.0 / STEP as f32), direction, is_current: self.reached.get(node) })
     }
 
+    /// Has the processor fetch a node, which may be outside the field.
+    #[inline(always)]
+    pub fn prefetch(&self, node: IVec2) {
+        let index = (node.y as usize).wrapping_mul(self.size().x as usize).wrapping_add(node.x as usize);
+        prefetch(self.distances.as_ptr().wrapping_add(index));
+        prefetch(self.directions.as_ptr().wrapping_add(index));
+    }
+
     /// Zero where no search has been.
     #[inline(always)]
     fn direction(&self, index: usize) -> Vec2 {
@@ -197,7 +205,8 @@ impl FlowField {
             // The node's neighbors to each side are the new node's diagonal ones. Neither may be round a corner.
             let lead_on = |side: IVec2| {
                 let counts = has(is_open & is_reached, side) & has(is_open, way + side);
-                own.saturating_sub(self.distances[self.index(node + side)]) * u32::from(counts)
+                let lead = own.wrapping_sub(self.distances[self.index(node + side)]);
+                lead * u32::from(counts & (lead <= own))
             };
             let [left, right] = [lead_on(way.perp()), lead_on(-way.perp())];
             let side = way.perp() * (2 * i32::from(left > right) - 1);
@@ -209,10 +218,12 @@ impl FlowField {
             let index = self.index(next);
             // Past 45 degrees the way is straight from the diagonal neighbor, and so shorter by the rest of that one's lead.
             let rest_of_lead = left.max(right).min(STEP) - lead;
-            self.distances[index] = own.saturating_add(delay - rest_of_lead);
+            let distance = own.saturating_add(delay - rest_of_lead);
+            self.distances[index] = distance;
+            self.prefetch(next + way);
             self.directions[index] = [direction.x as i8, direction.y as i8];
             self.reached.set(next, true);
-            let bucket = (self.distances[index] / BUCKET_WIDTH).clamp(self.front + 1, self.front + BUCKETS as u32 - 1);
+            let bucket = (distance / BUCKET_WIDTH).clamp(self.front + 1, self.front + BUCKETS as u32 - 1);
             self.buckets[bucket as usize % BUCKETS].push([next.x as u16, next.y as u16]);
         }
     }

@@ -14,7 +14,7 @@ use super::flow_field::{Flow, FlowField, STEP};
 const NEAR_REACH: i32 = 32;
 
 /// How far the goal may get from the far field's before that is redone, in nodes.
-const MAX_DRIFT: f32 = 4.0;
+const MAX_DRIFT: f32 = 8.0;
 
 #[derive(Debug, Clone, Default)]
 struct NearField {
@@ -223,6 +223,12 @@ impl SharedField {
     pub fn guide(&self, clearance: &Clearance, position: Vec2) -> Option<Guidance> {
         let searched = || self.flow_by_search(clearance, position, clearance.to_nodes(position));
         self.guide_on_node(clearance, position).or_else(|| Some(Guidance::of(searched()?, clearance)))
+    }
+
+    /// Has the processor fetch what [`Self::guide`] will read of the far field at a [`Clearance::node_key`].
+    #[inline(always)]
+    pub fn prefetch(&self, [x, y]: [u16; 2]) {
+        self.far.prefetch(IVec2::new(x.into(), y.into()));
     }
 
     /// As [`Self::guide`], but only where the nearest node is one that a search has been to.

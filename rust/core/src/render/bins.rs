@@ -153,7 +153,7 @@ impl SortedSprites {
         threads::for_each(self.bins.len(), self.scratch.iter_mut(), |scratch| {
             while let Some((level, bin, out)) = jobs.lock().ok().and_then(|mut jobs| jobs.next()) {
                 // In a bin with far more than its share, the keys are likely bunched, so their range is measured.
-                let is_even = out.len() * level.bins.len() < 4 * level.sprites.len() && level.bins.len() > 4;
+                let is_even = out.len() * level.bins.len() < (level.bins.len().min(8) + 1) * level.sprites.len() / 2;
                 let keys = is_even.then(|| level.scale.keys_of(bin - level.bins.start));
                 sort::sort(parts(bin), key, keys, scratch, out);
             }

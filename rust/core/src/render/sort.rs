@@ -61,7 +61,8 @@ vectorised! {
     ) {
         let (low, high) = keys.unwrap_or_else(|| {
             let keys = inputs.clone().flatten().map(|item| key.of(item));
-            keys.fold((f32::MAX, f32::MIN), |(low, high), key| (low.min(key), high.max(key)))
+            let widen = |(low, high): (f32, f32), key| (if key < low { key } else { low }, if key > high { key } else { high });
+            keys.fold((f32::MAX, f32::MIN), widen)
         });
         let bucket_count = (2 * out.len()).clamp(1, MAX_BUCKETS).next_multiple_of(4);
         let scale = KeyScale::new(low, high, bucket_count);

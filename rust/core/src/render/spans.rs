@@ -130,6 +130,11 @@ impl Spans {
     /// Hands the sprites at these places of the drawing order to `sink`.
     #[inline(always)]
     pub fn visit(&self, culled: Culled, sprites: Range<usize>, sink: &mut impl SpriteSink) {
+        let mut scratch = Scratch {
+            positions: [Vec2::ZERO; _],
+            codes: [SpriteCode::default(); _],
+            block_codes: [SpriteCode::default(); _],
+        };
         // Kinds that are spawned in turns make many short spans of the same few chunks.
         let mut builders: [Option<(usize, TemplateBuilder)>; KEPT_BUILDERS] = Default::default();
         for (drawn, rows) in self.rows(culled.chunks, sprites) {
@@ -138,7 +143,7 @@ impl Spans {
             if drawn.layers[0].own_count > 0 && kept.as_ref().is_none_or(|(of, _)| *of != drawn.chunk) {
                 *kept = Some((drawn.chunk, TemplateBuilder::new(chunk, 0, &drawn.layers[0].style, culled.settings)));
             }
-            visit_rows(chunk, drawn, rows, kept.as_ref().map(|(_, builder)| builder), sink);
+            visit_rows(chunk, drawn, rows, kept.as_ref().map(|(_, builder)| builder), &mut scratch, sink);
         }
     }
 }
@@ -154,12 +159,19 @@ fn nth_drawn_row(layer: &CulledLayer, rows: Range<usize>, mut skip: usize) -> us
     rows.end
 }
 
+struct Scratch {
+    positions: [Vec2; 2 * BLOCK],
+    codes: [SpriteCode; 2 * BLOCK],
+    block_codes: [SpriteCode; BLOCK],
+}
+
 #[inline(always)]
 fn visit_rows(
     chunk: &Chunk,
     drawn: &CulledChunk,
     rows: Range<usize>,
     builder: Option<&TemplateBuilder>,
+    scratch: &mut Scratch,
     sink: &mut impl SpriteSink,
 ) {
     let layer = &drawn.layers[0];
@@ -171,14 +183,16 @@ fn visit_rows(
         SpriteCode::shared(0, layer.first_number + frames[row], variant(unit_flags[row], track.flags[row]))
     };
     let builder = || builder.expect("a layer with own templates has a builder");
-    let mut gathered = [Vec2::ZERO; BLOCK];
-    let mut codes = [SpriteCode::default(); BLOCK];
+    // Scattered rows are collected over several blocks, since each slice costs the sink as much as many sprites do.
+    let Scratch { positions: gathered, codes: gathered_codes, block_codes: codes } = scratch;
+    let mut count = 0;
     for block in layer.blocks(rows).filter(|block| block.drawn != 0) {
         let first = block.first_row;
         let shared = block.drawn & !block.own;
         let gaps = (block.drawn & !(block.drawn >> 1)).count_ones();
         if gaps <= MAX_GAPS && block.is_dense(shared, positions.len()) {
-            block_codes(&unit_flags[first..], &track.flags[first..], &frames[first..], layer.first_number, &mut codes);
+            hand_over(sink, gathered, gathered_codes, &mut count);
+            block_codes(&unit_flags[first..], &track.flags[first..], &frames[first..], layer.first_number, codes);
             for stretch in stretches(block.drawn, block.own) {
                 match stretch {
                     Stretch::Shared(shared) => sink.shared(&positions[first..][shared.clone()], &codes[shared]),
@@ -187,21 +201,40 @@ fn visit_rows(
             }
             continue;
         }
-        let mut count = 0;
-        for row in block.rows(block.drawn) {
-            if block.own >> (row - first) & 1 == 0 {
-                gathered[count % BLOCK] = positions[row];
-                codes[count % BLOCK] = code_of(row);
-                count += 1;
-                continue;
+        if shared == 0 {
+            hand_over(sink, gathered, gathered_codes, &mut count);
+            for row in block.rows(block.drawn) {
+                sink.own(positions[row], &builder().own(row, frames[row]));
             }
-            if count > 0 {
-                sink.shared(&gathered[..count], &codes[..count]);
-                count = 0;
-            }
-            sink.own(positions[row], &builder().own(row, frames[row]));
+            continue;
         }
-        sink.shared(&gathered[..count], &codes[..count]);
+        let mut left = block.drawn;
+        while left != 0 {
+            // The shared rows up to the next one with its own template.
+            let next_own = left & block.own & (left & block.own).wrapping_neg();
+            for row in block.rows(left & next_own.wrapping_sub(1)) {
+                gathered[count % gathered.len()] = positions[row];
+                gathered_codes[count % gathered.len()] = code_of(row);
+                count += 1;
+            }
+            left &= (next_own << 1).wrapping_neg();
+            if next_own != 0 || count >= BLOCK {
+                hand_over(sink, gathered, gathered_codes, &mut count);
+            }
+            for row in block.rows(next_own) {
+                sink.own(positions[row], &builder().own(row, frames[row]));
+            }
+        }
+    }
+    hand_over(sink, gathered, gathered_codes, &mut count);
+}
+
+/// Gives the sink the first `count` sprites, if there are any, and leaves none.
+#[inline(always)]
+fn hand_over(sink: &mut impl SpriteSink, positions: &[Vec2], codes: &[SpriteCode], count: &mut usize) {
+    if *count > 0 {
+        sink.shared(&positions[..*count], &codes[..*count]);
+        *count = 0;
     }
 }
 

@@ -13,7 +13,7 @@ pub(crate) const LEAF: usize = 16;
 pub(super) const FAN: usize = 8;
 
 /// With this many circles of a leaf near a shape, all of it is tested in one go.
-const MIN_TESTED_AT_ONCE: u32 = 4;
+const MIN_TESTED_AT_ONCE: u32 = 8;
 
 /// A unit as queries see it.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

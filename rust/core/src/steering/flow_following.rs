@@ -116,6 +116,7 @@ impl Followers<'_> {
         }
         let own = own & candidates;
         let kept = own & stays & may_keep;
+        ones(own & !kept).for_each(|at| self.field.prefetch(self.nodes[at]));
         if kept != 0 {
             self.report(kept & !is_current != 0);
         }
