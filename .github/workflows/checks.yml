@@ -9,12 +9,16 @@ on:
 permissions:
   contents: read
 
+env:
+  RUSTUP_TOOLCHAIN: 1.95.0
+
 jobs:
   checks:
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --component clippy,rustfmt
       - uses: mamba-org/setup-micromamba@v2
       - uses: Swatinem/rust-cache@v2
       - name: Install the software renderers

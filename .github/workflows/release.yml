@@ -8,25 +8,38 @@ on:
 permissions:
   contents: read
 
+env:
+  RUSTUP_TOOLCHAIN: 1.95.0
+
 jobs:
+  version:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - name: Check the tag against the version
+        if: github.ref_type == 'tag'
+        run: |
+          version=$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
+          if [ "$GITHUB_REF_NAME" != "v$version" ]; then
+            echo "The tag is $GITHUB_REF_NAME, and Cargo.toml has version $version. Make them agree."
+            exit 1
+          fi
+
   checks:
+    needs: version
     uses: ./.github/workflows/checks.yml
 
   library:
+    needs: version
     strategy:
       matrix:
-        include:
-          - { platform: linux, runner: ubuntu-24.04 }
-          - { platform: windows, runner: ubuntu-24.04 }
-          - { platform: macos, runner: macos-15 }
-          - { platform: android, runner: ubuntu-24.04 }
-          - { platform: android-x86-64, runner: ubuntu-24.04 }
-    runs-on: ${{ matrix.runner }}
+        platform: [linux, linux-arm64, windows, macos, web, android, android-x86-64]
+    runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN"
       - uses: mamba-org/setup-micromamba@v2
-        if: matrix.platform == 'linux'
       - run: cargo xtask build --platform ${{ matrix.platform }}
       - run: cargo xtask test --suite windows
         if: matrix.platform == 'windows'
@@ -43,6 +56,7 @@ jobs:
       contents: write
     steps:
       - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN"
       - uses: actions/download-artifact@v4
         with:
           pattern: library-*

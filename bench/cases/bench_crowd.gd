@@ -144,6 +144,26 @@ func bench_scaling():
 	report_cost("100,000 heaped on one point, against spread out", times[3], times[1], 3)
 
 
+## Each crowd's circles cover as much of the ground, unless it is `crowded`.
+func time_sizes(least, most, crowded):
+	var mean_square = (least * least + least * most + most * most) / 3.0
+	var throng = add_crowd(100_000, true, SPACING if crowded else SPACING * sqrt(mean_square) / 8.0)
+	var ids = throng.get_units()
+	throng.set_unit_radius_many(ids, PackedFloat32Array(Array(ids).map(func(_id): return randf_range(least, most))))
+	throng.separation = 1.0
+	throng.chase_many(ids, add_target(Vector2(1e6, 3e5)))
+	var timing = await time_throng(throng, 100_000, 15, 10)
+	await clear()
+	return timing.median
+
+
+func bench_mixed_radii():
+	var crowds = [[8.0, 8.0, false], [4.0, 32.0, false], [4.0, 32.0, true]]
+	var times = await take_turns(crowds.map(func(crowd): return time_sizes.bindv(crowd)), 5)
+	report_cost("100,000 chasing with radii from 4 to 32, against 8, with as much room", times[1], times[0], 2)
+	report_cost("the same, in the area of the small ones, which they cover twice over", times[2], times[0])
+
+
 func scan(spots: PackedVector2Array, center: Vector2, radius: float) -> PackedInt64Array:
 	var found: PackedInt64Array = []
 	var reach: float = (radius + 8.0) * (radius + 8.0)

@@ -49,6 +49,37 @@ func test_with_batching_off_it_is_still_a_unit():
 	eq([throng.get_stats().drawn, throng.get_stats().unbatched], [1, 0])
 
 
+func test_a_material_is_followed_in_the_frame_that_it_comes_goes_or_is_overridden():
+	var sprite = Kit.picture()
+	throng.add_child(sprite)
+	await frames(2)
+	var material = CanvasItemMaterial.new()
+	for step in [
+		["material", material, false],
+		["use_parent_material", true, null],
+		["material", null, true],
+		["material", material, true],
+		["use_parent_material", false, false],
+		["material", null, true],
+	]:
+		sprite.set(step[0], step[1])
+		await frames(1)
+		if step[2] != null:
+			eq(sprite.is_drawn_in_batch(), step[2], str(step))
+
+
+func test_picking_sees_the_z_of_a_node_that_draws_itself():
+	var sprites = [Kit.picture(), Kit.picture()]
+	for sprite in sprites:
+		sprite.material = CanvasItemMaterial.new()
+		throng.add_child(sprite)
+	await frames(2)
+	eq(throng.query_picture(Vector2.ZERO), sprites[1].get_unit())
+	sprites[0].z_index = 1
+	await frames(1)
+	eq(throng.query_picture(Vector2.ZERO), sprites[0].get_unit())
+
+
 func test_still_nodes_upload_nothing_while_the_tree_changes_elsewhere():
 	throng.y_sort_enabled = true
 	throng.add_child(Kit.picture())

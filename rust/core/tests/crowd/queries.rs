@@ -112,6 +112,45 @@ fn queries_match_brute_force_whatever_comes_between_them() {
     }
 }
 
+/// Many queries in a row share a ranking, which any change must end.
+#[test]
+fn runs_of_query_best_match_brute_force() {
+    let [kind, ..] = kinds();
+    for seed in 0..30 {
+        let (mut world, mut rng, mut ids) = crowd(seed, &kind);
+        for _ in 0..8 {
+            for _ in 0..[1, ids.len()][rng.usize(..2)] {
+                let (id, amount) =
+                    (ids[rng.usize(..ids.len())], [-2.0, -0.0, 0.25, 0.5, f32::INFINITY][rng.usize(..5)]);
+                match (rng.u8(..4), world.unit_mut(id)) {
+                    (0, Some(mut unit)) => unit.set_data(&"gold".into(), amount),
+                    (1, Some(mut unit)) => unit.set_health(1.0 + amount.abs()),
+                    _ => {}
+                }
+            }
+            change(&mut world, &mut rng, &mut ids, &kind, seed);
+            world.damage(ids.iter().step_by(7).map(|&id| (id, -0.125)), &mut Vec::new());
+            let by = [RankBy::Health, RankBy::Data("gold")][rng.usize(..2)];
+            let lowest = rng.bool();
+            for _ in 0..80 {
+                let (centre, radius) = (place(&mut rng, seed), [0.0, 50.0, 200.0, 1e7][rng.usize(..4)]);
+                let (teams, count) = ([u32::MAX, 1, 6][rng.usize(..3)], [1, 1, 3, 40][rng.usize(..4)]);
+                let (mut want, mut found) = (Vec::new(), Vec::new());
+                world.query_circle(centre, radius, teams, &mut want);
+                let value = |&id: &UnitId| {
+                    let unit = world.unit(id).unwrap();
+                    let value = if by == RankBy::Health { unit.health() } else { unit.data("gold") };
+                    if lowest { value } else { -value }
+                };
+                want.sort_by(|a, b| value(a).partial_cmp(&value(b)).unwrap());
+                want.truncate(count);
+                world.query_best(centre, radius, teams, Ranking { by, count, lowest }, &mut found);
+                assert_eq!(found, want, "seed {seed}");
+            }
+        }
+    }
+}
+
 #[test]
 fn engaged_units_choose_the_nearest_enemy() {
     let [kind, ..] = kinds();

@@ -62,6 +62,18 @@ fn units_of_every_size_separate() {
 }
 
 #[test]
+fn a_swarm_of_small_units_separates_beside_many_large_ones() {
+    let mut rng = Rng::with_seed(5);
+    let large = scatter(&mut rng, 100, 900.0).into_iter().map(|at| at + 2000.0);
+    let (mut world, ids) = crowd(&large.chain(scatter(&mut rng, 900, 70.0)).collect::<Vec<_>>(), 1.0);
+    for (at, &id) in ids.iter().enumerate() {
+        world.unit_mut(id).unwrap().set_radius(if at < 100 { 32.0 } else { 2.0 });
+    }
+    run(&mut world, 600);
+    assert!(deepest(&world) < 0.03, "{}", deepest(&world));
+}
+
+#[test]
 fn a_pair_separates_wherever_it_lies_and_whatever_its_sizes() {
     let mut rng = Rng::with_seed(3);
     for _ in 0..2000 {

@@ -14,6 +14,9 @@ const INTRODUCTION: &str = "Throng's libraries link the Rust standard library (M
 https://github.com/rust-lang/rust)\nand the crates below, unmodified. The source of each is at its address, and on \
 crates.io.\nTheir licence texts are beside this file. Give this folder's content to the players of an exported game too.\n";
 
+const EMSCRIPTEN: &str = "The web library is linked by Emscripten, and may hold small parts of its runtime: \
+https://github.com/emscripten-core/emscripten/blob/main/LICENSE\n\n";
+
 #[derive(Deserialize)]
 struct Metadata {
     packages: Vec<Package>,
@@ -48,6 +51,9 @@ pub fn collect(platforms: &[Platform]) -> Result<BTreeMap<String, String>> {
         let notice = files::read(Path::new("/usr/share/doc/mingw-w64-common/copyright"));
         let address = "When built with MinGW, the Windows library links its runtime: https://www.mingw-w64.org\n\n";
         texts.insert("mingw-w64.txt".into(), address.to_owned() + &notice.unwrap_or_default());
+    }
+    if platforms.contains(&Platform::Web) {
+        texts.insert("emscripten.txt".into(), EMSCRIPTEN.to_owned() + &standard_texts("MIT", &rust));
     }
     Ok(texts)
 }
