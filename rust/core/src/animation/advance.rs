@@ -88,7 +88,8 @@ vectorised! {
                     }
                 }
                 _ => (first..track.time_left.len().min(first + BLOCK)).fold(0, |bits, row| {
-                    let played = if track.has(row, TICKING) { scaled(time, track.speed(row)) } else { 0 };
+                    let own_played = || shared_played.unwrap_or_else(|| scaled(time, track.speed(row)));
+                    let played = if track.has(row, TICKING) { own_played() } else { 0 };
                     track.time_left[row] -= played;
                     let due = (track.time_left[row] <= 0) & (played > 0) | (played < 0) | track.has(row, ANNOUNCES);
                     bits | u64::from(due) << (row - first)
