@@ -10,7 +10,7 @@ use throng_core::*;
 use crate::support::*;
 
 thread_local! {
-    static ALLOCATED: Cell<usize> = const { Cell::new(0) };
+    static ALLOCATED: Cell<u64> = const { Cell::new(0) };
 }
 
 struct Counting;
@@ -18,7 +18,7 @@ struct Counting;
 // SAFETY: every call goes to the system's allocator as it came.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATED.set(ALLOCATED.get() + layout.size());
+        ALLOCATED.set(ALLOCATED.get() + layout.size() as u64);
         unsafe { System.alloc(layout) }
     }
 
@@ -30,7 +30,7 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-fn allocated_by_steps(world: &mut World, steps: usize) -> usize {
+fn allocated_by_steps(world: &mut World, steps: usize) -> u64 {
     let (before, mut report) = (ALLOCATED.get(), Report::default());
     for _ in 0..steps {
         world.step(&Step { listening: Listening::default(), max_threads: 1, ..Step::of(STEP) }, &mut report);

@@ -27,6 +27,8 @@ pub fn core_under_node(filters: &[String], tally: &mut Tally) -> Result<()> {
     let mut cargo = cross.cargo(&rust::CORE);
     // Its own folder, as other flags would have the library built again.
     cargo.env("CARGO_TARGET_DIR", files::target("web-tests")).env(cross.setting("RUNNER"), "node");
+    // A test would otherwise start a process of its own. The flag against that needs `RUSTC_BOOTSTRAP` at run time.
+    cargo.env("EMCC_CFLAGS", format!("--pre-js '{}'", files::repo("tests/export/node_environment.js").display()));
     cargo.args(["--no-default-features", "--lib", "--tests", "--", "-Zunstable-options", "--force-run-in-process"]);
     cargo.args(filters);
     rust::record("web, throng-core", cargo, tally)
