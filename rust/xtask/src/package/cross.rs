@@ -93,6 +93,8 @@ impl Cross {
         let mut cross = Self::with_std_from_source("wasm32-unknown-emscripten")?;
         let path = format!("{}:{}", toolchain(&["emscripten"])?, env::var("PATH")?);
         cross.environment.extend([("PATH", path), ("RUSTC_BOOTSTRAP", "1".into())]);
+        // That standard library holds no bitcode.
+        cross.environment.push(("CARGO_PROFILE_RELEASE_LTO", "false".into()));
         Ok(cross.with_flags(&["-Cpanic=abort", "-Zemscripten-wasm-eh=false", "-Ctarget-feature=+simd128"]))
     }
 

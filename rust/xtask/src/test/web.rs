@@ -30,7 +30,7 @@ pub fn core_under_node(filters: &[String], tally: &mut Tally) -> Result<()> {
     // A test would otherwise start a process of its own. The flag against that needs `RUSTC_BOOTSTRAP` at run time.
     cargo.env("EMCC_CFLAGS", format!("--pre-js '{}'", files::repo("tests/export/node_environment.js").display()));
     cargo.args(["--no-default-features", "--lib", "--tests", "--", "-Zunstable-options", "--force-run-in-process"]);
-    cargo.args(filters);
+    cargo.arg("--color=never").args(filters);
     rust::record("web, throng-core", cargo, tally)
 }
 
