@@ -55,18 +55,17 @@ impl Cross {
     }
 
     fn with_std_from_source(target: &'static str) -> Result<Self> {
-        Ok(Self::new(target).with_flags(&[&format!("--sysroot={}", toolchain(&["std", target])?)]))
+        Ok(Self::new(target).with_flags(&[format!("--sysroot={}", toolchain(&["std", target])?)]))
     }
 
-    pub fn with_flags(mut self, flags: &[&str]) -> Self {
-        self.rustflags.extend(flags.iter().map(|&flag| flag.to_owned()));
+    pub fn with_flags(mut self, flags: &[impl AsRef<str>]) -> Self {
+        self.rustflags.extend(flags.iter().map(|flag| flag.as_ref().to_owned()));
         self
     }
 
     pub fn linux_arm64() -> Result<Self> {
         let mut cross = Self::with_std("aarch64-unknown-linux-gnu")?;
         cross.linker = Some(install("aarch64-linux-gnu-gcc", &["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"])?);
-        cross.rustflags.extend(old_glibc("aarch64")?);
         Ok(cross)
     }
 

@@ -20,7 +20,9 @@ pub fn build(platform: Platform) -> Result<PathBuf> {
     match platform {
         Platform::Linux | Platform::LinuxArm64 if is_host => linux(),
         Platform::Linux => bail!("this library is built on Linux for x86-64"),
-        Platform::LinuxArm64 => Cross::linux_arm64()?.library(&[], "libthrong.so"),
+        Platform::LinuxArm64 => {
+            Cross::linux_arm64()?.with_flags(&cross::old_glibc("aarch64")?).library(&[], "libthrong.so")
+        }
         Platform::Windows if is_host => cargo::library(Profile::Release, false),
         Platform::Windows => Cross::windows()?.library(&[], "throng.dll"),
         Platform::Macos => macos(),
