@@ -1,7 +1,7 @@
 @tool
 extends EditorContextMenuPlugin
-# Offers to import a JSON or XML sheet again after Keep File or Skip File. Godot 4.4's Import dock has no way back, as it
-# lists only the importers that claim a file's extension.
+# Offers to import a JSON or XML sheet again after Keep File or Skip File. Godot 4.4's Import dock has no way back,
+# as it lists only the importers that claim a file's extension.
 
 const ACTION: String = "Import as SpriteFrames"
 
