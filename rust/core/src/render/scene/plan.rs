@@ -125,7 +125,7 @@ impl ScenePlan {
         let mut range = (f32::INFINITY, f32::NEG_INFINITY);
         for block in &mut self.blocks {
             block.position = to_throng(block.item).translation;
-            if block.batchable {
+            if block.batchable && depth(block).is_finite() {
                 range = (range.0.min(depth(block)), range.1.max(depth(block)));
             }
         }

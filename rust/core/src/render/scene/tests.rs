@@ -75,6 +75,19 @@ fn ties_follow_tree_order() {
 }
 
 #[test]
+fn a_sprite_at_no_finite_y_ties_with_nothing() {
+    for y in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+        let mut scene = Scene::default();
+        scene.add(None, PROP, 7.0);
+        let [tied, lost] = [7.0, y].map(|y| scene.add(None, SPRITE, y));
+        scene.add(None, PROP, y);
+        let plan = scene.plan(&SORTED);
+        assert!((7.0001..7.001).contains(&plan.placement(tied).sort_position.y), "beside a sprite at {y}");
+        assert_eq!(plan.placement(lost).reason, None);
+    }
+}
+
+#[test]
 fn runs_end_at_what_draws_and_go_inside_neutral_containers() {
     let mut scene = Scene::default();
     let level = scene.add(None, CONTAINER, 0.0);

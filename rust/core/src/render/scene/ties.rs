@@ -47,6 +47,9 @@ impl Ties {
     }
 
     pub fn settle(&self, depth: f32, order: u32, host: &SceneHost) -> Tie {
+        if !depth.is_finite() {
+            return Tie::None;
+        }
         let tolerance = tolerance(depth);
         let from = &self.others[self.others.partition_point(|other| other.0 < depth - tolerance)..];
         if from.first().is_none_or(|other| other.0 > depth + tolerance) {
