@@ -17,6 +17,9 @@ use crate::{engine, files, output};
 
 const START_OR_EXIT_LIMIT: Duration = Duration::from_secs(300);
 
+/// How much longer a case may take under an emulator.
+const EMULATED_SLOWDOWN: u32 = 10;
+
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Event {
@@ -97,10 +100,9 @@ impl Runner<'_> {
         Ok((command, display))
     }
 
-    /// The limit of a case that asks for its own.
-    fn limit_for(&self, seconds: f32) -> Result<Duration> {
-        let asked = Duration::try_from_secs_f32(seconds)?;
-        Ok(if let Program::Emulated(_) = self.program { asked.max(self.time_limit) } else { asked })
+    /// The time that this program gets for a case with that limit.
+    fn allowed(&self, limit: Duration) -> Duration {
+        if let Program::Emulated(_) = self.program { limit * EMULATED_SLOWDOWN } else { limit }
     }
 
     fn follow(&self, mut godot: Watched, progress: &mut Progress) -> Result<()> {
@@ -111,11 +113,11 @@ impl Runner<'_> {
             };
             match (serde_json::from_str(event)?, &mut progress.current) {
                 (Event::Begin, _) => {
-                    godot.allow(self.time_limit);
+                    godot.allow(self.allowed(self.time_limit));
                     progress.outside.append(&mut progress.lines);
                     progress.current = progress.left.first().map(|case| (Outcome::new(case.name()), Instant::now()));
                 }
-                (Event::TimeLimit { seconds }, _) => godot.allow(self.limit_for(seconds)?),
+                (Event::TimeLimit { seconds }, _) => godot.allow(self.allowed(Duration::try_from_secs_f32(seconds)?)),
                 (Event::Skip { reason }, Some((outcome, _))) => outcome.skipped = Some(reason),
                 (Event::Row(row), Some((outcome, _))) => outcome.rows.push(row),
                 (Event::End { failures, judged_errors }, _) => {

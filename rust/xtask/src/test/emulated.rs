@@ -14,9 +14,6 @@ use crate::stage::{self, Stage};
 use crate::tally::Tally;
 use crate::{cases, files, package, process};
 
-/// How much longer a test may take under qemu.
-const SLOWDOWN: u32 = 10;
-
 fn emulator(file: &str) -> Result<String> {
     Ok(format!("{}/{file}", process::read(&mut Command::new(files::repo("tools/get-emulator")))?))
 }
@@ -65,6 +62,6 @@ fn behaviour(
     let stage = Stage::new(&godot, &options.staging, group, sources)?;
     tally.staging_faults(group, stage.export_for(platform, &template)?, !filters.is_empty());
     let program = Program::Emulated(launcher);
-    let runner = Runner { stage: &stage, program, renderer: None, time_limit: TIME_LIMIT * SLOWDOWN };
+    let runner = Runner { stage: &stage, program, renderer: None, time_limit: TIME_LIMIT };
     runner.run(&cases, &mut |outcome| tally.record(group, &outcome))
 }
