@@ -38,6 +38,8 @@ var _depth = 0
 var _freed
 ## The nodes whose signals or notifications are being handled. The engine itself crashes if one is freed or moved.
 var _in_use = []
+## The objects whose methods are running. A debug build of the engine refuses to free them, with a script error.
+var _locked = []
 
 
 ## The script of each node. A sprite with a `_notification` is never batched, so some sprites have only this much.
@@ -182,7 +184,9 @@ func _call_method(object, only = ""):
 		return
 	called["%s.%s" % [type, method.name]] = true
 	_note([type, method.name, arguments])
+	_locked.push_back(object)
 	var result = object.callv(method.name, arguments) if object is Node else _call_static(method.name, arguments)
+	_locked.pop_back()
 	if method.name == "save_state":
 		snapshots = snapshots.slice(-3) + [result]
 
@@ -303,7 +307,7 @@ func _is_blocked(parent):
 func _apply(edit, values, node, parent, movable):
 	if edit in values:
 		node.set(edit, values[edit])
-	elif edit == "free" and movable and rng.randf() < 0.5:
+	elif edit == "free" and movable and rng.randf() < 0.5 and not (OS.is_debug_build() and node in _locked):
 		node.free()
 	elif edit == "free":
 		node.queue_free()
