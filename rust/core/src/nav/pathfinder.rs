@@ -38,6 +38,13 @@ pub(crate) struct Path {
     pub reaches: bool,
 }
 
+impl Path {
+    fn is_valid(&self) -> bool {
+        let is_in_range = |point: &Vec2| point.abs().max_element() < 1e16 && point.is_finite();
+        (1..=MAX_PATH_POINTS).contains(&self.points.len()) && self.points.iter().chain([&self.goal]).all(is_in_range)
+    }
+}
+
 /// All of pathfinding that a snapshot holds. The rest follows from this and the walls.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Routes {
@@ -52,17 +59,9 @@ pub(crate) struct Routes {
 
 impl Routes {
     pub fn is_valid(&self) -> bool {
-        let is_path = |path: &Path| {
-            (1..=MAX_PATH_POINTS).contains(&path.points.len())
-                && path
-                    .points
-                    .iter()
-                    .chain([&path.goal])
-                    .all(|point| point.abs().max_element() < 1e16 && point.is_finite())
-        };
         self.fields.len() <= MAX_FIELDS
             && self.fields.iter().flatten().all(SharedField::is_valid)
-            && self.paths.values().all(is_path)
+            && self.paths.values().all(Path::is_valid)
     }
 }
 
@@ -102,8 +101,15 @@ pub(crate) struct Pathfinder {
 }
 
 impl Pathfinder {
-    pub fn routes(&self) -> &Routes {
-        &self.routes
+    /// Cells of an extreme size can put a route's points out of the range that a snapshot may hold. Such a route is left
+    /// out, and its units ask again after a load.
+    pub fn save(&self) -> Routes {
+        let mut routes = self.routes.clone();
+        for entry in &mut routes.fields {
+            entry.take_if(|field| !field.is_valid());
+        }
+        routes.paths.retain(|_, path| path.is_valid());
+        routes
     }
 
     pub fn load(&mut self, routes: Routes) {

@@ -219,8 +219,7 @@ impl World {
         if let Some(crowd) = &self.crowd {
             sections.clock = CheckClock(crowd.clock);
             sections.lanes = crowd.lanes.clone();
-            sections.routes =
-                crowd.pathfinder.as_ref().map(|pathfinder| pathfinder.routes().clone()).unwrap_or_default();
+            sections.routes = crowd.pathfinder.as_deref().map(Pathfinder::save).unwrap_or_default();
         }
         if !self.storage.has_pending_despawns() {
             return snapshot::write(&self.storage, sections, namer, allocate);

@@ -116,3 +116,22 @@ fn a_snapshot_loads_among_other_walls() {
     let trips = watch(&mut other, &map, STEP, 30);
     assert!(trips.iter().filter(|trip| trip.length > 20.0).count() > ids.len() / 2);
 }
+
+#[test]
+fn a_snapshot_loads_whatever_the_size_of_a_cell() {
+    let sizes = [1e-40, 1e-30, 1.0, 1e15, 1e30];
+    for cell in sizes.into_iter().flat_map(|x| sizes.map(|y| Vec2::new(x, y))) {
+        let mut world = World::default();
+        world.set_obstacles(Some(Obstacles::new(&[0, 1, 1, 0, 0, 1], 3, cell, Vec2::splat(-0.5)).unwrap()));
+        world.set_pathfinding_enabled(true).unwrap();
+        let mut rng = Rng::with_seed(1);
+        let ids = spawn_sized(&mut world, &scatter(&mut rng, 60, 40.0), 6.0, 120.0);
+        ids[..20].iter().for_each(|&id| world.move_to(id, spot(&mut rng, 1e15)));
+        ids[20..].iter().for_each(|&id| world.move_to(id, Vec2::new(1e15, 1e9)));
+        for _ in 0..3 {
+            run(&mut world, 2);
+            let bytes = save(&world);
+            assert!(load(&mut world, &bytes, &kinds()).is_ok(), "with cells of {cell}");
+        }
+    }
+}
