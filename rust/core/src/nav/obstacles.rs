@@ -47,6 +47,12 @@ pub struct GridLayout {
     heights: Vec2,
 }
 
+/// `matrix * vector`, to the bit. glam's own uses SIMD within the one product, which keeps a loop from being vectorised.
+#[inline(always)]
+fn product(matrix: Mat2, vector: Vec2) -> Vec2 {
+    matrix.x_axis * vector.x + matrix.y_axis * vector.y
+}
+
 impl GridLayout {
     /// `origin` is a corner of cell (0, 0), and `edges` are the steps to the next cell along each axis.
     pub fn new(origin: Vec2, edges: Mat2) -> Result<Self, ObstaclesError> {
@@ -65,12 +71,12 @@ impl GridLayout {
 
     #[inline(always)]
     pub fn to_grid(&self, point: Vec2) -> Vec2 {
-        self.inverse * (point - self.origin)
+        product(self.inverse, point - self.origin)
     }
 
     #[inline(always)]
     pub fn to_world(&self, coordinates: Vec2) -> Vec2 {
-        self.origin + self.edges * coordinates
+        self.origin + product(self.edges, coordinates)
     }
 
     #[inline(always)]

@@ -218,6 +218,18 @@ impl Ring<'_> {
         }
     }
 
+    /// The bodies in `count` buckets from `first` on, and in those of the next two rows of cells. `None` if any of the
+    /// three passes the ring's end.
+    #[inline(always)]
+    pub fn three_rows(&self, first: u32, count: u32) -> Option<[Range<usize>; 3]> {
+        let run = |row: u32| {
+            let first = (first.wrapping_add(row * self.level.stride) & self.level.mask) as usize;
+            let end = *self.starts.get(first + count as usize)?;
+            Some(self.starts[first] as usize..end as usize)
+        };
+        Some([run(0)?, run(1)?, run(2)?])
+    }
+
     /// Visits each of [`Self::runs_round`] that is not empty, with how many rows of cells it covers.
     #[inline(always)]
     pub fn visit_runs(&self, point: Vec2, reach: u32, mut visit: impl FnMut(Range<usize>, usize)) {

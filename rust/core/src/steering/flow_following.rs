@@ -7,8 +7,9 @@ use std::hint::select_unpredictable;
 
 use glam::Vec2;
 
+use super::goals::bytes_of_mask;
 use super::{Goals, desired_velocity};
-use crate::base::simd::{BLOCK, mask, ones};
+use crate::base::simd::{BLOCK, mask, ones, passing};
 use crate::nav::{Clearance, Demand, Obstacles, Pathfinder, SharedField};
 use crate::storage::{Jam, Reading, Route, Rows, Way};
 
@@ -90,48 +91,62 @@ pub(super) fn follow(
             *node = clearance.node_key(position);
         }
         let followers = Followers { walls, pathfinder, index, field, clearance, goal, seconds, nodes };
-        let (own, kept) = followers.keep_readings(rows, goals, left | 1 << leader, may_keep);
-        done |= kept | followers.read_field(rows, goals, own & !kept);
-        left &= !own;
+        let candidates = (left | 1 << leader) & passing(&goals.point, |point| bits(point) == bits(goal));
+        let kept = followers.keep_readings(rows, goals, candidates & may_keep);
+        let unread = followers.own_rows(rows, goals, candidates & !kept);
+        done |= kept | followers.read_field(rows, goals, unread);
+        left &= !(kept | unread);
     }
     done
 }
 
+#[inline(always)]
+fn bits(point: Vec2) -> u64 {
+    bytemuck::cast(point)
+}
+
 impl Followers<'_> {
-    /// Finds its rows among the candidates, and has those that are still on their last node go on. Gives both masks.
     #[inline(always)]
-    fn keep_readings(&self, rows: &mut Rows, goals: &mut Goals, candidates: u64, may_keep: u64) -> (u64, u64) {
-        let bits = |point: Vec2| bytemuck::cast::<Vec2, u64>(point);
+    fn is_own(&self, route: &Route) -> bool {
+        matches!(route.way, Way::Field(index) if index == self.index) & (bits(route.goal) == bits(self.field.goal))
+    }
+
+    /// Has those of the candidates that are its own, and still on their last node, go on. Gives those.
+    #[inline(always)]
+    fn keep_readings(&self, rows: &mut Rows, goals: &mut Goals, candidates: u64) -> u64 {
         let routes = &mut rows.values.route.own_mut()[goals.rows.start..];
-        let (mut own, mut stays, mut in_sight, mut is_current) = (0, 0, 0, 0);
-        // From the last row to the first, so that each mask grows by a shift.
-        for ((route, &node), &point) in routes.iter().zip(&self.nodes).zip(&goals.point).rev() {
-            let has_field = matches!(route.way, Way::Field(index) if index == self.index);
-            let reading =
-                route.reading.unwrap_or(Reading { node: [!node[0], 0], is_in_sight: false, is_current: false });
-            own = own << 1 | u64::from(has_field & (route.goal == self.field.goal) & (bits(point) == bits(self.goal)));
-            stays = stays << 1 | u64::from(reading.node == node);
-            in_sight = in_sight << 1 | u64::from(reading.is_in_sight);
-            is_current = is_current << 1 | u64::from(reading.is_current);
+        let is_candidate = bytes_of_mask(candidates);
+        let [mut keeps, mut in_sight, mut is_current] = [[0; BLOCK]; 3];
+        for at in 0..routes.len().min(BLOCK) {
+            let route = &mut routes[at];
+            let Some(reading) = route.reading else { continue };
+            keeps[at] = is_candidate[at] & u8::from(self.is_own(route) & (reading.node == self.nodes[at]));
+            in_sight[at] = reading.is_in_sight.into();
+            is_current[at] = reading.is_current.into();
+            route.goal = bytemuck::cast(select_unpredictable(keeps[at] != 0, bits(self.goal), bits(route.goal)));
         }
-        let own = own & candidates;
-        let kept = own & stays & may_keep;
-        ones(own & !kept).for_each(|at| self.field.prefetch(self.nodes[at]));
+        let kept = mask(&keeps);
+        ones(candidates & !kept).for_each(|at| self.field.prefetch(self.nodes[at]));
         if kept != 0 {
-            self.report(kept & !is_current != 0);
+            self.report(kept & !mask(&is_current) != 0);
         }
-        let moves = rows.position[goals.rows.clone()].iter().zip(&rows.velocity[goals.rows.clone()]);
-        for (at, ((route, point), (&position, &velocity))) in
-            routes.iter_mut().zip(&mut goals.point).zip(moves).enumerate()
-        {
-            let choose = |mask: u64, new: Vec2, old: Vec2| {
-                bytemuck::cast(select_unpredictable(mask >> at & 1 != 0, bits(new), bits(old)))
-            };
-            route.goal = choose(kept, self.goal, route.goal);
-            *point = choose(kept & !in_sight, position + velocity, *point);
+        let count = goals.rows.len().min(BLOCK);
+        let positions = &rows.position[goals.rows.start..][..count];
+        let velocities = &rows.velocity[goals.rows.start..][..count];
+        for at in 0..count {
+            let ahead = bits(positions[at] + velocities[at]);
+            let point = select_unpredictable(keeps[at] > in_sight[at], ahead, bits(goals.point[at]));
+            goals.point[at] = bytemuck::cast(point);
         }
-        goals.passing |= kept & !in_sight;
-        (own, kept)
+        goals.passing |= kept & !mask(&in_sight);
+        kept
+    }
+
+    /// Those of the candidates that follow its field.
+    #[inline(always)]
+    fn own_rows(&self, rows: &Rows, goals: &Goals, candidates: u64) -> u64 {
+        let routes = &rows.values.route.own()[goals.rows.start..];
+        ones(candidates).fold(0, |own, at| own | u64::from(self.is_own(&routes[at])) << at)
     }
 
     #[inline(always)]

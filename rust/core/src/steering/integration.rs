@@ -89,8 +89,9 @@ vectorised! {
             ends[at] = terrain.slide(positions[at], wanted[at], radii[at]);
         }
         let mut is_caught = [0; BLOCK];
-        for (at, velocity) in rows.velocity[goals.rows.clone()].iter().enumerate().take(BLOCK) {
-            let step = *velocity * seconds;
+        let velocities = &rows.velocity[goals.rows.clone()];
+        for at in 0..velocities.len().min(BLOCK) {
+            let step = velocities[at] * seconds;
             is_caught[at] = u8::from((wanted[at] - ends[at]).dot(step) > step.length_squared() / 4.0);
         }
         for at in ones(mask(&is_caught) & goals.passing) {

@@ -2,7 +2,8 @@
 
 use super::separation::{Neighborhood, Separation};
 use super::{ChaseTargets, Lanes};
-use crate::base::simd::passing;
+use crate::base::id::UnitId;
+use crate::base::simd::{passing, vectorised};
 use crate::base::time::{Ticks, ticks};
 use crate::nav::{Obstacles, Pathfinder, Terrain};
 use crate::storage::Rows;
@@ -12,6 +13,13 @@ pub(crate) const CHECK_PERIOD: f32 = 0.25;
 
 /// Units take turns to be checked, in this many groups by their ids.
 const CHECK_GROUPS: i64 = 16;
+
+vectorised! {
+    /// A bit for each of a block's units that is in one of these groups.
+    fn in_groups(ids: &[UnitId], groups: u32) -> u64 {
+        passing(ids, |id| groups >> (id.0 as u32 % CHECK_GROUPS as u32) & 1 != 0)
+    }
+}
 
 /// The same for every chunk of one step.
 pub(crate) struct Surroundings<'a> {
@@ -42,12 +50,7 @@ impl<'a> Surroundings<'a> {
     /// A bit for each of a block's rows that is checked in this step.
     #[inline]
     pub fn due_rows(&self, rows: &Rows, block: std::ops::Range<usize>) -> u64 {
-        let groups = u32::from(self.due_groups);
-        if groups == 0 {
-            0
-        } else {
-            passing(&rows.ids[block], |id| groups >> (id.0 as u32 % CHECK_GROUPS as u32) & 1 != 0)
-        }
+        if self.due_groups == 0 { 0 } else { in_groups(&rows.ids[block], self.due_groups.into()) }
     }
 
     /// The walls, if units find their way round them.

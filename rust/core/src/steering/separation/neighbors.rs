@@ -47,6 +47,30 @@ impl<'a, S: Simd> NeighborBatch<'a, S> {
         }
     }
 
+    /// As [`Self::add`] for the batch's first three runs, but with no loops. It adds none, and gives false, unless each
+    /// fits in two vectors.
+    #[inline(always)]
+    pub fn start_with_short(&mut self, runs: [Range<usize>; 3]) -> bool {
+        let lengths = runs.clone().map(|run| run.end.wrapping_sub(run.start));
+        if lengths.iter().any(|&length| length > 2 * LANES) {
+            return false;
+        }
+        let mut queued = 0;
+        for (run, length) in runs.into_iter().zip(lengths) {
+            let mut copy = |offset: usize| {
+                let from = run.start + offset;
+                self.queue[queued + offset..][..LANES].copy_from_slice(&self.bodies[from..from + LANES]);
+            };
+            copy(0);
+            if length > LANES {
+                copy(LANES);
+            }
+            queued += length;
+        }
+        self.queued = queued;
+        true
+    }
+
     #[inline(always)]
     fn flush(&mut self) {
         let count = std::mem::take(&mut self.queued);

@@ -60,12 +60,15 @@ fn solve_run<S: Simd>(
     let ring = grid.ring(own_level);
     let mut queue = [Body::default(); _];
     for (first, forces) in (first..).step_by(LANES).zip(forces.chunks_mut(LANES)) {
-        let mut groups = [Contacts::none(simd); 2];
         let end = first + forces.len();
-        for (first, contacts) in (first..end).step_by(GROUP).zip(&mut groups) {
-            *contacts = contacts_in_level(simd, grid, &ring, first..end.min(first + GROUP), &mut queue);
-        }
-        let mut contacts = Contacts::of_groups(groups);
+        let middle = end.min(first + GROUP);
+        let low = contacts_in_level(simd, grid, &ring, first..middle, &mut queue);
+        let high = if middle < end {
+            contacts_in_level(simd, grid, &ring, middle..end, &mut queue)
+        } else {
+            Contacts::none(simd)
+        };
+        let mut contacts = Contacts::of_groups([low, high]);
         if grid.levels.len() > 1 {
             for lane in 0..forces.len() {
                 if let Some(more) = contacts_across_levels(simd, grid, own_level, first + lane) {
@@ -90,11 +93,16 @@ fn contacts_in_level<S: Simd>(
     let mut batch = NeighborBatch::new(simd, grid, group.start, queue);
     let left = level.bucket(grid.bodies[group.start].centre);
     let width = (level.bucket(grid.bodies[group.end - 1].centre).wrapping_sub(left) & level.mask) + 3;
-    let (rows, width) = if width > level.mask / 5 { (1, level.mask + 1) } else { (3, width) };
+    let corner = left.wrapping_sub(level.stride + 1);
+    let is_whole_ring = width > level.mask / 5;
+    if !is_whole_ring && ring.three_rows(corner, width).is_some_and(|runs| batch.start_with_short(runs)) {
+        return batch.finish();
+    }
+    let (rows, width) = if is_whole_ring { (1, level.mask + 1) } else { (3, width) };
     let middle = group.start + GROUP / 2;
     let most = if level.is_merged { usize::MAX } else { PER_RUN + PER_CELL * width as usize };
     for row in 0..rows {
-        let [run, wrapped] = ring.runs(left.wrapping_sub(level.stride + 1).wrapping_add(row * level.stride), width);
+        let [run, wrapped] = ring.runs(corner.wrapping_add(row * level.stride), width);
         batch.add(window(run, middle, most));
         if !wrapped.is_empty() {
             std::hint::cold_path();
