@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::cull::marked_rows;
 use super::{DrawSettings, Rect};
 use crate::base::simd::BLOCK;
-use crate::storage::Chunk;
+use crate::storage::{Chunk, DrawOrder};
 
 /// Where a run of nodes begins. See [`crate::DrawOrder::run`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,13 +46,17 @@ impl NodeOrder {
         if orders.uniform() == Some(None) {
             return;
         }
-        let is_left_out =
-            |row: usize| !settings.with_self_drawn && orders.get(row).is_some_and(|order| order.self_drawn);
-        for row in (0..positions.len()).filter(|&row| is_left_out(row)) {
-            visible[row / BLOCK] &= !(1 << (row % BLOCK));
+        let spawn_indexes = &chunk.rows.spawn_index;
+        let rank =
+            |order: &Option<DrawOrder>, index| order.map_or(index, |order| first_rank.saturating_add(order.rank));
+        self.ranks.extend(orders.own().iter().zip(spawn_indexes).map(|(order, &index)| rank(order, index)));
+        self.ranks.extend(spawn_indexes[self.ranks.len()..].iter().map(|&index| rank(&orders.shared(), index)));
+        let draws_itself = |order: &Option<DrawOrder>| order.is_some_and(|order| order.self_drawn);
+        if !settings.with_self_drawn && orders.stored().any(draws_itself) {
+            for row in (0..positions.len()).filter(|&row| draws_itself(orders.get_ref(row))) {
+                visible[row / BLOCK] &= !(1 << (row % BLOCK));
+            }
         }
-        let rank = |row: usize| orders.get(row).map(|order| first_rank.saturating_add(order.rank));
-        self.ranks.extend(chunk.rows.spawn_index.iter().enumerate().map(|(row, &index)| rank(row).unwrap_or(index)));
         if settings.sort_axis.is_some() {
             let sort_position = |row: usize| orders.get(row).map_or(positions[row], |order| order.sort_position);
             self.sort_positions.extend((0..positions.len()).map(sort_position));
@@ -60,13 +64,17 @@ impl NodeOrder {
             self.offsets = Rect::around(marked_rows(visible).map(|row| positions[row] - self.sort_positions[row]));
             return;
         }
-        for row in marked_rows(visible) {
-            let Some(order) = orders.get(row) else { continue };
-            match self.run_starts.last_mut() {
-                Some(last) if last.run == order.run => last.rank = last.rank.min(self.ranks[row]),
-                _ => self.run_starts.push(RunStart { rank: self.ranks[row], run: order.run }),
+        let mut starts = marked_rows(visible)
+            .filter_map(|row| Some(RunStart { rank: self.ranks[row], run: orders.get_ref(row).as_ref()?.run }));
+        let Some(first) = starts.next() else { return };
+        let last = starts.fold(first, |last, next| {
+            if next.run == last.run {
+                return RunStart { rank: last.rank.min(next.rank), ..last };
             }
-        }
+            self.run_starts.push(last);
+            next
+        });
+        self.run_starts.push(last);
     }
 
     /// The rows that are not drawn at their sort position.

@@ -10,6 +10,7 @@ use godot::sys;
 use throng_core::render::scene::{ItemDetails, ItemStyle};
 use throng_core::{Inherited, prefetch};
 
+use super::call_guard::is_main_thread;
 use super::raw::RawMethod;
 use crate::support::convert::ToCore;
 
@@ -67,7 +68,6 @@ impl Styles {
 
 #[derive(Default)]
 pub(super) struct Details {
-    index: Column<i64>,
     visible: Column<bool>,
     top_level: Column<bool>,
     y_sort: Column<bool>,
@@ -77,10 +77,11 @@ pub(super) struct Details {
 }
 
 impl Details {
+    /// `index` is read apart, by [`Getters::index`].
     #[inline(always)]
-    pub fn get(&self, at: usize) -> ItemDetails {
+    pub fn get(&self, at: usize, index: i32) -> ItemDetails {
         ItemDetails {
-            index: self.index[at] as i32,
+            index,
             visible: self.visible[at],
             top_level: self.top_level[at],
             y_sort: self.y_sort[at],
@@ -91,8 +92,8 @@ impl Details {
     }
 }
 
-/// Every `unsafe fn` here has one contract: each item given must point to a living canvas item. No getter runs game
-/// code, so none can be freed meanwhile.
+/// Every `unsafe fn` here has one contract: each item given must point to a living canvas item, which no other thread
+/// changes meanwhile. No getter runs game code, so none can be freed.
 pub(super) struct Getters {
     transform: RawMethod<Transform2D>,
     modulate: RawMethod<Color>,
@@ -112,6 +113,8 @@ pub(super) struct Getters {
     filter: RawMethod<i64>,
     interpolated: RawMethod<bool>,
     in_tree: RawMethod<bool>,
+    set_thread_checks: RawMethod<()>,
+    set_reference: sys::GDExtensionInterfaceRefSetObject,
 }
 
 /// Calls a getter that takes no arguments.
@@ -152,7 +155,19 @@ impl Getters {
                 filter: RawMethod::find("CanvasItem", "get_texture_filter", 121_960_042),
                 interpolated: RawMethod::find("Node", "is_physics_interpolated", GIVES_BOOL),
                 in_tree: RawMethod::find("Node", "is_inside_tree", GIVES_BOOL),
+                set_thread_checks: RawMethod::find("Thread", "set_thread_safety_checks_enabled", 2_586_408_642),
+                set_reference: sys::get_interface().ref_set_object,
             }
+        }
+    }
+
+    /// A debug build of the engine refuses to read a node on any thread but the main one, until it is told this.
+    pub fn allow_this_thread(&self) {
+        if !is_main_thread() {
+            let enabled = false;
+            let arguments = [(&raw const enabled).cast()];
+            // SAFETY: the method is static, and takes one bool.
+            unsafe { self.set_thread_checks.call(ptr::null_mut(), arguments.as_ptr(), &mut ()) };
         }
     }
 
@@ -212,22 +227,32 @@ impl Getters {
                 *has_material = !material.is_null();
             }
             if !material.is_null() {
-                (sys::get_interface().ref_set_object)((&raw mut material).cast(), ptr::null_mut());
+                (self.set_reference)((&raw mut material).cast(), ptr::null_mut());
             }
         }
+    }
+
+    /// An item's place among its parent's children, internal ones included.
+    ///
+    /// # Safety
+    /// See [`Getters`]. Only one thread may call it at a time, since the engine may renumber the item's siblings to
+    /// answer. No other getter reads those numbers.
+    #[inline(always)]
+    pub unsafe fn index(&self, item: sys::GDExtensionObjectPtr) -> i32 {
+        let with_internal_children = true;
+        let arguments = [(&raw const with_internal_children).cast()];
+        let mut index = 0;
+        // SAFETY: by the contract. `get_index` takes one bool.
+        unsafe { self.index.call(item, arguments.as_ptr(), &mut index) };
+        index as i32
     }
 
     /// # Safety
     /// See [`Getters`].
     #[inline(always)]
     pub unsafe fn details(&self, items: Items, into: &mut Details) {
-        let with_internal_children = true;
-        let arguments = [(&raw const with_internal_children).cast()];
-        // SAFETY: by the contract. `get_index` takes one bool.
+        // SAFETY: by the contract.
         unsafe {
-            for (&item, index) in items.iter().zip(&mut into.index) {
-                self.index.call(item, arguments.as_ptr(), index);
-            }
             read(&self.visible, items, &mut into.visible);
             read(&self.top_level, items, &mut into.top_level);
             read(&self.y_sort, items, &mut into.y_sort);

@@ -5,13 +5,16 @@
 pub mod call_guard;
 mod getters;
 mod painter;
+mod poll_job;
 mod poller;
 mod raw;
 mod signal_probe;
+mod slot;
 mod transform_reader;
 
 pub use painter::Painter;
-pub use poller::{ItemIndex, ItemPoller, Poll, own_inherited};
+pub use poll_job::Poll;
+pub use poller::{ItemIndex, ItemPoller, own_inherited};
 pub use raw::ObjectRef;
 pub use signal_probe::SignalProbe;
 pub use transform_reader::{ItemRef, READ_GROUP, TransformReader, TransformReading};

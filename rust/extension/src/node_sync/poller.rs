@@ -1,22 +1,19 @@
 //! Keeps a copy of some canvas items, by polling the properties that Godot sends no notification for.
 //!
-//! Each item is looked up by its id before each read, so one that has been freed is skipped. Only a node of our own
-//! classes is not, while the engine has freed none of those. No global transform is asked for, since the engine would
-//! then have to invalidate it each time that the node moves.
+//! No global transform is asked for, since the engine would then have to invalidate it each time that the node moves.
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::ptr;
 
 use godot::classes::CanvasItem;
 use godot::prelude::*;
-use godot::sys;
-use throng_core::render::scene::{ItemRole, SceneItem, is_whole_basis};
-use throng_core::{Inherited, prefetch};
+use throng_core::render::scene::{ItemRole, SceneItem};
+use throng_core::{Inherited, threads};
 
-use super::call_guard::freed_count;
-use super::getters::{Details, GROUP, Getters, Styles, prefetch_item};
+use super::getters::Getters;
+use super::poll_job::{JOB_ITEMS, Poll, PollJobs, SceneChanges};
 use super::raw::{ObjectRef, ObjectTable};
+use super::slot::{ItemChanges, Slot};
 use crate::support::convert::ToCore;
 
 /// The colour and z index that an item hands to its children, if it inherits nothing itself.
@@ -26,112 +23,6 @@ pub fn own_inherited(item: &CanvasItem) -> Inherited {
 
 /// An item's place in its [`ItemPoller`].
 pub type ItemIndex = u32;
-
-/// How much to read.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Poll {
-    Transforms,
-    /// Also whether each item is interpolated, and then takes its origin as that of the last physics tick.
-    PhysicsTick,
-    /// All but the details of childless sprites, whose changes are announced or do not matter. Of one that has a
-    /// material, and so draws itself, only what decides that and its place among the batches.
-    Drawing,
-    Everything,
-}
-
-/// What has changed in an item since [`ItemPoller::clear_changes`].
-#[derive(Clone, Copy, Default)]
-pub struct ItemChanges {
-    pub moved: bool,
-    /// Its colours, its z index, or whether it is top-level.
-    pub restyled: bool,
-}
-
-/// What has changed in any item since [`ItemPoller::take_scene_changes`].
-#[derive(Clone, Copy, Default)]
-pub struct SceneChanges {
-    /// A transform or a colour.
-    pub moved: bool,
-    /// Anything else that decides which sprites can be batched, or their order.
-    pub rearranged: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Slot {
-    /// `None` while the slot is free.
-    object: Option<ObjectRef>,
-    users: u32,
-    children: u32,
-    changes: ItemChanges,
-    /// A copy of its role's, which saves fetching the item.
-    is_sprite: bool,
-    /// Whether its details are to be read even though it is a childless sprite.
-    stale: bool,
-    /// Copies of its style's and its details'.
-    has_material: bool,
-    uses_parent_material: bool,
-    /// For a sprite, the [`freed_count`] at which it was last found alive.
-    found_at: Option<u64>,
-}
-
-impl Slot {
-    /// Null if it has been freed.
-    #[inline(always)]
-    fn find(&mut self, objects: ObjectTable, freed: u64) -> sys::GDExtensionObjectPtr {
-        let Some(object) = self.object else { return ptr::null_mut() };
-        if self.found_at == Some(freed) {
-            return object.address();
-        }
-        let pointer = objects.find(object);
-        self.found_at = pointer.filter(|_| self.is_sprite).map(|_| freed);
-        pointer.unwrap_or(ptr::null_mut())
-    }
-
-    /// Whether a change of its details could go unannounced, and matter.
-    #[inline(always)]
-    fn needs_details(&self) -> bool {
-        self.stale || self.children > 0 || !self.is_sprite || self.has_material && self.uses_parent_material
-    }
-}
-
-/// The living items among some slots.
-struct Group {
-    pointers: [sys::GDExtensionObjectPtr; GROUP],
-    indices: [usize; GROUP],
-    len: usize,
-}
-
-impl Group {
-    const EMPTY: Self = Self { pointers: [ptr::null_mut(); GROUP], indices: [0; GROUP], len: 0 };
-
-    #[inline(always)]
-    fn push(&mut self, pointer: sys::GDExtensionObjectPtr, index: usize) {
-        self.pointers[self.len] = pointer;
-        self.indices[self.len] = index;
-        self.len += 1;
-    }
-
-    #[inline(always)]
-    fn pointers(&self) -> &[sys::GDExtensionObjectPtr] {
-        &self.pointers[..self.len]
-    }
-
-    /// Each item's place in the group, and its index.
-    #[inline(always)]
-    fn indices(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.indices[..self.len].iter().copied().enumerate()
-    }
-}
-
-/// Stores a value, and gives whether it differs from the last.
-#[inline(always)]
-fn replace<T: PartialEq>(kept: &mut T, now: T) -> bool {
-    let differs = *kept != now;
-    if differs {
-        *kept = now;
-    }
-    differs
-}
 
 /// A set of canvas items with their parents. An ancestor that many share is read once.
 #[derive(Default)]
@@ -144,8 +35,8 @@ pub struct ItemPoller {
     has_changes: bool,
     scene_changes: SceneChanges,
     getters: Option<Box<Getters>>,
-    /// Where each item is, during one read. Null for one that has been freed.
-    pointers: Vec<sys::GDExtensionObjectPtr>,
+    /// How many items had a material when all were last read.
+    with_material: usize,
 }
 
 impl std::ops::Index<ItemIndex> for ItemPoller {
@@ -273,144 +164,35 @@ impl ItemPoller {
         std::mem::take(&mut self.scene_changes)
     }
 
-    pub fn read_all(&mut self, poll: Poll) {
-        self.read(0..self.items.len(), poll);
+    /// A `max_threads` of 0 means no limit but the cores.
+    pub fn read_all(&mut self, poll: Poll, max_threads: usize) {
+        self.read(0..self.items.len(), poll, max_threads);
     }
 
     /// Reads all of one item, and ends its interpolation.
     pub fn read_one(&mut self, index: ItemIndex) {
         let index = index as usize;
-        self.read(index..index + 1, Poll::Everything);
+        self.read(index..index + 1, Poll::Everything, 1);
         let item = &mut self.items[index];
         item.previous_origin = item.previous_origin.map(|_| item.transform.translation);
     }
 
-    fn read(&mut self, range: Range<usize>, poll: Poll) {
-        let getters = self.getters.take().unwrap_or_else(|| Box::new(Getters::new()));
-        // Each look-up takes a lock, which would wait for every fetch under way. So they are all made first.
-        let objects = ObjectTable::new();
-        let freed = freed_count();
-        let mut pointers = std::mem::take(&mut self.pointers);
-        pointers.clear();
-        pointers.extend(self.slots[range.clone()].iter_mut().map(|slot| slot.find(objects, freed)));
-
-        let mut transforms = [Transform2D::IDENTITY; GROUP];
-        let mut styles = Styles::default();
-        let mut details = Details::default();
-        let [mut all, mut styled, mut detailed, mut with_material] = [Group::EMPTY; 4];
-        for first in range.clone().step_by(GROUP) {
-            all.len = 0;
-            styled.len = 0;
-            detailed.len = 0;
-            with_material.len = 0;
-            for index in first..range.end.min(first + GROUP) {
-                if let Some(&later) = pointers.get(index - range.start + GROUP) {
-                    prefetch_item(later, poll >= Poll::Drawing);
-                    let copy = ptr::from_ref(&self.items[index + GROUP]).cast::<u8>();
-                    prefetch(copy);
-                    prefetch(copy.wrapping_add(64));
-                }
-                let pointer = pointers[index - range.start];
-                if pointer.is_null() {
-                    continue;
-                }
-                // SAFETY: it has been found alive, no game code has run since, and `add` takes only canvas items.
-                unsafe { getters.transform(pointer, &mut transforms[all.len]) };
-                all.push(pointer, index);
-                let slot = &self.slots[index];
-                if poll == Poll::Everything || poll == Poll::Drawing && slot.needs_details() {
-                    styled.push(pointer, index);
-                    detailed.push(pointer, index);
-                } else if poll == Poll::Drawing {
-                    if slot.has_material { &mut with_material } else { &mut styled }.push(pointer, index);
-                }
-            }
-            if with_material.len > 0 {
-                // SAFETY: as above.
-                unsafe { getters.order_and_material(with_material.pointers(), &mut styles) };
-                for (at, index) in with_material.indices() {
-                    let (now, kept) = (styles.style(at), self.items[index].style);
-                    if !now.has_material || now.behind_parent != kept.behind_parent {
-                        styled.push(with_material.pointers[at], index);
-                    }
-                }
-            }
-            // SAFETY: as above.
-            unsafe { getters.styles(styled.pointers(), &mut styles) };
-            // Whether a sprite uses its parent's material matters once it has one of its own.
-            for (at, index) in
-                styled.indices().filter(|&(at, _)| poll == Poll::Drawing && styles.style(at).has_material)
-            {
-                if !self.slots[index].needs_details() {
-                    detailed.push(styled.pointers[at], index);
-                }
-            }
-            // SAFETY: as above.
-            unsafe { getters.details(detailed.pointers(), &mut details) };
-            self.store_transforms(&all, &transforms);
-            self.store_styles(&styled, &styles);
-            self.store_details(&detailed, &details);
-            if poll == Poll::PhysicsTick {
-                let mut interpolated = [false; GROUP];
-                // SAFETY: as above.
-                unsafe { getters.interpolated(all.pointers(), &mut interpolated) };
-                for (at, index) in all.indices() {
-                    let item = &mut self.items[index];
-                    item.previous_origin = interpolated[at].then_some(item.transform.translation);
-                }
-            }
-        }
-        self.getters = Some(getters);
-        self.pointers = pointers;
-    }
-
-    #[inline(always)]
-    fn store_transforms(&mut self, group: &Group, transforms: &[Transform2D; GROUP]) {
-        for (at, index) in group.indices() {
-            let kept = &mut self.items[index].transform;
-            let now = transforms[at].core();
-            if *kept != now {
-                if kept.matrix2 != now.matrix2 {
-                    self.scene_changes.rearranged |= is_whole_basis(kept.matrix2) != is_whole_basis(now.matrix2);
-                }
-                *kept = now;
-                self.slots[index].changes.moved = true;
-                self.has_changes = true;
-                self.scene_changes.moved = true;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn store_styles(&mut self, group: &Group, styles: &Styles) {
-        for (at, index) in group.indices() {
-            let item = &mut self.items[index];
-            if replace(&mut item.style, styles.style(at)) {
-                self.scene_changes.rearranged = true;
-                self.slots[index].has_material = item.style.has_material;
-            }
-            if replace(&mut item.inherited, styles.inherited(at))
-                | replace(&mut item.self_modulate, styles.self_modulate[at].core())
-            {
-                self.slots[index].changes.restyled = true;
-                self.has_changes = true;
-                self.scene_changes.moved = true;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn store_details(&mut self, group: &Group, details: &Details) {
-        for (at, index) in group.indices() {
-            let kept = &mut self.items[index].details;
-            let now = details.get(at);
-            self.slots[index].stale = false;
-            self.slots[index].uses_parent_material = now.uses_parent_material;
-            if kept.top_level != now.top_level {
-                self.slots[index].changes.restyled = true;
-                self.has_changes = true;
-            }
-            self.scene_changes.rearranged |= replace(kept, now);
+    fn read(&mut self, range: Range<usize>, poll: Poll, max_threads: usize) {
+        let getters = &**self.getters.get_or_insert_with(|| Box::new(Getters::new()));
+        // Reading a material changes its reference count, so threads would take turns at one that many items share.
+        let work = range.len().saturating_sub(2 * self.with_material) * poll.cost();
+        let reads_all = range.len() == self.items.len();
+        let parts = self.slots[range.clone()].chunks_mut(JOB_ITEMS).zip(self.items[range].chunks_mut(JOB_ITEMS));
+        // SAFETY: `add` takes only canvas items. This is the main thread, and it runs only jobs until all have ended.
+        let jobs = unsafe { PollJobs::new(getters, poll) };
+        threads::for_each_from_both_ends(threads::choose(max_threads, work), parts, |(slots, items)| {
+            jobs.run(slots, items);
+        });
+        let found = jobs.finish();
+        self.has_changes |= found.in_items;
+        self.scene_changes |= found.in_scene;
+        if reads_all {
+            self.with_material = found.with_material;
         }
     }
 }

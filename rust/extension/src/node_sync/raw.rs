@@ -82,7 +82,7 @@ impl ObjectRef {
     /// Has the processor fetch the part of the object that holds its signals.
     #[inline(always)]
     pub fn prefetch_signals(self) {
-        for offset in [0x40, 0x80, 0xc0] {
+        for offset in [0x18, 0x58, 0x98, 0xd8] {
             prefetch(self.address.wrapping_add(offset));
         }
     }

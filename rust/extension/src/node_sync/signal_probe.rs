@@ -4,7 +4,8 @@ use godot::prelude::*;
 
 use super::raw::{ObjectRef, ObjectTable, RawMethod};
 
-const PREFETCH_DISTANCE: usize = 8;
+/// How many objects are prefetched at a time. Each is on a page of its own, and the waits for those overlap.
+const PREFETCH_GROUP: usize = 16;
 
 pub struct SignalProbe {
     signal: StringName,
@@ -26,8 +27,9 @@ impl SignalProbe {
         let arguments = [self.signal.string_sys().cast()];
         let mut connected = vec![false; objects.len()];
         for (at, (pointer, connected)) in pointers.into_iter().zip(&mut connected).enumerate() {
-            if let Some(Some(later)) = objects.get(at + PREFETCH_DISTANCE) {
-                later.prefetch_signals();
+            if at % PREFETCH_GROUP == 0 {
+                let next = objects.iter().skip(at + PREFETCH_GROUP).take(PREFETCH_GROUP);
+                next.flatten().for_each(|object| object.prefetch_signals());
             }
             if let Some(pointer) = pointer {
                 // SAFETY: it has been found alive, no game code has run since, and the method takes one `StringName`.

@@ -44,6 +44,8 @@ pub struct NodeRegistry {
     units_by_root: HashMap<InstanceId, UnitId>,
     /// Their ancestors stop short of the throng.
     pub(super) poller: ItemPoller,
+    /// The most threads that poll. 0 means no limit but the cores.
+    pub max_threads: usize,
     /// Present once a throng has drawn nodes, until it leaves the tree.
     pub(super) batching: Option<Box<Batching>>,
     /// From the canvas to the throng, as it was when every node was last read.
@@ -214,7 +216,7 @@ impl NodeRegistry {
 
     pub(super) fn read_all(&mut self, throng: &Gd<Node2D>, poll: Poll, world: &mut World) {
         let Some(space) = (self.len() > 0).then(|| self.space(throng)).flatten() else { return };
-        self.poller.read_all(poll);
+        self.poller.read_all(poll, self.max_threads);
         let all = std::mem::replace(&mut self.snap, space.snap) != space.snap;
         if self.poller.has_changes() || space.moved || all {
             for entry in self.entries.iter().flatten() {

@@ -177,7 +177,9 @@ impl Throng2D {
     #[func]
     fn set_max_threads(&mut self, max_threads: i64) {
         attempt("set_max_threads", || {
-            checks::require(max_threads >= 0, "max_threads", max_threads, "0 or more").map(|to| self.max_threads = to)
+            self.max_threads = checks::require(max_threads >= 0, "max_threads", max_threads, "0 or more")?;
+            self.runtime.state().nodes.max_threads = max_threads as usize;
+            Ok(())
         });
     }
 

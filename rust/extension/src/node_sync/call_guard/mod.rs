@@ -57,6 +57,10 @@ pub(super) fn freed_count() -> u64 {
     FREED.load(Ordering::Acquire)
 }
 
+pub(super) fn is_main_thread() -> bool {
+    ACTIVITY.with(|activity| activity.is_main.get())
+}
+
 /// While one exists, game code cannot enter our classes. Hold it with any borrow that those classes would take.
 ///
 /// Game code runs where it is not expected: reading a script's `Texture2D` or `Resource`, or freeing one, runs it.
