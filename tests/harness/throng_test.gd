@@ -72,6 +72,16 @@ func frames(count: int = 1) -> void:
 		await get_tree().process_frame
 
 
+## Loads a resource in the background, while frames go on.
+func load_on_a_thread(path: String, use_sub_threads: bool = false) -> Resource:
+	eq(ResourceLoader.load_threaded_request(path, "", use_sub_threads), OK)
+	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
+		await frames()
+	# Godot leaks its own token if the result is fetched before the loading thread has let go of it.
+	OS.delay_msec(100)
+	return ResourceLoader.load_threaded_get(path)
+
+
 ## A child viewport that is drawn every frame, with nearest filtering, on the default opaque grey.
 func make_view(size: Vector2i) -> SubViewport:
 	var view: SubViewport = SubViewport.new()

@@ -17,13 +17,7 @@ func test_sheets_load_as_sprite_frames():
 
 
 func test_a_scene_that_uses_them_loads_on_a_thread():
-	var path = FOLDER + "level.tscn"
-	eq(ResourceLoader.load_threaded_request(path), OK)
-	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
-		await frames()
-	# Godot leaks its own token if the result is fetched before the loading thread has let go of it.
-	OS.delay_msec(100)
-	var level = ResourceLoader.load_threaded_get(path).instantiate()
+	var level = (await load_on_a_thread(FOLDER + "level.tscn")).instantiate()
 	add_child(level)
 	eq(level.get_child_count(), SHEETS.size())
 	for sprite in level.get_children():

@@ -85,12 +85,7 @@ func test_a_level_loads_on_a_thread():
 	var events = {"frame_events": [Kit.event(&"move", 1, &"step")]}
 	level.get_child(0).add_child(Kit.unit(Kit.FOUR, {"states": [Kit.state(&"hurt")], "velocity": Vector2.LEFT}, events))
 	eq(ResourceSaver.save(Kit.pack(level), "user://threaded_level.tscn"), OK)
-	eq(ResourceLoader.load_threaded_request("user://threaded_level.tscn", "", true), OK)
-	while (
-		ResourceLoader.load_threaded_get_status("user://threaded_level.tscn") == ResourceLoader.THREAD_LOAD_IN_PROGRESS
-	):
-		await frames(1)
-	level = ResourceLoader.load_threaded_get("user://threaded_level.tscn").instantiate()
+	level = (await load_on_a_thread("user://threaded_level.tscn", true)).instantiate()
 	add_child(level)
 	var heard = Kit.listen(level.get_node("Crowd"))
 	await frames(12)
