@@ -100,6 +100,21 @@ func test_an_unchanged_crowd_uploads_nothing():
 	eq(stat("uploads"), before, "self_modulate, which is for baked units only")
 
 
+func test_art_that_leaves_the_atlas_makes_no_other_crowd_upload():
+	throng.set_unit_speed_scale_many(spawn(500), 0.0)
+	var other = Throng2D.new()
+	add_child(other)
+	var sheet = ImageTexture.create_from_image(Image.create_empty(16, 8, false, Image.FORMAT_RGBA8))
+	other.spawn(ThrongSheets.from_grid(sheet, Vector2i(8, 8), {"idle": {"first": 0, "count": 2}}), Vector2(30, 30))
+	await frames(2)
+	eq(other.get_stats().drawn, 1)
+	other.free()
+	var watched = weakref(sheet)
+	sheet = null
+	eq(await uploads_in(300), 0, "the atlas looks for unused art every 120 frames")
+	eq(watched.get_ref(), null)
+
+
 func test_a_passing_sprite_uploads_only_the_batches_beside_it():
 	throng.y_sort_enabled = true
 	throng.process_callback = Throng2D.PROCESS_MANUAL

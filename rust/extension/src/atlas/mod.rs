@@ -170,8 +170,12 @@ impl FrameAtlas {
         if self.frames_since_sweep == FRAMES_PER_SWEEP {
             self.frames_since_sweep = 0;
             if self.evict_entries(MAX_IDLE_SWEEPS) {
-                let moved = self.pages.keep_only(&self.used_cutouts());
-                self.mark_dirty(|entry| moved || entry.rows.is_none());
+                let dropped_page = self.pages.keep_only(&self.used_cutouts());
+                let dirty = self.entries.iter().filter(|(_, (key, entry))| {
+                    let lacks_page = |cutout| self.pages.page_of(&cutout, key.placement).is_none();
+                    entry.rows.is_none() || dropped_page && entry.cutouts().any(lacks_page)
+                });
+                self.dirty.extend(dirty.map(|(&id, _)| id));
                 self.unreadable.retain(|id| id.lookup_validity());
                 self.upload_table();
             }
@@ -229,6 +233,7 @@ impl FrameAtlas {
             }
         }
         self.upload_table();
+        self.revision += 1;
     }
 
     /// Reads the entries' frames, and gives them rows. Returns false if the table has no room for some.
@@ -250,7 +255,6 @@ impl FrameAtlas {
             self.table_texture.set_image(&image);
         }
         self.has_normals = self.pages.has_normals();
-        self.revision += 1;
     }
 }
 
