@@ -57,6 +57,12 @@ pub(crate) fn run(chunk: &mut Chunk, time: Ticks, listening: Listening) {
     }
 }
 
+/// Whether every row is ticking, and none has frame events waiting.
+#[inline(always)]
+fn all_only_tick(flags: &[u16]) -> bool {
+    flags.iter().fold(0, |all, flags| all | flags ^ TICKING) & (TICKING | ANNOUNCES) == 0
+}
+
 /// Subtracts `played` from each ticking row of a block, and gives a bit for each row with no time left.
 #[inline(always)]
 fn subtract_time(left: &mut [Ticks], flags: &[u16], played: Ticks) -> u64 {
@@ -79,13 +85,15 @@ vectorised! {
             let full = track.time_left[first..].first_chunk_mut::<BLOCK>().zip(track.flags[first..].first_chunk::<BLOCK>());
             *due = match (shared_played, full) {
                 (Some(played), Some((left, flags))) => {
-                    let unusual = flags.iter().fold(0, |all, flags| all | flags ^ TICKING) & (TICKING | ANNOUNCES);
-                    if unusual == 0 {
+                    if all_only_tick(flags) {
                         subtract_time(left, &[TICKING; BLOCK], played)
                     } else {
                         subtract_time(left, flags, played) & passing(flags, |flags| flags & TICKING != 0)
                             | passing(flags, |flags| flags & ANNOUNCES != 0)
                     }
+                }
+                (Some(played), None) if all_only_tick(&track.flags[first..]) => {
+                    subtract_time(&mut track.time_left[first..], &[TICKING; BLOCK], played)
                 }
                 _ => (first..track.time_left.len().min(first + BLOCK)).fold(0, |bits, row| {
                     let own_played = || shared_played.unwrap_or_else(|| scaled(time, track.speed(row)));

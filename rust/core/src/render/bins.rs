@@ -247,7 +247,7 @@ vectorised! {
         for block in drawn.layers[layer].blocks(0..rows.len()) {
             let Block { first_row, .. } = block;
             let shared = block.drawn & !block.own;
-            if !block.is_dense(shared, rows.len()) {
+            if !Block::is_dense(shared) || block.first_row + BLOCK > rows.len() {
                 for row in block.rows(shared) {
                     let code = code(rows.flags[row], track.flags[row], frames[row]);
                     let item = SortItem { position: positions[row], code, rank: ranks[row] };

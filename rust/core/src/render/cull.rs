@@ -41,8 +41,8 @@ impl Block {
 
     /// Whether it pays to process all [`BLOCK`] rows with vector instructions, to use only those in `mask`.
     #[inline(always)]
-    pub fn is_dense(self, mask: u64, chunk_rows: usize) -> bool {
-        mask.count_ones() as usize > BLOCK / 4 && self.first_row + BLOCK <= chunk_rows
+    pub fn is_dense(mask: u64) -> bool {
+        mask.count_ones() as usize > BLOCK / 4
     }
 }
 

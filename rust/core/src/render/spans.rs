@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::Vec2;
 
 use super::BatchKey;
-use super::cull::{CulledChunk, CulledLayer};
+use super::cull::{Block, CulledChunk, CulledLayer};
 use super::draw_list::Culled;
 use super::sink::{SpriteSink, Stretch, stretches};
 use super::template::{SpriteCode, TemplateBuilder, variant};
@@ -190,7 +190,7 @@ fn visit_rows(
         let first = block.first_row;
         let shared = block.drawn & !block.own;
         let gaps = (block.drawn & !(block.drawn >> 1)).count_ones();
-        if gaps <= MAX_GAPS && block.is_dense(shared, positions.len()) {
+        if gaps <= MAX_GAPS && Block::is_dense(shared) {
             hand_over(sink, gathered, gathered_codes, &mut count);
             block_codes(&unit_flags[first..], &track.flags[first..], &frames[first..], layer.first_number, codes);
             for stretch in stretches(block.drawn, block.own) {
@@ -247,11 +247,13 @@ vectorised! {
         first_number: u32,
         codes: &mut [SpriteCode; BLOCK],
     ) {
-        let unit_flags = &unit_flags[..BLOCK];
-        let track_flags = &track_flags[..BLOCK];
-        let frames = &frames[..BLOCK];
-        for at in 0..BLOCK {
-            codes[at] = SpriteCode::shared(0, first_number + frames[at], variant(unit_flags[at], track_flags[at]));
-        }
+        let mut write = |count: usize| {
+            let (unit_flags, track_flags, frames) = (&unit_flags[..count], &track_flags[..count], &frames[..count]);
+            for at in 0..count {
+                codes[at] = SpriteCode::shared(0, first_number + frames[at], variant(unit_flags[at], track_flags[at]));
+            }
+        };
+        // The loop is unrolled for a full block.
+        if frames.len() >= BLOCK { write(BLOCK) } else { write(frames.len()) }
     }
 }

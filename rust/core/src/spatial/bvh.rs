@@ -73,11 +73,16 @@ impl Leaf {
     }
 
     #[inline(always)]
-    pub fn find(&self, search: &mut Search<impl Shape>) {
-        let centre = |at: usize| Vec2::new(self.x[at], self.y[at]);
+    fn meets(&self, at: usize, bounds: Bounds) -> bool {
+        let centre = Vec2::new(self.x[at], self.y[at]);
+        bounds.meets(centre, centre, self.radius[at])
+    }
+
+    #[inline(always)]
+    fn find(&self, search: &mut Search<impl Shape>) {
         let near = bits::<LEAF>(
             #[inline(always)]
-            |at| search.bounds.meets(centre(at), centre(at), self.radius[at]),
+            |at| self.meets(at, search.bounds),
         );
         if near.count_ones() < MIN_TESTED_AT_ONCE {
             return ones(near).for_each(|at| search.offer(self.get(at)));
@@ -310,6 +315,18 @@ vectorised! {
                 (true, true) => bvh.leaves[child].find(search),
                 (true, false) => find(bvh, &bvh.branches[child], search),
                 (false, _) => {}
+            }
+        }
+    }
+}
+
+vectorised! {
+    /// Searches leaves that belong to no branch. Most hold nothing near, which is quicker to tell than what they hold.
+    pub(super) fn find_in_leaves<S: Shape>(leaves: &[Leaf], search: &mut Search<S>) {
+        let bounds = search.bounds;
+        for leaf in leaves {
+            if (0..LEAF).fold(false, |any, at| any | leaf.meets(at, bounds)) {
+                leaf.find(search);
             }
         }
     }

@@ -4,7 +4,7 @@
 //! erased from it and appended to overflow leaves, until scanning those has cost as much as a rebuild.
 
 use super::batch_nearest::{BatchNearest, Seeker};
-use super::bvh::{Bvh, Circle, LEAF, Leaf, Nearest, PROJECTILE, Search, among};
+use super::bvh::{Bvh, Circle, LEAF, Leaf, Nearest, PROJECTILE, Search, among, find_in_leaves};
 use super::hilbert::Sorter;
 use super::rank::Rankings;
 use super::shape::Shape;
@@ -170,7 +170,7 @@ impl QueryIndex {
 
     pub fn find(&self, search: &mut Search<impl Shape>) {
         self.bvh.find(search);
-        self.bvh.leaves[self.first_overflow_leaf..].iter().for_each(|leaf| leaf.find(search));
+        find_in_leaves(&self.bvh.leaves[self.first_overflow_leaf..], search);
     }
 
     /// Works out the nearest target of many units at once, for [`Self::find_nearest_to`]. Each group is the seekers of

@@ -10,6 +10,7 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
+    #[inline]
     fn around(min: DVec2, max: DVec2) -> Self {
         Self { min: min.as_vec2().map(f32::next_down), max: max.as_vec2().map(f32::next_up) }
     }
@@ -51,6 +52,7 @@ impl Rounded {
 }
 
 impl Shape for Rounded {
+    #[inline]
     fn bounds(&self) -> Bounds {
         Bounds::around(self.min - self.radius, self.max + self.radius)
     }
@@ -70,6 +72,7 @@ pub(crate) struct Capsule {
 }
 
 impl Shape for Capsule {
+    #[inline]
     fn bounds(&self) -> Bounds {
         Bounds::around(self.from.min(self.to) - self.radius, self.from.max(self.to) + self.radius)
     }

@@ -142,15 +142,19 @@ vectorised! {
     /// Velocities are masked as 64-bit words and added as a flat list of floats, which needs no shuffles.
     fn add_velocities(positions: &mut [Vec2], velocities: &[Vec2], flags: &[u16], seconds: f32) -> bool {
         let mut any = 0;
-        let mut allowed = [Vec2::ZERO; RUN];
+        let mut allowed = None;
         for ((positions, velocities), flags) in positions.chunks_mut(RUN).zip(velocities.chunks(RUN)).zip(flags.chunks(RUN)) {
             let all_move = flags.iter().fold(unit::MOVES, |all, flags| all & flags) != 0;
-            if !all_move {
+            let velocities = if all_move {
+                velocities
+            } else {
+                let allowed = allowed.get_or_insert_with(|| [Vec2::ZERO; RUN]);
                 for ((allowed, &velocity), flags) in allowed.iter_mut().zip(velocities).zip(flags) {
                     *allowed = cast(cast::<Vec2, u64>(velocity) & if flags & unit::MOVES != 0 { u64::MAX } else { 0 });
                 }
-            }
-            let speeds = cast_slice::<Vec2, f32>(if all_move { velocities } else { &allowed });
+                allowed
+            };
+            let speeds = cast_slice::<Vec2, f32>(velocities);
             for (lane, speed) in cast_slice_mut::<Vec2, f32>(positions).iter_mut().zip(speeds) {
                 *lane += speed * seconds;
                 any |= speed.to_bits();

@@ -1,11 +1,11 @@
 //! One list of frames in the atlas. Sheets that show the same textures in the same order share an entry.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use glam::Vec2;
 use godot::classes::Texture2D;
 use godot::prelude::*;
+use rustc_hash::FxHashSet;
 use throng_core::render::atlas::FrameTable;
 use throng_core::render::{Pages, SheetLayout};
 
@@ -47,7 +47,7 @@ pub struct Entry {
     /// `None` for a frame that shows nothing.
     frames: Vec<Option<FrameRegion>>,
     /// Every texture on the way from its frames to their images.
-    textures: HashSet<InstanceId>,
+    textures: FxHashSet<InstanceId>,
     /// Its place in the frame table, which it keeps for life. `None` while the table has no room for it.
     pub rows: Option<Range<usize>>,
     pub layout: SheetLayout,
@@ -75,7 +75,7 @@ impl Entry {
         self.frames.iter().flatten().map(|frame| frame.cutout)
     }
 
-    pub fn uses_any(&self, textures: &HashSet<InstanceId>) -> bool {
+    pub fn uses_any(&self, textures: &FxHashSet<InstanceId>) -> bool {
         !self.textures.is_disjoint(textures)
     }
 

@@ -12,7 +12,6 @@ mod source;
 mod source_page;
 
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
@@ -22,6 +21,7 @@ use godot::classes::image::Format;
 use godot::classes::{Image, ImageTexture};
 use godot::prelude::*;
 use pages::{PageSet, texture_of};
+use rustc_hash::{FxHashMap, FxHashSet};
 use throng_core::ClipSet;
 use throng_core::render::SheetLayout;
 use throng_core::render::atlas::{FrameTable, PageId, TABLE_FRAMES};
@@ -54,20 +54,20 @@ struct AdmittedSheet {
 
 pub struct FrameAtlas {
     /// By the address of their clips.
-    sheets: HashMap<(*const ClipSet, Placement), AdmittedSheet>,
-    entry_ids: HashMap<Rc<EntryKey>, EntryId>,
-    entries: HashMap<EntryId, (Rc<EntryKey>, Entry)>,
+    sheets: FxHashMap<(*const ClipSet, Placement), AdmittedSheet>,
+    entry_ids: FxHashMap<Rc<EntryKey>, EntryId>,
+    entries: FxHashMap<EntryId, (Rc<EntryKey>, Entry)>,
     last_entry_id: EntryId,
     /// The entries whose frames are to be read and placed.
     dirty: Vec<EntryId>,
     pages: PageSet,
-    pages_to_merge: OnceCell<HashSet<PageId>>,
+    pages_to_merge: OnceCell<FxHashSet<PageId>>,
     has_normals: bool,
     table: FrameTable,
     table_texture: Gd<ImageTexture>,
     watcher: Watcher,
     /// The textures whose lack of pixels has been reported.
-    unreadable: HashSet<InstanceId>,
+    unreadable: FxHashSet<InstanceId>,
     frames_since_sweep: u32,
     revision: u64,
 }
@@ -75,9 +75,9 @@ pub struct FrameAtlas {
 impl Default for FrameAtlas {
     fn default() -> Self {
         let mut atlas = Self {
-            sheets: HashMap::new(),
-            entry_ids: HashMap::new(),
-            entries: HashMap::new(),
+            sheets: FxHashMap::default(),
+            entry_ids: FxHashMap::default(),
+            entries: FxHashMap::default(),
             last_entry_id: 0,
             dirty: Vec::new(),
             pages: PageSet::default(),
@@ -86,7 +86,7 @@ impl Default for FrameAtlas {
             table: FrameTable::default(),
             table_texture: ImageTexture::new_gd(),
             watcher: Watcher::default(),
-            unreadable: HashSet::new(),
+            unreadable: FxHashSet::default(),
             frames_since_sweep: 0,
             revision: 0,
         };
@@ -187,7 +187,7 @@ impl FrameAtlas {
         self.dirty.extend(self.entries.iter().filter(|(_, (_, entry))| is_dirty(entry)).map(|(&id, _)| id));
     }
 
-    fn used_cutouts(&self) -> HashSet<(frame::Cutout, Placement)> {
+    fn used_cutouts(&self) -> FxHashSet<(frame::Cutout, Placement)> {
         let placed = self.entries.values().filter(|(_, entry)| entry.rows.is_some());
         placed.flat_map(|(key, entry)| entry.cutouts().map(|cutout| (cutout, key.placement))).collect()
     }
@@ -196,7 +196,7 @@ impl FrameAtlas {
     /// whether there were any.
     fn evict_entries(&mut self, max_idle_sweeps: u32) -> bool {
         self.sheets.retain(|_, admitted| admitted.sheet.strong_count() > 0);
-        let used: HashSet<EntryId> = self.sheets.values().map(|admitted| admitted.entry).collect();
+        let used: FxHashSet<EntryId> = self.sheets.values().map(|admitted| admitted.entry).collect();
         let before = self.entries.len();
         let evicted = self.entries.extract_if(|id, (key, entry)| {
             entry.idle_sweeps = if used.contains(id) { 0 } else { entry.idle_sweeps + 1 };
@@ -259,7 +259,7 @@ impl FrameAtlas {
 }
 
 /// Tells, once for each cause, why some of an entry's frames are not drawn.
-fn report_problems(entry: &mut Entry, placement: Placement, pages: &PageSet, unreadable: &mut HashSet<InstanceId>) {
+fn report_problems(entry: &mut Entry, placement: Placement, pages: &PageSet, unreadable: &mut FxHashSet<InstanceId>) {
     if entry.rows.is_none() {
         if !std::mem::replace(&mut entry.refusal_reported, true) {
             let name = entry.cutouts().next().map(|cutout| name_of(cutout.texture)).unwrap_or_default();

@@ -1,11 +1,10 @@
 //! A page of our own, that cutouts are copied to, with its normal and specular maps.
 
-use std::collections::HashMap;
-
 use glam::IVec2;
 use godot::classes::image::Format;
 use godot::classes::{CanvasTexture, Image, ImageTexture, Texture2D};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use throng_core::render::atlas::{Crop, FrameGeometry, FrameRecord, PageLayout, Pixel, Slot};
 
 use super::frame::Cutout;
@@ -62,7 +61,7 @@ impl Map {
 
 pub struct PackedPage {
     layout: PageLayout,
-    placed: HashMap<Cutout, Placed>,
+    placed: FxHashMap<Cutout, Placed>,
     maps: [Map; 3],
     /// Whether it takes more cutouts. Only then does it keep a copy of its pixels once they are uploaded.
     open: bool,
@@ -72,7 +71,13 @@ pub struct PackedPage {
 
 impl PackedPage {
     pub fn new(layout: PageLayout) -> Self {
-        Self { layout, placed: HashMap::new(), maps: Default::default(), open: true, texture: CanvasTexture::new_gd() }
+        Self {
+            layout,
+            placed: FxHashMap::default(),
+            maps: Default::default(),
+            open: true,
+            texture: CanvasTexture::new_gd(),
+        }
     }
 
     pub fn rid(&self) -> Rid {

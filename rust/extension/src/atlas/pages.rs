@@ -7,12 +7,11 @@
 //! - When sprites from several pages alternate so often that the draw calls cost more than a copy would, those pages
 //!   are *merged* into one, as large as the device allows.
 
-use std::collections::{HashMap, HashSet};
-
 use glam::IVec2;
 use godot::classes::rendering_device::Limit;
 use godot::classes::{Os, ProjectSettings, Texture2D};
 use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use throng_core::limits::memory_allows;
 use throng_core::render::atlas::{Crop, FrameGeometry, FrameRecord, PageId, PageLayout};
 
@@ -76,7 +75,7 @@ impl Page {
 struct Copies {
     cutouts: Vec<Cutout>,
     crops: Vec<Crop>,
-    sources: HashMap<InstanceId, SourceImage>,
+    sources: FxHashMap<InstanceId, SourceImage>,
 }
 
 impl Copies {
@@ -94,7 +93,7 @@ impl Copies {
 
 /// Each cutout once, grouped by texture. The order depends only on that of `cutouts`.
 fn by_texture(cutouts: impl Iterator<Item = Cutout>) -> Vec<(Gd<Texture2D>, Vec<Cutout>)> {
-    let mut listed = HashSet::new();
+    let mut listed = FxHashSet::default();
     let mut cutouts: Vec<Cutout> = cutouts.filter(|cutout| listed.insert(*cutout)).collect();
     cutouts.sort_by_key(|cutout| cutout.texture);
     let groups = cutouts.chunk_by(|a, b| a.texture == b.texture);
@@ -103,15 +102,15 @@ fn by_texture(cutouts: impl Iterator<Item = Cutout>) -> Vec<(Gd<Texture2D>, Vec<
 
 #[derive(Default)]
 pub struct PageSet {
-    pages: HashMap<PageId, Page>,
+    pages: FxHashMap<PageId, Page>,
     last_id: PageId,
     /// The page that each copied cutout is on.
-    copies: HashMap<Cutout, PageId>,
+    copies: FxHashMap<Cutout, PageId>,
     /// The textures that are pages. Each placement has its own, as only those of packed sheets may be merged.
-    sources: HashMap<(InstanceId, Placement), PageId>,
+    sources: FxHashMap<(InstanceId, Placement), PageId>,
     open: Option<PageId>,
     /// The textures that have been edited. They may be again, so they are left out of merges.
-    edited: HashSet<InstanceId>,
+    edited: FxHashSet<InstanceId>,
 }
 
 impl PageSet {
@@ -251,11 +250,11 @@ impl PageSet {
     }
 
     /// Those of the pages that should be merged, given how many draw calls changing between them adds to a frame.
-    pub fn worth_merging(&self, pages: impl Iterator<Item = PageId>, breaks: usize) -> Option<HashSet<PageId>> {
+    pub fn worth_merging(&self, pages: impl Iterator<Item = PageId>, breaks: usize) -> Option<FxHashSet<PageId>> {
         if breaks as u64 <= TOLERATED_BREAKS {
             return None;
         }
-        let mut pages: HashSet<PageId> = pages.collect();
+        let mut pages: FxHashSet<PageId> = pages.collect();
         pages.retain(|page| self.pages.get(page).is_some_and(|page| page.mergeable));
         let area: u64 = pages.iter().map(|page| self.pages[page].merge_area()).sum();
         // Padding and gaps add about a quarter.
@@ -265,7 +264,7 @@ impl PageSet {
     }
 
     /// Copies the cutouts, which are those in use on `pages`, to as few new pages as can hold them.
-    pub fn merge(&mut self, pages: &HashSet<PageId>, cutouts: impl Iterator<Item = Cutout>) {
+    pub fn merge(&mut self, pages: &FxHashSet<PageId>, cutouts: impl Iterator<Item = Cutout>) {
         let mut area = 0;
         for (_, page) in self.pages.iter_mut().filter(|(id, _)| pages.contains(id)) {
             area += page.merge_area();
@@ -283,13 +282,13 @@ impl PageSet {
     }
 
     /// Takes the pages away from every cutout that shows one of the `edited` textures, directly or as a map.
-    pub fn remove_edited(&mut self, edited: &HashSet<InstanceId>) -> HashSet<InstanceId> {
+    pub fn remove_edited(&mut self, edited: &FxHashSet<InstanceId>) -> FxHashSet<InstanceId> {
         let shows_edit = |&id: &InstanceId| {
             let mut maps = texture_of(id).into_iter().flat_map(|texture| maps_of(&texture)).flatten();
             edited.contains(&id) || maps.any(|map| edited.contains(&map.instance_id()))
         };
         let copied = self.copies.keys().map(|cutout| cutout.texture);
-        let mut outdated: HashSet<InstanceId> = copied.chain(self.sources.keys().map(|&(id, _)| id)).collect();
+        let mut outdated: FxHashSet<InstanceId> = copied.chain(self.sources.keys().map(|&(id, _)| id)).collect();
         outdated.retain(shows_edit);
         self.remove_copies(|cutout| outdated.contains(&cutout.texture));
         for (_, page) in self.sources.extract_if(|(texture, _), _| outdated.contains(texture)) {
@@ -302,9 +301,9 @@ impl PageSet {
 
     /// Frees the room of all other cutouts. A large page that is then mostly empty is dropped, and true is returned:
     /// its cutouts have to be added again.
-    pub fn keep_only(&mut self, used: &HashSet<(Cutout, Placement)>) -> bool {
+    pub fn keep_only(&mut self, used: &FxHashSet<(Cutout, Placement)>) -> bool {
         self.remove_copies(|cutout| !used.contains(&(*cutout, Placement::Packed)));
-        let used_pages: HashSet<PageId> =
+        let used_pages: FxHashSet<PageId> =
             used.iter().filter_map(|(cutout, placement)| self.page_of(cutout, *placement)).collect();
         self.pages.retain(|id, _| used_pages.contains(id));
         self.sources.retain(|_, page| used_pages.contains(page));

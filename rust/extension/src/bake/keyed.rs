@@ -3,11 +3,12 @@
 //! Each animation is cut at every key, and each piece becomes a frame with what the sprite shows then. Keyed offsets
 //! and positions become the frames' pivots, and keyed flips become mirrored copies of their textures.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use godot::classes::animation::{InterpolationType, UpdateMode};
 use godot::classes::{AnimatedSprite2D, Sprite2D, SpriteFrames, Texture2D};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use throng_core::{EventSpec, limits};
 
 use super::cells::{self, CellGrid};
@@ -126,7 +127,7 @@ pub struct Keyed {
 
 pub fn bake(player: &Player, sprite: &Gd<Node2D>) -> Keyed {
     let node: Gd<Node> = sprite.clone().upcast();
-    let mut builder = FrameBuilder { sprite, authored: Appearance::of(sprite), textures: HashMap::new() };
+    let mut builder = FrameBuilder { sprite, authored: Appearance::of(sprite), textures: FxHashMap::default() };
     let keys_visibility = player.tracks().any(|it| it.target.as_ref() == Some(&node) && it.property == "visible");
     let authored = Appearance { visible: builder.authored.visible || !keys_visibility, ..builder.authored.clone() };
     let mut keyed = Keyed { frames: SpriteFrames::new_gd(), calls: Vec::new(), keys_visibility };
@@ -209,7 +210,7 @@ type TextureKey = (InstanceId, [u32; 4], [i32; 3], [bool; 2]);
 struct FrameBuilder<'a> {
     sprite: &'a Gd<Node2D>,
     authored: Appearance,
-    textures: HashMap<TextureKey, Option<Gd<Texture2D>>>,
+    textures: FxHashMap<TextureKey, Option<Gd<Texture2D>>>,
 }
 
 impl FrameBuilder<'_> {

@@ -1,9 +1,8 @@
 //! Builds the nodes of a `PackedScene` that baking reads, without its scripts, outside any tree.
 
-use std::collections::HashMap;
-
 use godot::classes::{ClassDb, SceneState};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::support::checks::{ApiError, Checked};
 
@@ -22,12 +21,12 @@ pub(super) struct SceneCopy {
     /// `None` once another tree has taken the nodes.
     root: Option<Gd<Node>>,
     /// By their paths in the scene. Generated names (`@Node2D@2`) cannot be given to a node, so its own path may differ.
-    nodes: HashMap<String, Gd<Node>>,
+    nodes: FxHashMap<String, Gd<Node>>,
 }
 
 impl SceneCopy {
     fn of(root: Gd<Node>) -> Self {
-        Self { nodes: HashMap::from([(String::new(), root.clone())]), root: Some(root) }
+        Self { nodes: FxHashMap::from_iter([(String::new(), root.clone())]), root: Some(root) }
     }
 
     pub fn root(&self) -> &Gd<Node> {

@@ -4,11 +4,11 @@
 //! Handlers of the tree's signals can make Godot repeat or skip a notification. So each step here may be taken twice,
 //! and a unit that was never told of leaving the tree still gives up its row when its node is freed.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use godot::classes::notify::CanvasItemNotification as Notification;
 use godot::prelude::*;
+use rustc_hash::FxHashSet;
 use throng_core::render::scene::Unbatched;
 use throng_core::{KindSpec, LayerRecord, LimitError, NodeSignal, UnitId};
 
@@ -287,7 +287,7 @@ impl NodeOwner for NodeUnit {
         self.replay_preview();
     }
 
-    fn follow_resource_edits(self: Rc<Self>, edited: &HashSet<InstanceId>) {
+    fn follow_resource_edits(self: Rc<Self>, edited: &FxHashSet<InstanceId>) {
         let layers = self.attached_layers();
         if self.rule_resources(&layers).iter().any(|resource| edited.contains(&resource.instance_id())) {
             self.reattach();

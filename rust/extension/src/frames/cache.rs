@@ -5,11 +5,11 @@
 //! borrowed meanwhile.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use godot::classes::{Engine, SpriteFrames};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::first_clip::FirstClips;
 use super::poll::PolledValues;
@@ -22,13 +22,13 @@ const FRAMES_AFTER_EDIT: u64 = 60;
 
 #[derive(Default)]
 pub struct FramesCache {
-    entries: RefCell<HashMap<InstanceId, Weak<CachedFrames>>>,
+    entries: RefCell<FxHashMap<InstanceId, Weak<CachedFrames>>>,
     watcher: RefCell<Watcher>,
     /// The watcher's revision when its edits were last marked on the entries.
     marked_revision: Cell<u64>,
     first_clips: FirstClips,
     /// The resources that are likely to be edited, each with the last process frame in which that is so.
-    likely_edits: RefCell<HashMap<InstanceId, u64>>,
+    likely_edits: RefCell<FxHashMap<InstanceId, u64>>,
 }
 
 impl FramesCache {

@@ -1,11 +1,12 @@
 //! The sheets that one world's kinds were built from, and the edits that bring those kinds up to date.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use godot::classes::SpriteFrames;
 use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use throng_core::{ClipSet, EventSpec, Kind, LayerSpec};
 
 use super::Sheet;
@@ -23,7 +24,7 @@ struct Registered {
 pub struct FramesRegistry {
     cache: Rc<FramesCache>,
     /// By the address of the sheet's clips, which the sheet keeps alive.
-    sheets: HashMap<*const ClipSet, Registered>,
+    sheets: FxHashMap<*const ClipSet, Registered>,
     /// The same resources, in the order in which they are due to be polled.
     poll_queue: VecDeque<Rc<CachedFrames>>,
     /// The clips of every layer that has no `SpriteFrames`, so that such layers are equal.
@@ -64,7 +65,13 @@ impl Edit {
 
 impl FramesRegistry {
     pub fn new(cache: Rc<FramesCache>) -> Self {
-        Self { revision: cache.revision(), cache, sheets: HashMap::new(), poll_queue: VecDeque::new(), no_clips: None }
+        Self {
+            revision: cache.revision(),
+            cache,
+            sheets: FxHashMap::default(),
+            poll_queue: VecDeque::new(),
+            no_clips: None,
+        }
     }
 
     /// The sheet that a layer's clips belong to. A layer without a `SpriteFrames` has none.
@@ -132,11 +139,11 @@ impl FramesRegistry {
     /// Releases the sheets that none of these kinds uses.
     pub fn keep_only<'a>(&mut self, kinds: impl Iterator<Item = &'a Arc<Kind>>) {
         let layers = kinds.flat_map(|kind| &kind.spec().layers);
-        let used: HashSet<*const ClipSet> = layers.map(|layer| Arc::as_ptr(&layer.clips)).collect();
+        let used: FxHashSet<*const ClipSet> = layers.map(|layer| Arc::as_ptr(&layer.clips)).collect();
         let before = self.sheets.len();
         self.sheets.retain(|clips, _| used.contains(clips));
         if self.sheets.len() < before {
-            let mut kept: HashSet<*const CachedFrames> =
+            let mut kept: FxHashSet<*const CachedFrames> =
                 self.sheets.values().map(|kept| Rc::as_ptr(&kept.source)).collect();
             self.poll_queue.retain(|source| kept.remove(&Rc::as_ptr(source)));
         }

@@ -1,11 +1,12 @@
 //! The engine's file system, as a sheet may see it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use godot::classes::file_access::ModeFlags;
 use godot::classes::{DirAccess, FileAccess, Os, ProjectSettings, ResourceLoader, Texture2D};
 use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use throng_sheets::{Error, Files, Result, limits};
 
 use crate::support::paths::{PROJECT, is_in_project};
@@ -21,7 +22,7 @@ pub struct EngineFiles {
     pub asked: BTreeSet<String>,
     pub listed: BTreeSet<String>,
     /// By each folder that was listed on the disk, without its last slash: its files that are no links.
-    plain_files: HashMap<String, HashSet<String>>,
+    plain_files: FxHashMap<String, FxHashSet<String>>,
     /// Loaded for their sizes, and kept so that loading them again finds them in the engine's cache.
     textures: Vec<Gd<Texture2D>>,
 }
@@ -35,7 +36,7 @@ impl EngineFiles {
             real_roots,
             asked: BTreeSet::new(),
             listed: BTreeSet::new(),
-            plain_files: HashMap::new(),
+            plain_files: FxHashMap::default(),
             textures: Vec::new(),
         }
     }

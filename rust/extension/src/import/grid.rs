@@ -1,9 +1,8 @@
 //! `ThrongSheets.from_grid`: checks the clips' dictionary, and cuts the cells.
 
-use std::collections::HashMap;
-
 use godot::classes::{SpriteFrames, Texture2D};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use throng_sheets::{Error, Grid, Result, limits};
 
 use super::frames;
@@ -32,7 +31,7 @@ pub fn cut(
         return Err(Error::new("clips is empty", EXAMPLE));
     }
     let mut result = frames::without_clips();
-    let mut textures = HashMap::new();
+    let mut textures = FxHashMap::default();
     let mut steps = 0;
     for (key, value) in clips.iter_shared() {
         let name = text(&key).filter(|name| !name.is_empty());

@@ -2,11 +2,11 @@
 //!
 //! No global transform is asked for, since the engine would then have to invalidate it each time that the node moves.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use godot::classes::CanvasItem;
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use throng_core::render::scene::{ItemRole, SceneItem};
 use throng_core::{Inherited, threads};
 
@@ -31,7 +31,7 @@ pub struct ItemPoller {
     /// Blank in a free slot.
     items: Vec<SceneItem>,
     free: Vec<ItemIndex>,
-    indices: HashMap<(InstanceId, Option<ItemIndex>), ItemIndex>,
+    indices: FxHashMap<(InstanceId, Option<ItemIndex>), ItemIndex>,
     has_changes: bool,
     scene_changes: SceneChanges,
     getters: Option<Box<Getters>>,

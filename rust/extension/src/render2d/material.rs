@@ -1,12 +1,11 @@
 //! Decides the material, texture filter and light mask of each layer that a throng draws.
 
-use std::collections::{HashMap, HashSet};
-
 use godot::classes::canvas_item::TextureFilter;
 use godot::classes::rendering_server::{CanvasItemTextureFilter, CanvasItemTextureRepeat};
 use godot::classes::{CanvasItem, Engine, Material, ShaderMaterial};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use throng_core::{LayerCanvas, LayerSpec, Name, World};
 
 use super::items::MaterialSettings;
@@ -52,7 +51,7 @@ pub struct MaterialResolver {
     /// The canvases that the throng's layers have, each with the name of one such layer.
     canvases: Vec<(LayerCanvas, Name)>,
     /// For each of them, its index in `canvases`.
-    indices: HashMap<LayerCanvas, usize>,
+    indices: FxHashMap<LayerCanvas, usize>,
     /// First for the layers with no canvas of their own, then for each of `canvases`.
     resolved: Vec<LayerMaterial>,
     /// The distinct settings among those.
@@ -62,7 +61,7 @@ pub struct MaterialResolver {
     /// Rises when the result of [`Self::of`] may have changed.
     pub revision: u64,
     /// The materials that have been reported as unusable, each with the shader that it had.
-    reported: HashSet<(InstanceId, Option<InstanceId>)>,
+    reported: FxHashSet<(InstanceId, Option<InstanceId>)>,
 }
 
 impl MaterialResolver {

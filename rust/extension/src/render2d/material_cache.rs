@@ -6,12 +6,11 @@
 //! | a shader with the include | the material itself, once the renderer's copy of its code is prepared |
 //! | another shader, with no `vertex()` | a copy with the include added, whose parameters follow the original's |
 
-use std::collections::HashMap;
-
 use godot::classes::canvas_item_material::{BlendMode, LightMode};
 use godot::classes::shader::Mode;
 use godot::classes::{CanvasItemMaterial, Material, RenderingServer, Shader, ShaderInclude, ShaderMaterial};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use throng_core::render::ShaderSource;
 
 use crate::atlas::Placement;
@@ -74,11 +73,11 @@ struct Prepared {
 #[derive(Default)]
 pub struct MaterialCache {
     /// By render modes, and whether it lights normal maps.
-    built_in: HashMap<(&'static str, &'static str, bool), Gd<ShaderMaterial>>,
-    shaders: HashMap<InstanceId, (u64, ShaderUse)>,
+    built_in: FxHashMap<(&'static str, &'static str, bool), Gd<ShaderMaterial>>,
+    shaders: FxHashMap<InstanceId, (u64, ShaderUse)>,
     /// Numbers the entries of `shaders`.
     shaders_read: u64,
-    materials: HashMap<InstanceId, Prepared>,
+    materials: FxHashMap<InstanceId, Prepared>,
     watcher: Watcher,
 }
 

@@ -1,14 +1,13 @@
 //! What a throng does for its sprite nodes before and after it draws: it describes itself to the batching plan, puts
 //! each run's batches in their place among the canvas items, and lends materials to the sprites that draw themselves.
 
-use std::collections::HashMap;
-
 use glam::Affine2;
 use godot::classes::canvas_item::TextureFilter;
 use godot::classes::viewport::DefaultCanvasItemTextureFilter as DefaultFilter;
 use godot::classes::{CanvasItem, RenderingServer, Shader, ShaderMaterial, TileMapLayer, Viewport};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use throng_core::render::scene::{SceneHost, is_whole_basis};
 use throng_core::render::snapped;
 
@@ -75,7 +74,7 @@ pub struct NodeHost {
     run_items: Vec<RunItem>,
     /// By run. Invalid for one that is not batched.
     run_parents: Vec<Rid>,
-    tiles: HashMap<InstanceId, TileRows>,
+    tiles: FxHashMap<InstanceId, TileRows>,
     flash: Option<(Gd<ShaderMaterial>, Color)>,
 }
 
@@ -187,7 +186,7 @@ fn default_filter(viewport: &Gd<Viewport>) -> TextureFilter {
 
 struct Others<'a> {
     context: &'a RenderContext,
-    tiles: &'a mut HashMap<InstanceId, TileRows>,
+    tiles: &'a mut FxHashMap<InstanceId, TileRows>,
     snap: bool,
 }
 

@@ -1,11 +1,11 @@
 //! Keeps track of the nodes that drawing depends on, so that no frame has to search the tree.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use godot::classes::{PointLight2D, Viewport};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::support::connection::Connection;
 
@@ -13,11 +13,11 @@ use crate::support::connection::Connection;
 pub type Inbox = Rc<RefCell<Vec<InstanceId>>>;
 
 /// The nodes of one class that have entered the tree. Those that have left are dropped when it is next read.
-pub struct NodeSet<T: GodotClass>(HashMap<InstanceId, Gd<T>>);
+pub struct NodeSet<T: GodotClass>(FxHashMap<InstanceId, Gd<T>>);
 
 impl<T: GodotClass> Default for NodeSet<T> {
     fn default() -> Self {
-        Self(HashMap::new())
+        Self(FxHashMap::default())
     }
 }
 

@@ -3,13 +3,13 @@
 
 use std::cell::{Ref, RefCell};
 use std::cmp::Ordering;
-use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
 use glam::Affine2;
 use godot::classes::{CanvasItem, Engine};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use throng_core::Storage;
 use throng_core::render::{Cut, Rect, TemplateTable, interleave};
 
@@ -67,8 +67,8 @@ struct Run {
 
 /// The joints of the last frame, and those of this one. Each is by its leader.
 struct Joints<'a> {
-    last: &'a mut HashMap<InstanceId, Joint>,
-    next: &'a mut HashMap<InstanceId, Joint>,
+    last: &'a mut FxHashMap<InstanceId, Joint>,
+    next: &'a mut FxHashMap<InstanceId, Joint>,
 }
 
 #[derive(Default)]
@@ -76,9 +76,9 @@ pub struct SortGroups {
     /// In the order in which they entered the tree, which is the order in which they are drawn.
     members: Vec<Member>,
     /// By sort root.
-    neighbors: HashMap<InstanceId, Neighbors>,
+    neighbors: FxHashMap<InstanceId, Neighbors>,
     /// By leader.
-    joints: HashMap<InstanceId, Joint>,
+    joints: FxHashMap<InstanceId, Joint>,
 }
 
 impl SortGroups {
@@ -210,7 +210,7 @@ fn join_runs(
     drawn: &[Drawn],
     submissions: &[Ref<Submission>],
     neighbors: &[Neighbor],
-    last_joints: &mut HashMap<InstanceId, Joint>,
+    last_joints: &mut FxHashMap<InstanceId, Joint>,
     context: &mut SubmitContext,
 ) -> Vec<Run> {
     let alone = |index: usize| Run { throngs: index..index + 1, leader: index, joint: None };

@@ -4,11 +4,10 @@
 //! and all else waits until an item is found among the units. Only items that may draw are kept, with their ancestors,
 //! so bodies, shapes and batched nodes cost nothing.
 
-use std::collections::HashMap;
-
 use glam::Affine2;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use throng_core::render::snapped;
 
 use super::drawable::Drawable;
@@ -53,7 +52,7 @@ pub struct SortTree<T> {
     pub items: Vec<TreeItem>,
     /// For each item that draws: what it draws, and what the reader keeps about it.
     pub drawables: Vec<Option<(Drawable, T)>>,
-    indices: HashMap<InstanceId, usize>,
+    indices: FxHashMap<InstanceId, usize>,
     removed_count: usize,
     /// The item that was last checked for having been freed.
     checked: usize,
@@ -72,7 +71,7 @@ impl<T: Default> SortTree<T> {
             inbox,
             items: Vec::new(),
             drawables: Vec::new(),
-            indices: HashMap::new(),
+            indices: FxHashMap::default(),
             removed_count: 0,
             checked: 0,
             reader: TransformReader::default(),
@@ -168,7 +167,7 @@ impl<T: Default> SortTree<T> {
     fn compact(&mut self) {
         let mut new_indices = vec![None; self.items.len()];
         let items = std::mem::take(&mut self.items).into_iter().zip(std::mem::take(&mut self.drawables));
-        self.indices = HashMap::new();
+        self.indices = FxHashMap::default();
         self.removed_count = 0;
         for (index, (item, drawable)) in items.enumerate().filter(|(_, (item, _))| !item.removed) {
             let Some(parent) = (if index == ROOT { Some(0) } else { new_indices[item.parent as usize] }) else {

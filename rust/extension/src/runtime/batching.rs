@@ -3,12 +3,12 @@
 //! The deciding is the core's ([`ScenePlan`]). This file keeps its copy of the canvas items below the throng complete.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use glam::Affine2;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use throng_core::render::scene::{Run, SceneHost, ScenePlan};
 use throng_core::{DrawOrder, World};
 
@@ -34,7 +34,7 @@ pub(super) struct Batching {
     /// What the plan was made for. Its transform and blend are those that blocks were last located with.
     host: Option<SceneHost>,
     /// The items below the throng that may draw.
-    others: HashMap<InstanceId, ItemIndex>,
+    others: FxHashMap<InstanceId, ItemIndex>,
     /// How many of those were left when the ones that have gone were last dropped.
     others_after_pruning: usize,
     /// The nodes that have entered the tree since the last frame.
@@ -64,7 +64,7 @@ impl Batching {
         Self {
             plan: ScenePlan::default(),
             host: None,
-            others: HashMap::new(),
+            others: FxHashMap::default(),
             others_after_pruning: 0,
             added,
             tree_changed,

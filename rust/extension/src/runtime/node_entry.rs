@@ -1,10 +1,10 @@
 //! The nodes of one unit, and the copying of what was polled from them into its row.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use glam::{Affine2, Vec2};
 use godot::prelude::*;
+use rustc_hash::FxHashSet;
 use throng_core::limits::MAGNITUDE;
 use throng_core::render::snapped;
 use throng_core::{DrawOrder, Inherited, UnitId, UnitMut, World};
@@ -21,7 +21,7 @@ pub trait NodeOwner {
     fn check_for_edits(self: Rc<Self>);
 
     /// Gives the unit a new kind if it uses one of these resources.
-    fn follow_resource_edits(self: Rc<Self>, edited: &HashSet<InstanceId>);
+    fn follow_resource_edits(self: Rc<Self>, edited: &FxHashSet<InstanceId>);
 
     /// Makes a change to the row, and then emits the sprites' signals for what it changed.
     fn emit_changes(&self, change: Box<dyn FnOnce() + '_>);

@@ -1,11 +1,11 @@
 //! The nodes that have rows in a world.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use glam::Affine2;
 use godot::classes::{CanvasItem, Control, Engine};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use throng_core::render::scene::{ItemRole, Unbatched};
 use throng_core::{NodeEvent, NodeSignal, Report, UnitId, World};
 
@@ -41,7 +41,7 @@ pub struct NodeRegistry {
     pub(super) entries: Vec<Option<NodeEntry>>,
     /// The first sprite of each entry again, since a step asks about thousands and this is far less to fetch.
     first_sprites: Vec<Option<ObjectRef>>,
-    units_by_root: HashMap<InstanceId, UnitId>,
+    units_by_root: FxHashMap<InstanceId, UnitId>,
     /// Their ancestors stop short of the throng.
     pub(super) poller: ItemPoller,
     /// The most threads that poll. 0 means no limit but the cores.
@@ -190,7 +190,7 @@ impl NodeRegistry {
         if self.units_by_root.is_empty() {
             self.entries = Vec::new();
             self.first_sprites = Vec::new();
-            self.units_by_root = HashMap::new();
+            self.units_by_root = FxHashMap::default();
         }
     }
 

@@ -1,9 +1,9 @@
 //! A throng's prefabs, each with the resource that it was baked from.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use throng_core::{Kind, Prefab, Source, World};
 
 /// Prefabs without units are kept until there are this many, so that respawning does not bake again.
@@ -18,7 +18,7 @@ struct Entry {
 
 #[derive(Default)]
 pub struct PrefabCache {
-    entries: HashMap<u64, Entry>,
+    entries: FxHashMap<u64, Entry>,
     /// How many were left after the last eviction.
     kept: usize,
 }
@@ -76,7 +76,7 @@ impl PrefabCache {
         }
         let key = |(source, _)| if let Source::Baked(key) = source { Some(key) } else { None };
         let pinned = self.entries.iter().filter(|(_, entry)| entry.pinned).map(|(&key, _)| key);
-        let mut used = HashSet::new();
+        let mut used = FxHashSet::default();
         for mut key in world.kinds().filter_map(key).chain(pinned) {
             while used.insert(key)
                 && let Some(projectile) = self.projectile_of(key)

@@ -1,10 +1,10 @@
 //! Notices which resources have been edited. Every part of the extension that follows a resource does so through this.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::connection::Connection;
 use super::thread_callable::thread_callable;
@@ -13,11 +13,11 @@ use super::thread_callable::thread_callable;
 #[derive(Default)]
 struct EditLog {
     revision: AtomicU64,
-    changed: Mutex<HashSet<InstanceId>>,
+    changed: Mutex<FxHashSet<InstanceId>>,
 }
 
 impl EditLog {
-    fn changed(&self) -> MutexGuard<'_, HashSet<InstanceId>> {
+    fn changed(&self) -> MutexGuard<'_, FxHashSet<InstanceId>> {
         self.changed.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -30,7 +30,7 @@ impl EditLog {
 /// Collects the ids of the watched resources that emit `changed`. It keeps none of them alive.
 #[derive(Default)]
 pub struct Watcher {
-    connections: HashMap<InstanceId, Connection>,
+    connections: FxHashMap<InstanceId, Connection>,
     /// How many connections were left when those of freed resources were last dropped.
     connections_after_pruning: usize,
     log: Arc<EditLog>,
@@ -72,7 +72,7 @@ impl Watcher {
     }
 
     /// The resources that have changed since the last call.
-    pub fn take_changed(&self) -> HashSet<InstanceId> {
+    pub fn take_changed(&self) -> FxHashSet<InstanceId> {
         std::mem::take(&mut *self.log.changed())
     }
 }

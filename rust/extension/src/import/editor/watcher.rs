@@ -1,12 +1,13 @@
 //! Finds the project's sheets, and imports those that changed or whose images did.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::UNIX_EPOCH;
 
 use godot::classes::file_access::ModeFlags;
 use godot::classes::{EditorInterface, FileAccess, ProjectSettings};
 use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 use throng_sheets::{Confidence, Files, limits};
 
 use super::import;
@@ -33,9 +34,9 @@ pub struct SheetWatcher {
     data_folder: String,
     defaults: VarDictionary,
     /// Files that are imported, that failed to be, or that are no sheets.
-    seen: HashMap<String, Stamps>,
+    seen: FxHashMap<String, Stamps>,
     /// The error last shown for each sheet that fails. These are tried again when the editor next starts.
-    errors: HashMap<String, String>,
+    errors: FxHashMap<String, String>,
 }
 
 impl SheetWatcher {
@@ -43,7 +44,7 @@ impl SheetWatcher {
     pub fn open(defaults: VarDictionary) -> Self {
         let settings = EditorInterface::singleton().get_editor_paths().map(|paths| paths.get_project_settings_dir());
         let data_folder = settings.map_or("res://.godot".to_owned(), |folder| folder.get_base_dir().to_string());
-        let mut watcher = Self { data_folder, defaults, seen: HashMap::new(), errors: HashMap::new() };
+        let mut watcher = Self { data_folder, defaults, seen: FxHashMap::default(), errors: FxHashMap::default() };
         let cache = std::fs::read_to_string(watcher.cache_path()).unwrap_or_default();
         for line in cache.lines() {
             let fields: Vec<&str> = line.split('\t').collect();
@@ -188,7 +189,7 @@ fn stamp(path: &str) -> String {
 /// The project's files that could be sheets, in the folders that the editor looks at.
 fn candidates() -> BTreeSet<String> {
     let mut found = BTreeSet::new();
-    let mut followed = HashSet::new();
+    let mut followed = FxHashSet::default();
     let mut folders = vec![(PROJECT.to_owned(), files::on_disk(PROJECT))];
     followed.extend(folders[0].1.canonicalize());
     while let Some((folder, on_disk)) = folders.pop() {

@@ -2,12 +2,11 @@
 //!
 //! A layer emits `changed` for a new tile set but not for an edited cell, so its cells have to be polled.
 
-use std::collections::HashMap;
-
 use glam::{Affine2, IVec2, Mat2, Vec2};
 use godot::classes::tile_set::TileShape;
 use godot::classes::{TileMapLayer, TileSet, TileSetAtlasSource};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 use throng_core::{GridLayout, Obstacles};
 
 use crate::support::checks::{ApiError, Checked};
@@ -149,7 +148,7 @@ impl TileLayer {
                 (to_cells * (layer.map_to_local(Vector2i::new(cell.x, cell.y)).core() - corner)).floor().as_ivec2()
             }
         };
-        let mut is_solid_tile = HashMap::new();
+        let mut is_solid_tile = FxHashMap::default();
         let mut last_tile = None;
         let mut cells = Vec::new();
         for tile in self.data.as_slice().get(VERSION_BYTES..).unwrap_or_default().as_chunks::<TILE_BYTES>().0 {
