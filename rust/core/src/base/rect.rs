@@ -2,6 +2,8 @@
 
 use glam::{Affine2, Vec2};
 
+use super::simd::vectorised;
+
 /// A closed rectangle. One whose `min` passes its `max` is empty.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Rect {
@@ -78,5 +80,24 @@ impl Rect {
         let centre = transform.transform_point2((self.min + self.max) * 0.5);
         let half = transform.matrix2.abs() * (self.size() * 0.5);
         Self { min: centre - half, max: centre + half }
+    }
+}
+
+vectorised! {
+    /// As [`Rect::around`], but quicker for many.
+    pub(crate) fn bounds_of(positions: &[Vec2]) -> Rect {
+        const LANES: usize = 32;
+        let (runs, rest) = bytemuck::cast_slice::<Vec2, f32>(positions).as_chunks::<LANES>();
+        let mut low = [f32::INFINITY; LANES];
+        let mut high = [f32::NEG_INFINITY; LANES];
+        for run in runs {
+            for lane in 0..LANES {
+                low[lane] = if low[lane] < run[lane] { low[lane] } else { run[lane] };
+                high[lane] = if high[lane] > run[lane] { high[lane] } else { run[lane] };
+            }
+        }
+        let corners = bytemuck::cast_slice::<f32, Vec2>(&low).iter().zip(bytemuck::cast_slice(&high));
+        let rest = Rect::around(bytemuck::cast_slice(rest).iter().copied());
+        corners.fold(rest, |all, (&min, &max)| all.union(Rect { min, max }))
     }
 }

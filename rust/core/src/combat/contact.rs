@@ -4,15 +4,18 @@
 //! step's hits, so sources do not depend on each other, and are searched for on any thread.
 
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
+use fearless_simd::{Level, Simd, dispatch};
 use glam::Vec2;
 
 use super::effects::{self, after_step, time_left};
-use super::victims::{MovingCircle, Victims};
+use super::nearest_victim::{NearestSearch, Search};
+use super::touches::{Source, Touch, TouchSearch, may_hit};
+use super::victims::{Moves, Victims};
 use super::{Hits, homing};
 use crate::base::hash::any_direction;
 use crate::base::id::UnitId;
-use crate::base::simd::vectorised;
 use crate::base::threads;
 use crate::base::time::{Ticks, seconds};
 use crate::kind::ContactSpec;
@@ -20,28 +23,19 @@ use crate::spatial::QueryIndex;
 use crate::steering::impulse;
 use crate::storage::flags::unit;
 use crate::storage::list::{Effect, RecentHit};
-use crate::storage::{Chunk, Rows, Storage, Unit};
+use crate::storage::{Chunk, Rows, Storage};
 
 /// How many sources one thread takes at a time.
 const JOB_ROWS: usize = 256;
+
+/// How many sources are searched for together. More would only take memory, as each may have a whole heap near it.
+const SEARCHED_AT_ONCE: usize = 32;
 
 /// How many rows of a plain step cost as much as one source.
 const SOURCE_COST: usize = 40;
 
 /// A source's list of recent hits is cleared of despawned units each time it grows past a multiple of this.
 const PRUNE_EVERY: usize = 64;
-
-#[derive(Debug, Clone, Copy)]
-struct Touch {
-    /// The source's row.
-    row: usize,
-    victim: UnitId,
-    /// How far through the step they met.
-    fraction: f64,
-    /// Where the source's centre was then, and the offset from there to the victim's.
-    point: Vec2,
-    offset: Vec2,
-}
 
 /// Some rows of one chunk of sources, and what was found for them.
 #[derive(Debug, Default)]
@@ -51,7 +45,15 @@ struct Job {
     /// By row, and for each row in the order met.
     touches: Vec<Touch>,
     /// Each homing row, and what it turns to.
-    searches: Vec<(usize, homing::Search)>,
+    searches: Vec<(usize, Search)>,
+}
+
+/// The memory that one thread searches with.
+#[derive(Debug, Default)]
+struct Scratch {
+    sources: Vec<Source>,
+    touches: TouchSearch,
+    nearest: NearestSearch,
 }
 
 /// Memory that the contact stages share and reuse.
@@ -65,19 +67,14 @@ pub(crate) struct Contacts {
     /// The first `used` are this step's, in the order in which units are listed.
     jobs: Vec<Job>,
     used: usize,
+    /// What no thread is using.
+    scratch: Mutex<Vec<Scratch>>,
 }
 
 /// Whether a row's contact is active.
 #[inline(always)]
 fn is_source(rows: &Rows, row: usize) -> bool {
     !rows.has(row, unit::DESPAWNED | unit::DEAD | unit::PAUSED)
-}
-
-/// Whether a source may hit this unit, if that is on the right team.
-#[inline]
-pub(super) fn may_hit(source: Unit, victim: UnitId) -> bool {
-    let recent = source.rows.lists.recent_hits.get(source.row);
-    victim != source.id() && recent.binary_search_by_key(&victim, |hit| hit.victim).is_err()
 }
 
 /// Lets each source hit again those whose interval has passed.
@@ -141,16 +138,15 @@ impl Contacts {
         if self.teams == 0 {
             return;
         }
-        self.victims.clear(self.teams);
-        for index in storage.chunk_indexes() {
-            self.victims.add(&storage.chunk(index).rows, &self.starts[index], self.teams);
-        }
-        self.victims.build_grids();
+        let moves = Moves { storage, starts: &self.starts };
+        self.victims.fill(moves, self.teams);
         let jobs = &mut self.jobs[..self.used];
         let sources: usize = jobs.iter().map(|job| job.rows.len()).sum();
         threads::for_each(threads::choose(max_threads, sources * SOURCE_COST), jobs.iter_mut(), |job| {
-            let chunk = job.chunk;
-            run_job(job, storage.chunk(chunk), &self.starts[chunk], &self.victims);
+            let spare = || self.scratch.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut scratch = spare().pop().unwrap_or_default();
+            dispatch!(Level::new(), simd => job.detect(simd, &self.victims, moves, &mut scratch));
+            spare().push(scratch);
         });
     }
 
@@ -191,50 +187,34 @@ impl Contacts {
     }
 }
 
-vectorised! {
-    fn run_job(job: &mut Job, chunk: &Chunk, starts: &[Vec2], victims: &Victims) {
-        job.detect(chunk, starts, victims);
-    }
-}
-
 impl Job {
     #[inline(always)]
-    fn detect(&mut self, chunk: &Chunk, starts: &[Vec2], victims: &Victims) {
+    fn detect<S: Simd>(&mut self, simd: S, victims: &Victims, moves: Moves, scratch: &mut Scratch) {
+        let chunk = moves.storage.chunk(self.chunk);
         let Some(spec) = chunk.kind.contact() else { return };
+        let sources = &mut scratch.sources;
+        sources.clear();
         for row in self.rows.clone().filter(|&row| is_source(&chunk.rows, row)) {
-            let source = chunk.unit(row);
-            let circle =
-                MovingCircle { id: source.id(), start: starts[row], end: source.position(), radius: source.radius() };
-            let first = self.touches.len();
-            for team in victims.of(source.hit_teams()) {
-                team.visit_near(
-                    &circle,
-                    #[inline(always)]
-                    |victim| {
-                        if let Some(fraction) = circle.first_touch(victim).filter(|_| may_hit(source, victim.id)) {
-                            let point = circle.at(fraction);
-                            let offset = victim.at(fraction) - point;
-                            self.touches.push(Touch { row, victim: victim.id, fraction, point, offset });
-                        }
-                    },
-                );
-            }
-            if self.touches.len() == first && spec.turn_rate == 0.0 {
-                continue;
-            }
-            // Neither number is negative, so their bits sort as they do.
-            self.touches[first..].sort_unstable_by_key(|touch| {
-                (touch.fraction.to_bits(), touch.offset.length_squared().to_bits(), touch.victim)
-            });
-            if spec.max_hits > 0 {
-                let hits_left = spec.max_hits.saturating_sub(chunk.rows.values.hit_count.get(row)).max(1);
-                self.touches.truncate(first + hits_left as usize);
-            }
-            if spec.turn_rate > 0.0 && !chunk.is_nodes() && source.velocity() != Vec2::ZERO {
-                let touched = |victim| self.touches[first..].iter().any(|touch| touch.victim == victim);
-                let accepts = |victim| may_hit(source, victim) && !(spec.interval > 0.0 && touched(victim));
-                self.searches.push((row, homing::search_nearby(source, victims, accepts)));
-            }
+            sources.push(Source::new(chunk.unit(row), &moves.starts[self.chunk]));
+        }
+        for sources in sources.chunks(SEARCHED_AT_ONCE) {
+            scratch.touches.run(simd, chunk, sources, victims, moves, &mut self.touches);
+        }
+        if spec.turn_rate <= 0.0 || chunk.is_nodes() {
+            return;
+        }
+
+        // A source turns away from those that it has just touched, unless it may hit them again at once.
+        let mut just_touched = [&[][..]; JOB_ROWS];
+        for touches in self.touches.chunk_by(|a, b| a.row == b.row).filter(|_| spec.interval > 0.0) {
+            just_touched[touches[0].row % JOB_ROWS] = touches;
+        }
+        let accepts = |row: usize, victim| {
+            just_touched[row % JOB_ROWS].iter().all(|touch| touch.victim != victim) && may_hit(chunk.unit(row), victim)
+        };
+        sources.retain(|source| chunk.rows.velocity[source.row] != Vec2::ZERO);
+        for sources in sources.chunks(SEARCHED_AT_ONCE) {
+            self.searches.extend(scratch.nearest.run(simd, sources, victims, moves, accepts));
         }
     }
 }

@@ -3,61 +3,17 @@
 use glam::Vec2;
 
 use super::Hits;
-use super::contact::may_hit;
-use super::victims::{Nearest, Victims};
-use crate::base::id::UnitId;
+use super::nearest_victim::Search;
+use super::touches::may_hit;
 use crate::base::time::{Ticks, seconds};
 use crate::base::trig;
 use crate::kind::ContactSpec;
 use crate::spatial::QueryIndex;
 use crate::storage::flags::unit;
-use crate::storage::{Storage, Unit, UnitMut};
-
-/// The distances, in grid cells, within which victims are looked for in turn. Beyond them the query index is quicker.
-const SEARCH_CELLS: [f32; 3] = [1.99, 3.99, 9.99];
-
-/// A team with no more victims than this is searched whole.
-const FEW_VICTIMS: usize = 32;
+use crate::storage::{Storage, UnitMut};
 
 /// A sprite that points within this many radians of its velocity is left as it is.
 const ROTATION_TOLERANCE: f32 = 1e-5;
-
-/// What the grids tell of the nearest victim.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Search {
-    /// Its id, and where it is.
-    Found(UnitId, Vec2),
-    NoVictims,
-    /// There is none nearby, but there may be one farther off.
-    TooFar,
-}
-
-/// Looks in the grids for the victim whose centre is nearest. Of two as near, the lower id wins.
-#[inline(always)]
-pub(super) fn search_nearby(source: Unit, victims: &Victims, accepts: impl Fn(UnitId) -> bool) -> Search {
-    let point = source.position();
-    let mut best = Nearest { distance_squared: f32::INFINITY, id: UnitId::NONE, centre: Vec2::ZERO };
-    // No victim that is nearer than this has been missed.
-    let mut searched = f32::INFINITY;
-    for team in victims.of(source.hit_teams()) {
-        let mut distance = f32::INFINITY;
-        for cells in SEARCH_CELLS {
-            if team.len() > FEW_VICTIMS {
-                distance = cells * team.cell_size();
-            }
-            team.find_nearest(point, distance, &accepts, &mut best);
-            if best.distance_squared <= distance * distance {
-                break;
-            }
-        }
-        searched = searched.min(distance);
-    }
-    match best.id {
-        _ if best.distance_squared > searched * searched => Search::TooFar,
-        UnitId::NONE => Search::NoVictims,
-        id => Search::Found(id, best.centre),
-    }
-}
 
 /// Where the victim that a living source turns to is. The query index looks for it if none is nearby, or if the nearest
 /// has just been killed.

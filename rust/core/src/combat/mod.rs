@@ -10,10 +10,12 @@ pub(crate) mod effects;
 mod far_search;
 mod hits;
 pub(crate) mod homing;
+mod nearest_victim;
 pub(crate) mod projectiles;
 mod sight;
 pub(crate) mod swing;
 pub(crate) mod targeting;
+mod touches;
 mod victims;
 pub(crate) mod walls;
 

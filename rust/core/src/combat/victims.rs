@@ -3,10 +3,11 @@
 use glam::Vec2;
 
 use crate::base::id::UnitId;
+use crate::base::rect::{Rect, bounds_of};
 use crate::base::simd::{BLOCK, matching, ones, passing, vectorised};
-use crate::spatial::hash_grid::{Body, Circles, HashGrid, Ring};
-use crate::storage::Rows;
+use crate::spatial::hash_grid::{Body, Circles, HashGrid};
 use crate::storage::flags::unit;
+use crate::storage::{CHUNK_ROWS, Rows, Storage};
 
 /// A circle that moves in a straight line during the step.
 #[derive(Debug, Clone, Copy, Default)]
@@ -36,6 +37,14 @@ impl MovingCircle {
         (fraction <= 1.0).then_some(fraction.max(0.0))
     }
 
+    /// The centre and radius of a circle that covers its whole move.
+    #[inline(always)]
+    pub fn cover(&self) -> (Vec2, f32) {
+        let middle = self.start.midpoint(self.end);
+        let half_move = middle.distance_squared(self.start).max(middle.distance_squared(self.end)).sqrt();
+        (middle, (self.radius + half_move) * ROUNDING)
+    }
+
     pub fn at(&self, fraction: f64) -> Vec2 {
         self.start.as_dvec2().lerp(self.end.as_dvec2(), fraction).as_vec2()
     }
@@ -47,41 +56,51 @@ const ROUNDING: f32 = 1.001;
 /// How many victims in a row may be given one radius.
 const RUN: usize = 4 * BLOCK;
 
-/// How many bodies are tested at a time, and how many that have passed are collected before they are visited.
-const TESTED: usize = 4;
-const MOST_PASSED: usize = 8;
-
-/// The victim whose centre is nearest so far. Of two as near, the lower id wins.
+/// Every unit's move in this step.
 #[derive(Clone, Copy)]
-pub(super) struct Nearest {
-    pub distance_squared: f32,
-    pub id: UnitId,
-    pub centre: Vec2,
+pub(super) struct Moves<'a> {
+    pub storage: &'a Storage,
+    /// By chunk index: where each row began the step.
+    pub starts: &'a [Vec<Vec2>],
+}
+
+impl Moves<'_> {
+    /// The chunk and row of a body in a team's grid.
+    #[inline(always)]
+    fn place(body: &Body) -> (usize, usize) {
+        let place = body.inverse_mass.to_bits() as usize;
+        (place / CHUNK_ROWS, place % CHUNK_ROWS)
+    }
+
+    #[inline(always)]
+    pub fn id(self, body: &Body) -> UnitId {
+        let (chunk, row) = Self::place(body);
+        self.storage.chunk(chunk).rows.ids[row]
+    }
+
+    #[inline(always)]
+    pub fn circle(self, body: &Body) -> MovingCircle {
+        let (chunk, row) = Self::place(body);
+        let unit = self.storage.chunk(chunk).unit(row);
+        MovingCircle { id: unit.id(), start: self.starts[chunk][row], end: body.centre, radius: unit.radius() }
+    }
 }
 
 /// One team's victims. The grid holds, for each, a circle round its end that covers its whole move.
 #[derive(Debug, Default)]
 pub(super) struct Team {
-    victims: Vec<MovingCircle>,
     centres: Vec<Vec2>,
     radii: Vec<f32>,
-    /// 0, 1, 2 and so on, as the bits of floats. The grid takes them for masses, so each body names its victim.
-    indexes: Vec<f32>,
-    /// The corners of a box that holds all those circles.
-    bounds: (Vec2, Vec2),
-    grid: HashGrid,
+    /// Each one's chunk and row, as the bits of a float. The grid takes them for masses, so each body names its victim.
+    places: Vec<f32>,
+    /// A box that holds all those circles.
+    pub bounds: Rect,
+    pub grid: HashGrid,
 }
 
 vectorised! {
-    /// Gives each victim's end, and the radius that covers its move. Returns the corners of a box round the ends.
-    fn cover_moves(victims: &[MovingCircle], centres: &mut Vec<Vec2>, radii: &mut Vec<f32>) -> (Vec2, Vec2) {
-        centres.resize(victims.len(), Vec2::ZERO);
-        radii.resize(victims.len(), 0.0);
-        for ((centre, radius), victim) in centres.iter_mut().zip(&mut *radii).zip(victims) {
-            *centre = victim.end;
-            *radius = (victim.radius + (victim.end - victim.start).abs().element_sum()) * ROUNDING;
-        }
-        // A grid is filled quickest with runs of equal radii, so those that are alike all take the largest.
+    /// A grid is filled quickest with runs of equal radii, so those that are alike all take the largest.
+    fn even_out(radii: &mut [f32]) {
         for run in radii.chunks_mut(RUN) {
             let (mut least, mut most) = (u32::MAX, 0);
             for radius in &*run {
@@ -91,121 +110,37 @@ vectorised! {
                 run.fill(f32::from_bits(most));
             }
         }
-        let (fours, rest) = centres.as_chunks::<4>();
-        let (mut min, mut max) = ([Vec2::MAX; 4], [Vec2::MIN; 4]);
-        for four in fours {
-            (0..4).for_each(|at| (min[at], max[at]) = (min[at].min(four[at]), max[at].max(four[at])));
-        }
-        (min.iter().chain(rest).copied().fold(Vec2::MAX, Vec2::min), max.iter().chain(rest).copied().fold(Vec2::MIN, Vec2::max))
     }
 }
 
 impl Team {
-    fn build_grid(&mut self) {
-        let (min, max) = cover_moves(&self.victims, &mut self.centres, &mut self.radii);
-        self.indexes.extend((self.indexes.len()..self.len()).map(|index| f32::from_bits(index as u32)));
-        let inverse_masses = &self.indexes[..self.victims.len()];
-        self.grid.fill(std::iter::once(Circles {
-            centres: &self.centres,
-            radii: &self.radii,
-            velocities: &[],
-            inverse_masses,
-        }));
-        let largest = self.grid.levels.first().map_or(0.0, |level| level.radius);
-        self.bounds = (min - largest, max + largest);
-    }
-
+    /// Adds the `chosen` of a block's rows. `covers` are the radii that cover their moves.
     #[inline(always)]
-    fn victim(&self, body: &Body) -> &MovingCircle {
-        &self.victims[body.inverse_mass.to_bits() as usize]
-    }
-
-    /// Visits each victim whose path comes near that of a circle.
-    #[inline(always)]
-    pub fn visit_near(&self, circle: &MovingCircle, mut visit: impl FnMut(&MovingCircle)) {
-        let middle = circle.start.midpoint(circle.end);
-        let radius = (circle.radius + middle.distance(circle.start).max(middle.distance(circle.end))) * ROUNDING;
-        if (middle + radius).cmplt(self.bounds.0).any() || (middle - radius).cmpgt(self.bounds.1).any() {
+    fn add(&mut self, first_place: usize, ends: &[Vec2], covers: &[f32; BLOCK], chosen: u64) {
+        let place = |at: usize| f32::from_bits((first_place + at) as u32);
+        if chosen == u64::MAX {
+            self.centres.extend_from_slice(&ends[..BLOCK]);
+            self.radii.extend_from_slice(covers);
+            self.places.extend((0..BLOCK).map(place));
             return;
         }
-        for level in 0..self.grid.levels.len() {
-            let ring = self.grid.ring(level);
-            let is_near = |body: &Body| middle.distance_squared(body.centre) <= (radius + body.radius).powi(2);
-            self.visit_passing(
-                &ring,
-                middle,
-                ring.level.reach(radius),
-                is_near,
-                #[inline(always)]
-                |bodies| {
-                    bodies.iter().for_each(|body| visit(self.victim(body)));
-                },
-            );
+        for at in ones(chosen) {
+            self.centres.push(ends[at]);
+            self.radii.push(covers[at]);
+            self.places.push(place(at));
         }
     }
 
-    /// Of the victims that end within `distance` of a point and are accepted, the nearest, if it beats `best`.
-    #[inline(always)]
-    pub fn find_nearest(&self, point: Vec2, distance: f32, accepts: &impl Fn(UnitId) -> bool, best: &mut Nearest) {
-        let limit = best.distance_squared.min(distance * distance);
-        for level in 0..self.grid.levels.len() {
-            let ring = self.grid.ring(level);
-            let reach = ring.level.reach((distance - ring.level.radius).max(0.0));
-            self.visit_passing(
-                &ring,
-                point,
-                reach,
-                |body| point.distance_squared(body.centre) <= limit,
-                #[inline(always)]
-                |bodies| {
-                    for body in bodies {
-                        let distance_squared = point.distance_squared(body.centre);
-                        if distance_squared <= best.distance_squared {
-                            let id = self.victim(body).id;
-                            if (distance_squared < best.distance_squared || id < best.id) && accepts(id) {
-                                *best = Nearest { distance_squared, id, centre: body.centre };
-                            }
-                        }
-                    }
-                },
-            );
-        }
-    }
-
-    /// Visits the bodies round a point that pass a test, some at a time. Runs are short and of any length, so a fixed
-    /// number of bodies is tested and copied, which spares the mispredicted branches of a loop over each.
-    #[inline(always)]
-    fn visit_passing(
-        &self,
-        ring: &Ring,
-        point: Vec2,
-        reach: u32,
-        test: impl Fn(&Body) -> bool,
-        mut visit: impl FnMut(&[Body]),
-    ) {
-        let mut passed = [Body::default(); 2 * MOST_PASSED];
-        let mut count = 0;
-        for mut run in ring.runs_round(point, reach) {
-            loop {
-                let Some(bodies) = self.grid.bodies[run.start..].first_chunk::<TESTED>() else { return };
-                for (lane, body) in bodies.iter().enumerate() {
-                    passed[count % passed.len()] = *body;
-                    count += usize::from(test(body) & (lane < run.len()));
-                }
-                run.start += TESTED;
-                if count >= MOST_PASSED {
-                    visit(&passed[..std::mem::take(&mut count)]);
-                }
-                if run.start >= run.end {
-                    break;
-                }
-            }
-        }
-        visit(&passed[..count]);
+    fn build_grid(&mut self) {
+        even_out(&mut self.radii);
+        let circles =
+            Circles { centres: &self.centres, radii: &self.radii, velocities: &[], inverse_masses: &self.places };
+        self.grid.fill(std::iter::once(circles));
+        self.bounds = bounds_of(&self.centres).grown(self.grid.levels.first().map_or(0.0, |level| level.radius));
     }
 
     pub fn len(&self) -> usize {
-        self.victims.len()
+        self.centres.len()
     }
 
     /// The width of the cells that hold most of its victims.
@@ -223,45 +158,18 @@ pub(super) struct Victims {
 }
 
 impl Victims {
-    /// Starts a step in which these teams may be hit.
-    pub fn clear(&mut self, teams: u32) {
+    /// Lists the units that can be hit and are on these teams.
+    pub fn fill(&mut self, moves: Moves, teams: u32) {
         let count = (u32::BITS - teams.leading_zeros()) as usize;
         self.teams.resize_with(count.max(self.teams.len()), Team::default);
-        self.teams.iter_mut().for_each(|team| team.victims.clear());
-    }
-
-    /// Adds the rows that can be hit and are on these teams. `starts` has where each row began the step.
-    pub fn add(&mut self, rows: &Rows, starts: &[Vec2], teams: u32) {
-        let values = &rows.values;
-        if values.team.uniform().is_some_and(|team| teams >> team & 1 == 0) {
-            return;
+        for team in &mut self.teams {
+            team.centres.clear();
+            team.radii.clear();
+            team.places.clear();
         }
-        let spare = &mut [0.0; BLOCK];
-        for first in (0..rows.len()).step_by(BLOCK) {
-            let radii = values.radius.block(first, spare);
-            let alive =
-                matching(&rows.flags[first..], unit::DESPAWNED | unit::DEAD, 0) & passing(radii, |radius| radius > 0.0);
-            let mut left = alive & values.is_projectile.holding(first, false);
-            let (ids, starts, ends) = (&rows.ids[first..], &starts[first..], &rows.position[first..]);
-            let circle = |at: usize| MovingCircle { id: ids[at], start: starts[at], end: ends[at], radius: radii[at] };
-            while let Some(team) = ones(left).next().map(|at| values.team.get(first + at)) {
-                let own = left & values.team.holding(first, team);
-                left &= !own;
-                let Some(Team { victims, .. }) =
-                    self.teams.get_mut(usize::from(team)).filter(|_| teams >> team & 1 != 0)
-                else {
-                    continue;
-                };
-                if own == u64::MAX {
-                    victims.extend((0..BLOCK).map(circle));
-                } else {
-                    victims.extend(ones(own).map(circle));
-                }
-            }
+        for index in moves.storage.chunk_indexes() {
+            add_rows(&mut self.teams, teams, index, &moves.storage.chunk(index).rows, &moves.starts[index]);
         }
-    }
-
-    pub fn build_grids(&mut self) {
         self.present = 0;
         for (index, team) in self.teams.iter_mut().enumerate().filter(|(_, team)| team.len() > 0) {
             team.build_grid();
@@ -269,9 +177,37 @@ impl Victims {
         }
     }
 
-    /// Those of these teams that have victims.
+    /// Those of these teams that have victims, each with its bit.
     #[inline(always)]
-    pub fn of(&self, teams: u32) -> impl Iterator<Item = &Team> {
-        ones((teams & self.present).into()).map(|team| &self.teams[team])
+    pub fn of(&self, teams: u32) -> impl Iterator<Item = (u32, &Team)> {
+        ones((teams & self.present).into()).map(|team| (1 << team, &self.teams[team]))
+    }
+}
+
+vectorised! {
+    /// Adds the rows of one chunk that can be hit and are on the `wanted` teams.
+    fn add_rows(teams: &mut [Team], wanted: u32, chunk: usize, rows: &Rows, starts: &[Vec2]) {
+        let values = &rows.values;
+        if values.team.uniform().is_some_and(|team| wanted >> team & 1 == 0) {
+            return;
+        }
+        let [spare, covers] = &mut [[0.0; BLOCK]; 2];
+        for first in (0..rows.len()).step_by(BLOCK) {
+            let radii = values.radius.block(first, spare);
+            let alive =
+                matching(&rows.flags[first..], unit::DESPAWNED | unit::DEAD, 0) & passing(radii, |radius| radius > 0.0);
+            let mut left = alive & values.is_projectile.holding(first, false);
+            let ends = &rows.position[first..];
+            for ((cover, radius), (&start, &end)) in covers.iter_mut().zip(radii).zip(starts[first..].iter().zip(ends)) {
+                *cover = (radius + (end - start).abs().element_sum()) * ROUNDING;
+            }
+            while let Some(number) = ones(left).next().map(|at| values.team.get(first + at)) {
+                let own = left & values.team.holding(first, number);
+                left &= !own;
+                if let Some(team) = teams.get_mut(usize::from(number)).filter(|_| wanted >> number & 1 != 0) {
+                    team.add(chunk * CHUNK_ROWS + first, ends, covers, own);
+                }
+            }
+        }
     }
 }

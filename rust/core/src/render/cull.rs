@@ -7,6 +7,7 @@ use glam::{Affine2, Mat2, Vec2, Vec4};
 use super::node_order::NodeOrder;
 use super::template::layer_to_unit;
 use super::{DrawSettings, LayerStyle, Rect, snapped};
+use crate::base::rect::bounds_of;
 use crate::base::simd::{BLOCK, ones, passing, vectorised};
 use crate::storage::flags::{track, unit};
 use crate::storage::{CHUNK_ROWS, Chunk, Column, Pose, Track, upright};
@@ -248,7 +249,7 @@ impl CulledChunk {
 
     fn mark_in_view(&mut self, chunk: &Chunk, views: &[Rect], visible: &mut [u64]) {
         let positions = self.positions(chunk);
-        let all = bounds(positions);
+        let all = bounds_of(positions);
         let mut position_bounds = Rect::EMPTY;
         let mut any_culled = true;
         for view in views.iter().map(|view| view.touched_by(self.sprite_bounds)).filter(|view| view.touches(all)) {
@@ -311,24 +312,6 @@ vectorised! {
         for position in positions {
             *position = snapped(*position);
         }
-    }
-}
-
-vectorised! {
-    fn bounds(positions: &[Vec2]) -> Rect {
-        const LANES: usize = 32;
-        let (runs, rest) = bytemuck::cast_slice::<Vec2, f32>(positions).as_chunks::<LANES>();
-        let mut low = [f32::INFINITY; LANES];
-        let mut high = [f32::NEG_INFINITY; LANES];
-        for run in runs {
-            for lane in 0..LANES {
-                low[lane] = if low[lane] < run[lane] { low[lane] } else { run[lane] };
-                high[lane] = if high[lane] > run[lane] { high[lane] } else { run[lane] };
-            }
-        }
-        let corners = bytemuck::cast_slice::<f32, Vec2>(&low).iter().zip(bytemuck::cast_slice(&high));
-        let rest = Rect::around(bytemuck::cast_slice(rest).iter().copied());
-        corners.fold(rest, |all, (&min, &max)| all.union(Rect { min, max }))
     }
 }
 

@@ -3,7 +3,9 @@
 //! Both are built from slices. Only [`QueryIndex`], which keeps a BVH in step with the rows, reads the storage.
 
 mod batch_nearest;
+pub(crate) mod body_lanes;
 pub(crate) mod bvh;
+pub(crate) mod grid_search;
 pub(crate) mod hash_grid;
 mod hilbert;
 mod index;

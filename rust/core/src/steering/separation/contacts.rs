@@ -5,9 +5,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8};
 use glam::Vec2;
 
-use super::vectors::{Bodies, LANES, Movers};
+use super::vectors::Movers;
 use crate::base::hash::any_direction;
 use crate::base::simd::ones;
+use crate::spatial::body_lanes::{Bodies, LANES};
 
 /// At full strength, an overlap is undone in a step of this many seconds.
 const FULL_STEP: f32 = 1.0 / 60.0;

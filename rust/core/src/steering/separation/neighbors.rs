@@ -5,7 +5,8 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use super::contacts::Contacts;
-use super::vectors::{Bodies, LANES, Movers, NO_BODY};
+use super::vectors::Movers;
+use crate::spatial::body_lanes::{Bodies, LANES, NO_BODY};
 use crate::spatial::hash_grid::{Body, HashGrid};
 
 /// The queue is flushed once it holds this many.

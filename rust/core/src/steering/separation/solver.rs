@@ -6,8 +6,9 @@ use fearless_simd::{Level as Instructions, Simd, dispatch};
 
 use super::contacts::{Contacts, SeparationForce, Tuning};
 use super::neighbors::{NeighborBatch, Queue};
-use super::vectors::{Bodies, GROUP, LANES, Movers};
+use super::vectors::{GROUP, Movers};
 use crate::base::threads;
+use crate::spatial::body_lanes::{Bodies, LANES};
 use crate::spatial::hash_grid::{Body, HashGrid, Ring};
 
 /// The most neighbors that a unit looks at in a row of cells: this many, and [`PER_CELL`] more for each cell.

@@ -1,0 +1,135 @@
+//! Looks in the victims' grids for the nearest that each homing unit could hit.
+
+use fearless_simd::Simd;
+use glam::Vec2;
+
+use super::touches::{Source, teams_of};
+use super::victims::{Moves, Team, Victims};
+use crate::base::id::UnitId;
+use crate::spatial::grid_search::{self, ByDistance, Strip};
+
+/// The distances, in grid cells, within which victims are looked for in turn. Beyond them the query index is quicker.
+const SEARCH_CELLS: [f32; 3] = [1.99, 3.99, 9.99];
+
+/// A team with no more victims than this is searched whole.
+const FEW_VICTIMS: usize = 32;
+
+/// What the grids tell of the nearest victim.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Search {
+    /// Its id, and where it is.
+    Found(UnitId, Vec2),
+    NoVictims,
+    /// There is none nearby, but there may be one farther off.
+    TooFar,
+}
+
+/// One source's search. Of two victims whose centres are as near, the lower id wins.
+#[derive(Debug, Clone, Copy)]
+struct Seeker {
+    row: usize,
+    point: Vec2,
+    /// The nearest victim so far.
+    id: UnitId,
+    centre: Vec2,
+    distance_squared: f32,
+    /// No victim that is nearer than this has been missed.
+    searched: f32,
+}
+
+impl Seeker {
+    fn new(source: &Source) -> Self {
+        Self {
+            row: source.row,
+            point: source.circle.end,
+            id: UnitId::NONE,
+            centre: Vec2::ZERO,
+            distance_squared: f32::INFINITY,
+            searched: f32::INFINITY,
+        }
+    }
+
+    fn result(&self) -> Search {
+        match self.id {
+            _ if self.distance_squared > self.searched * self.searched => Search::TooFar,
+            UnitId::NONE => Search::NoVictims,
+            id => Search::Found(id, self.centre),
+        }
+    }
+}
+
+/// Keeps its memory from one [`Self::run`] to the next.
+#[derive(Debug, Default)]
+pub(super) struct NearestSearch {
+    seekers: Vec<Seeker>,
+    /// The indexes of the seekers that must look farther in the team in hand.
+    unfinished: Vec<u16>,
+    strips: Vec<Strip>,
+    by_distance: ByDistance,
+}
+
+impl NearestSearch {
+    /// Gives each source's row, with the nearest victim that `accepts` takes for that row.
+    #[inline(always)]
+    pub fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        sources: &[Source],
+        victims: &Victims,
+        moves: Moves,
+        accepts: impl Fn(usize, UnitId) -> bool,
+    ) -> impl Iterator<Item = (usize, Search)> {
+        self.seekers.clear();
+        self.seekers.extend(sources.iter().map(Seeker::new));
+        for (bit, team) in victims.of(teams_of(sources)) {
+            self.unfinished.clear();
+            self.unfinished.extend((0..).zip(sources).filter(|(_, source)| source.teams & bit != 0).map(|(at, _)| at));
+            let mut distance = f32::INFINITY;
+            for cells in SEARCH_CELLS {
+                if team.len() > FEW_VICTIMS {
+                    distance = cells * team.cell_size();
+                }
+                self.search_within(simd, team, moves, distance, &accepts);
+            }
+            for &at in &self.unfinished {
+                let seeker = &mut self.seekers[usize::from(at)];
+                seeker.searched = seeker.searched.min(distance);
+            }
+        }
+        self.seekers.iter().map(|seeker| (seeker.row, seeker.result()))
+    }
+
+    /// Has the unfinished seekers look at a team's victims within `distance`. Those that have a victim so near finish.
+    #[inline(always)]
+    fn search_within<S: Simd>(
+        &mut self,
+        simd: S,
+        Team { grid, .. }: &Team,
+        moves: Moves,
+        distance: f32,
+        accepts: &impl Fn(usize, UnitId) -> bool,
+    ) {
+        self.strips.clear();
+        for at in self.unfinished.drain(..) {
+            grid_search::list_within(grid, self.seekers[usize::from(at)].point, distance, at, &mut self.strips);
+        }
+        let limit = distance * distance;
+        for strips in self.strips.chunk_by(|a, b| a.search == b.search) {
+            let at = strips[0].search;
+            let seeker = &mut self.seekers[usize::from(at)];
+            self.by_distance.fill(simd, grid, strips, seeker.point);
+            while let Some((distance_squared, index)) =
+                self.by_distance.take_nearest(simd, seeker.distance_squared.min(limit))
+            {
+                let body = &grid.bodies[index];
+                let id = moves.id(body);
+                if (distance_squared < seeker.distance_squared || id < seeker.id) && accepts(seeker.row, id) {
+                    *seeker = Seeker { id, centre: body.centre, distance_squared, ..*seeker };
+                }
+            }
+            if seeker.distance_squared > limit {
+                self.unfinished.push(at);
+            }
+        }
+    }
+}
