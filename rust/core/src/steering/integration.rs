@@ -148,7 +148,7 @@ vectorised! {
             let velocities = if all_move {
                 velocities
             } else {
-                let allowed = allowed.get_or_insert_with(|| [Vec2::ZERO; RUN]);
+                let allowed = allowed.get_or_insert([Vec2::ZERO; RUN]);
                 for ((allowed, &velocity), flags) in allowed.iter_mut().zip(velocities).zip(flags) {
                     *allowed = cast(cast::<Vec2, u64>(velocity) & if flags & unit::MOVES != 0 { u64::MAX } else { 0 });
                 }
