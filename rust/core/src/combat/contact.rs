@@ -232,6 +232,9 @@ fn hit_victims(
     let carried = unit.rows.lists.carried_effects.get(unit.row).first().cloned();
     for touch in touches {
         hits.add(source, touch.victim, damage);
+        if effect.is_none() && carried.is_none() && spec.knockback == 0.0 {
+            continue;
+        }
         let Some(mut victim) = storage.unit_mut(touch.victim) else { continue };
         for effect in effect.into_iter().chain(&carried) {
             effects::apply(&mut victim, effect);

@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::victims::{Moves, MovingCircle, Team, Victims};
 use crate::base::id::UnitId;
 use crate::base::rect::Rect;
-use crate::base::simd::{BLOCK, ones, passing};
+use crate::base::simd::{BLOCK, ones, passing, prefetch};
 use crate::spatial::grid_search::{self, Strip};
 use crate::storage::{Chunk, Unit};
 
@@ -77,6 +77,9 @@ impl TouchSearch {
         touches: &mut Vec<Touch>,
     ) {
         self.pairs.clear();
+        for source in sources {
+            prefetch(chunk.rows.lists.recent_hits.get(source.row).as_ptr());
+        }
         for (bit, team) in victims.of(teams_of(sources)) {
             self.add_pairs(simd, sources, bit, team, moves);
         }
