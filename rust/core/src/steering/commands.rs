@@ -74,7 +74,16 @@ vectorised! {
         let first = goals.rows.start;
         let flags = &rows.flags[goals.rows.clone()];
         let alive = matching(flags, unit::DESPAWNED | unit::DEAD, 0);
-        let commanded = matching(flags, unit::DESPAWNED, 0) & !rows.values.command.holding(first, Command::None);
+        let commands = &rows.values.command;
+        // Most blocks have one command throughout, and their column is then read once.
+        let usual = commands.get(first);
+        let with_usual = commands.holding(first, usual);
+        let holding = |command: Command| match command == usual {
+            true => with_usual,
+            false if with_usual == u64::MAX => 0,
+            false => commands.holding(first, command),
+        };
+        let commanded = matching(flags, unit::DESPAWNED, 0) & !holding(Command::None);
         rows.steered |= commanded != 0;
 
         // A horde chases one target, which is looked up once for the block.
@@ -82,7 +91,7 @@ vectorised! {
         if let Some(command) = ones(unread).next().map(|at| rows.values.command.get(first + at))
             && let Some((ChaseTarget::At { position, unit: id }, radius)) = around.chase_targets.look_up(command)
         {
-            let chasers = alive & rows.values.command.holding(first, command);
+            let chasers = alive & holding(command);
             goals.chase_all(chasers, Target { centre: position, radius, id });
             unread &= !chasers;
         }

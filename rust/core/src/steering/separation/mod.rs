@@ -4,6 +4,7 @@
 //! cannot hold a deep crowd apart, as the pressure of those who walk in adds up towards its middle. So a walking unit
 //! also slows as it presses into those ahead, and the crowd comes to rest at about its proper size.
 
+mod anchored;
 mod contacts;
 mod neighborhood;
 mod neighbors;
@@ -20,6 +21,7 @@ use crate::base::simd::{BLOCK, vectorised};
 use crate::spatial::hash_grid::{Circles, HashGrid};
 use crate::storage::flags::unit;
 use crate::storage::{Chunk, NO_POINT, Rows, Storage};
+use anchored::{ANCHORED_WEIGHT, AnchoredBounds, add_anchored, anchored_limit};
 use contacts::{SeparationForce, Tuning};
 pub(crate) use neighborhood::Neighborhood;
 
@@ -34,10 +36,6 @@ impl Forces {
     /// The push is -0, as adding that leaves the bits of every number as they were, and adding 0 does not.
     pub const NONE: Self = Self { push: [Vec2::splat(-0.0); BLOCK], blocked: [0.0; BLOCK] };
 }
-
-/// How many times its mass a unit weighs while its state does not let it move. It gives a little, so that two such
-/// units still come apart.
-const ANCHORED_WEIGHT: f32 = 256.0;
 
 /// The units of one separation layer.
 #[derive(Debug, Default)]
@@ -61,6 +59,7 @@ pub(crate) struct Separation {
     first_rows: Vec<usize>,
     /// By their numbers. One that has no units is empty.
     layers: Vec<Layer>,
+    anchored: AnchoredBounds,
 }
 
 impl Separation {
@@ -120,11 +119,19 @@ impl Separation {
         self.inverse_masses.resize(count, 0.0);
         self.first_rows.resize(storage.chunk_indexes().max().map_or(0, |last| last + 1), 0);
         let mut first = 0;
+        let mut lightest = 0.0f32;
         for index in storage.chunk_indexes() {
             let chunk = storage.chunk(index);
             self.first_rows[index] = first;
-            read_chunk(chunk, &mut self.radii[first..], &mut self.inverse_masses[first..]);
+            lightest = lightest.max(read_chunk(chunk, &mut self.radii[first..], &mut self.inverse_masses[first..]));
             first += chunk.rows.len();
+        }
+        self.anchored = AnchoredBounds::default();
+        for index in storage.chunk_indexes() {
+            let first = self.first_rows[index];
+            let (radii, inverse_masses) = (&self.radii[first..], &self.inverse_masses[first..]);
+            let centres = &storage.chunk(index).rows.position;
+            add_anchored(&mut self.anchored, centres, radii, inverse_masses, anchored_limit(lightest));
         }
     }
 
@@ -154,13 +161,21 @@ impl Separation {
         let mass = rows.values.mass.get(row);
         let layer = self.layers.get(usize::from(rows.values.separation_layer.get(row)))?;
         let position = rows.position[row];
-        (radius > 0.0 && mass > 0.0).then_some(Neighborhood { layer, position, radius, inverse_mass: mass.recip() })
+        (radius > 0.0 && mass > 0.0).then_some(Neighborhood {
+            layer,
+            anchored: &self.anchored,
+            position,
+            radius,
+            inverse_mass: mass.recip(),
+        })
     }
 }
 
 vectorised! {
-    /// Writes each row's radius and inverse mass, as separation sees them, to the start of the two slices.
-    fn read_chunk(chunk: &Chunk, radii: &mut [f32], inverse_masses: &mut [f32]) {
+    /// Writes each row's radius and inverse mass, as separation sees them, to the start of the two slices. Gives the
+    /// highest inverse mass that a [`Neighborhood`] of its rows can have.
+    fn read_chunk(chunk: &Chunk, radii: &mut [f32], inverse_masses: &mut [f32]) -> f32 {
+        let mut least_mass = f32::INFINITY.to_bits();
         let rows = &chunk.rows;
         let is_nodes = chunk.is_nodes();
         let [spare_radii, spare_masses] = &mut [[0.0; BLOCK]; 2];
@@ -174,7 +189,10 @@ vectorised! {
                 *radius = if takes_part { own_radius.min(MAGNITUDE) } else { 0.0 };
                 let weight = mass.clamp(1e-9, 1e9) * if flags & unit::MOVES != 0 { 1.0 } else { ANCHORED_WEIGHT };
                 *inverse_mass = if is_nodes | mass.is_infinite() { 0.0 } else { weight.recip() };
+                // Positive floats sort as their bits do, and a loop over those is vectorised.
+                least_mass = least_mass.min(if (mass > 0.0) & (own_radius > 0.0) { mass.to_bits() } else { u32::MAX });
             }
         }
+        f32::from_bits(least_mass).recip()
     }
 }

@@ -2,10 +2,12 @@
 
 use glam::Vec2;
 
-use super::{ANCHORED_WEIGHT, Layer, solver};
+use super::anchored::{AnchoredBounds, anchored_limit};
+use super::{Layer, solver};
 
 pub(crate) struct Neighborhood<'a> {
     pub(super) layer: &'a Layer,
+    pub(super) anchored: &'a AnchoredBounds,
     /// Of the unit that asks, which no answer includes.
     pub position: Vec2,
     pub radius: f32,
@@ -25,8 +27,10 @@ impl Neighborhood<'_> {
 
     /// Whether a circle overlaps a unit that this one can hardly push: one that cannot move, or a far heavier one.
     pub fn has_anchored(&self, centre: Vec2, radius: f32) -> bool {
-        let most = self.inverse_mass * 8.0 / ANCHORED_WEIGHT;
-        self.inverse_mass > 0.0 && self.any(centre, radius, |index| self.layer.grid.bodies[index].inverse_mass <= most)
+        let most = anchored_limit(self.inverse_mass);
+        self.inverse_mass > 0.0
+            && self.anchored.may_overlap(centre, radius)
+            && self.any(centre, radius, |index| self.layer.grid.bodies[index].inverse_mass <= most)
     }
 
     /// Whether a circle overlaps a unit that walks within 60 degrees of a direction.
