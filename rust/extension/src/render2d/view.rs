@@ -3,12 +3,13 @@
 use glam::{Affine2, Vec2};
 use godot::classes::camera_2d::AnchorMode;
 use godot::classes::window::ContentScaleMode;
-use godot::classes::{CanvasItem, DisplayServer, Engine, ParallaxLayer, SubViewport, Viewport, Window};
+use godot::classes::{CanvasItem, Engine, ParallaxLayer, SubViewport, Viewport, Window};
 use godot::prelude::*;
 use throng_core::render::Rect;
 
 use super::scene_tracker::SceneTracker;
 use crate::support::convert::ToCore;
+use crate::support::device::is_headless;
 
 /// Snapping and filtering move an edge by less than this many pixels of the screen.
 const SLACK: f32 = 1.0;
@@ -34,9 +35,7 @@ impl ViewportKind {
     fn of(viewport: &Gd<Viewport>) -> Self {
         match viewport.clone().try_cast::<SubViewport>().map_err(Gd::try_cast::<Window>) {
             Ok(texture) => Self::Texture(texture),
-            Err(Ok(window)) if window.get_parent().is_none() && DisplayServer::singleton().get_name() == "headless" => {
-                Self::Headless(window)
-            }
+            Err(Ok(window)) if window.get_parent().is_none() && is_headless() => Self::Headless(window),
             Err(_) => Self::Window,
         }
     }

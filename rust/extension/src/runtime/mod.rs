@@ -18,7 +18,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use std::time::Instant;
 
-use godot::classes::{DisplayServer, Engine, Os};
+use godot::classes::{Engine, Os};
 use godot::prelude::*;
 use throng_core::{Report, SignalBatch, Step, UnitId, UnitMut};
 
@@ -34,6 +34,7 @@ pub use self::state::{RuntimeState, StateMut, chased_node};
 use crate::frames::FramesRegistry;
 use crate::node_sync::call_guard::Busy;
 use crate::support::checks::{ApiError, Checked};
+use crate::support::device::is_headless;
 use crate::support::watcher::Watcher;
 
 /// How many nodes each step checks for arrays that a script has changed through a reference that it kept.
@@ -47,7 +48,7 @@ pub trait BatchedSprite {
 
 /// Whether `frame_pre_draw` can be relied on. It never comes with no window, nor while Godot waits for a change.
 pub fn renders_every_frame() -> bool {
-    !Os::singleton().is_in_low_processor_usage_mode() && DisplayServer::singleton().get_name() != "headless"
+    !is_headless() && !Os::singleton().is_in_low_processor_usage_mode()
 }
 
 pub struct Runtime {
