@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::touches::{Source, teams_of};
 use super::victims::{Moves, Team, Victims};
 use crate::base::id::UnitId;
-use crate::spatial::grid_search::{self, ByDistance, Strip};
+use crate::spatial::grid_search::{self, ByDistance, Packet};
 
 /// The distances, in grid cells, within which victims are looked for in turn. Beyond them the query index is quicker.
 const SEARCH_CELLS: [f32; 3] = [1.99, 3.99, 9.99];
@@ -64,7 +64,7 @@ pub(super) struct NearestSearch {
     seekers: Vec<Seeker>,
     /// The indexes of the seekers that must look farther in the team in hand.
     unfinished: Vec<u16>,
-    strips: Vec<Strip>,
+    packets: Vec<Packet>,
     by_distance: ByDistance,
 }
 
@@ -109,15 +109,15 @@ impl NearestSearch {
         distance: f32,
         accepts: &impl Fn(usize, UnitId) -> bool,
     ) {
-        self.strips.clear();
+        self.packets.clear();
         for at in self.unfinished.drain(..) {
-            grid_search::list_within(grid, self.seekers[usize::from(at)].point, distance, at, &mut self.strips);
+            grid_search::list_within(grid, self.seekers[usize::from(at)].point, distance, at, &mut self.packets);
         }
         let limit = distance * distance;
-        for strips in self.strips.chunk_by(|a, b| a.search == b.search) {
-            let at = strips[0].search;
+        for packets in self.packets.chunk_by(|a, b| a.search == b.search) {
+            let at = packets[0].search;
             let seeker = &mut self.seekers[usize::from(at)];
-            self.by_distance.fill(simd, grid, strips, seeker.point);
+            self.by_distance.fill(simd, grid, packets, seeker.point);
             while let Some((distance_squared, index)) =
                 self.by_distance.take_nearest(simd, seeker.distance_squared.min(limit))
             {

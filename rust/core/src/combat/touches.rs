@@ -7,7 +7,7 @@ use super::victims::{Moves, MovingCircle, Team, Victims};
 use crate::base::id::UnitId;
 use crate::base::rect::Rect;
 use crate::base::simd::{BLOCK, ones, passing, prefetch};
-use crate::spatial::grid_search::{self, Strip};
+use crate::spatial::grid_search::{self, Packet};
 use crate::storage::{Chunk, Unit};
 
 #[derive(Debug, Clone, Copy)]
@@ -59,7 +59,7 @@ pub(super) fn may_hit(source: Unit, victim: UnitId) -> bool {
 /// Keeps its memory from one [`Self::run`] to the next.
 #[derive(Debug, Default)]
 pub(super) struct TouchSearch {
-    strips: Vec<Strip>,
+    packets: Vec<Packet>,
     /// The index of a source, and a victim whose path comes near its own.
     pairs: Vec<(u16, MovingCircle)>,
 }
@@ -110,20 +110,20 @@ impl TouchSearch {
     #[inline(always)]
     fn add_pairs<S: Simd>(&mut self, simd: S, sources: &[Source], bit: u32, team: &Team, moves: Moves) {
         let Team { grid, bounds, .. } = team;
-        self.strips.clear();
+        self.packets.clear();
         for (at, &Source { teams, cover: (centre, radius), .. }) in (0..).zip(sources) {
             if teams & bit != 0 && bounds.touches(Rect { min: centre - radius, max: centre + radius }) {
-                grid_search::list_touching(grid, centre, radius, at, &mut self.strips);
+                grid_search::list_touching(grid, centre, radius, at, &mut self.packets);
             }
         }
-        for strip in &mut self.strips {
-            let (centre, radius) = sources[usize::from(strip.search)].cover;
-            strip.mark_touching(simd, grid, centre, radius);
+        for packet in &mut self.packets {
+            let (centre, radius) = sources[usize::from(packet.search)].cover;
+            packet.mark_touching(simd, grid, centre, radius);
         }
-        for block in self.strips.chunks(BLOCK) {
-            for strip in ones(passing(block, Strip::has_marks)).map(|at| block[at]) {
-                for index in strip.marked() {
-                    self.pairs.push((strip.search, moves.circle(&grid.bodies[index])));
+        for block in self.packets.chunks(BLOCK) {
+            for packet in ones(passing(block, Packet::has_marks)).map(|at| block[at]) {
+                for index in packet.marked() {
+                    self.pairs.push((packet.search, moves.circle(&grid.bodies[index])));
                 }
             }
         }

@@ -198,7 +198,8 @@ vectorised! {
                 matching(&rows.flags[first..], unit::DESPAWNED | unit::DEAD, 0) & passing(radii, |radius| radius > 0.0);
             let mut left = alive & values.is_projectile.holding(first, false);
             let ends = &rows.position[first..];
-            for ((cover, radius), (&start, &end)) in covers.iter_mut().zip(radii).zip(starts[first..].iter().zip(ends)) {
+            let paths = starts[first..].iter().zip(ends);
+            for ((cover, radius), (&start, &end)) in covers.iter_mut().zip(radii).zip(paths) {
                 *cover = (radius + (end - start).abs().element_sum()) * ROUNDING;
             }
             while let Some(number) = ones(left).next().map(|at| values.team.get(first + at)) {

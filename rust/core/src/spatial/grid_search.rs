@@ -1,7 +1,7 @@
 //! Searches a hash grid round many points.
 //!
-//! One search is a chain of loads, each of which waits for the last. So the strips of all the searches are listed
-//! first, and tested afterwards, which lets the processor work on many at once. A strip is tested as one vector, with
+//! One search is a chain of loads, each of which waits for the last. So the packets of all the searches are listed
+//! first, and tested afterwards, which lets the processor work on many at once. A packet is tested as one vector, with
 //! no branch on its length.
 
 use std::ops::Range;
@@ -16,7 +16,7 @@ use crate::base::simd::{ones, prefetch};
 
 /// Up to [`LANES`] bodies that lie side by side in a grid, and that one search must look at.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Strip {
+pub(crate) struct Packet {
     /// The caller's number for the search.
     pub search: u16,
     first: u32,
@@ -25,7 +25,7 @@ pub(crate) struct Strip {
     marks: u8,
 }
 
-impl Strip {
+impl Packet {
     /// Marks the bodies that touch a circle.
     #[inline(always)]
     pub fn mark_touching<S: Simd>(&mut self, simd: S, grid: &HashGrid, centre: Vec2, radius: f32) {
@@ -52,25 +52,25 @@ impl Strip {
     }
 }
 
-/// Adds the strips that hold every body which touches a circle.
+/// Adds the packets that hold every body which touches a circle.
 #[inline(always)]
-pub(crate) fn list_touching(grid: &HashGrid, centre: Vec2, radius: f32, search: u16, strips: &mut Vec<Strip>) {
-    list(grid, centre, |level| level.reach(radius), search, strips);
+pub(crate) fn list_touching(grid: &HashGrid, centre: Vec2, radius: f32, search: u16, packets: &mut Vec<Packet>) {
+    list(grid, centre, |level| level.reach(radius), search, packets);
 }
 
-/// Adds the strips that hold every body whose centre is within `distance` of a point.
+/// Adds the packets that hold every body whose centre is within `distance` of a point.
 #[inline(always)]
-pub(crate) fn list_within(grid: &HashGrid, point: Vec2, distance: f32, search: u16, strips: &mut Vec<Strip>) {
-    list(grid, point, |level| level.reach((distance - level.radius).max(0.0)), search, strips);
+pub(crate) fn list_within(grid: &HashGrid, point: Vec2, distance: f32, search: u16, packets: &mut Vec<Packet>) {
+    list(grid, point, |level| level.reach((distance - level.radius).max(0.0)), search, packets);
 }
 
-/// Adds the strips within `reach` cells of a point. Even an empty run gets one, which spares a branch.
+/// Adds the packets within `reach` cells of a point. Even an empty run gets one, which spares a branch.
 #[inline(always)]
-fn list(grid: &HashGrid, point: Vec2, reach: impl Fn(&Level) -> u32, search: u16, strips: &mut Vec<Strip>) {
+fn list(grid: &HashGrid, point: Vec2, reach: impl Fn(&Level) -> u32, search: u16, packets: &mut Vec<Packet>) {
     let mut add = |run: Range<usize>| {
         let mut first = run.start;
         loop {
-            strips.push(Strip { search, first: first as u32, count: LANES.min(run.end - first) as u8, marks: 0 });
+            packets.push(Packet { search, first: first as u32, count: LANES.min(run.end - first) as u8, marks: 0 });
             prefetch(grid.bodies.as_ptr().wrapping_add(first));
             prefetch(grid.bodies.as_ptr().wrapping_add(first + LANES / 2));
             first += LANES;
@@ -98,21 +98,21 @@ fn list(grid: &HashGrid, point: Vec2, reach: impl Fn(&Level) -> u32, search: u16
 /// Stands for a lane that holds no body. It is greater than the bits of any distance.
 const ABSENT: i32 = i32::MAX;
 
-/// The bodies of some strips, to be taken in the order of their distance from a point.
+/// The bodies of some packets, to be taken in the order of their distance from a point.
 #[derive(Debug, Default)]
 pub(crate) struct ByDistance {
-    /// The first body of each strip, and the bits of its squared distances, which sort as those do.
-    strips: Vec<(u32, [i32; LANES])>,
+    /// The first body of each packet, and the bits of its squared distances, which sort as those do.
+    packets: Vec<(u32, [i32; LANES])>,
 }
 
 impl ByDistance {
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, grid: &HashGrid, strips: &[Strip], point: Vec2) {
-        self.strips.resize(strips.len(), Default::default());
-        for (listed, strip) in self.strips.iter_mut().zip(strips) {
-            let bits = distances_squared(&strip.load(simd, grid), point).bitcast::<i32x8<S>>();
-            let is_used = lane_numbers(simd).simd_lt(i32::from(strip.count));
-            *listed = (strip.first, is_used.select(bits, i32x8::splat(simd, ABSENT)).to_array());
+    pub fn fill<S: Simd>(&mut self, simd: S, grid: &HashGrid, packets: &[Packet], point: Vec2) {
+        self.packets.resize(packets.len(), Default::default());
+        for (listed, packet) in self.packets.iter_mut().zip(packets) {
+            let bits = distances_squared(&packet.load(simd, grid), point).bitcast::<i32x8<S>>();
+            let is_used = lane_numbers(simd).simd_lt(i32::from(packet.count));
+            *listed = (packet.first, is_used.select(bits, i32x8::splat(simd, ABSENT)).to_array());
         }
     }
 
@@ -121,7 +121,7 @@ impl ByDistance {
     pub fn take_nearest<S: Simd>(&mut self, simd: S, limit: f32) -> Option<(f32, usize)> {
         let mut least = i32x8::splat(simd, ABSENT);
         let mut holders = i32x8::splat(simd, 0);
-        for (index, (_, bits)) in (0..).zip(&self.strips) {
+        for (index, (_, bits)) in (0..).zip(&self.packets) {
             let bits = i32x8::load_array_ref(simd, bits);
             holders = bits.simd_lt(least).select(i32x8::splat(simd, index), holders);
             least = least.min(bits);
@@ -131,7 +131,7 @@ impl ByDistance {
             return None;
         }
         let lane = least.simd_eq(nearest).to_bitmask().trailing_zeros() as usize % LANES;
-        let (first, bits) = &mut self.strips[holders[lane] as usize];
+        let (first, bits) = &mut self.packets[holders[lane] as usize];
         let is_taken = lane_numbers(simd).simd_eq(lane as i32);
         *bits = is_taken.select(i32x8::splat(simd, ABSENT), i32x8::load_array_ref(simd, bits)).to_array();
         Some((f32::from_bits(nearest as u32), *first as usize + lane))
@@ -189,9 +189,9 @@ mod tests {
             list_within(&grid, point, radius, 0, &mut within);
             for instructions in [Instructions::baseline(), Instructions::new()] {
                 let mut found = Vec::new();
-                for strip in &mut touching {
-                    dispatch!(instructions, simd => strip.mark_touching(simd, &grid, point, radius));
-                    found.extend(strip.marked());
+                for packet in &mut touching {
+                    dispatch!(instructions, simd => packet.mark_touching(simd, &grid, point, radius));
+                    found.extend(packet.marked());
                 }
                 found.sort_unstable();
                 assert_eq!(found, scan(&|index| grid.bodies[index].radius + radius), "seed {seed}");

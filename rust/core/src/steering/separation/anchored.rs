@@ -40,7 +40,13 @@ impl AnchoredBounds {
 
 vectorised! {
     /// Adds the units that take part, and whose inverse mass is at most `limit`. `centres` decides how many are read.
-    pub(super) fn add_anchored(bounds: &mut AnchoredBounds, centres: &[Vec2], radii: &[f32], inverse_masses: &[f32], limit: f32) {
+    pub(super) fn add_anchored(
+        bounds: &mut AnchoredBounds,
+        centres: &[Vec2],
+        radii: &[f32],
+        inverse_masses: &[f32],
+        limit: f32,
+    ) {
         for (first, block) in (0..).step_by(BLOCK).zip(inverse_masses[..centres.len()].chunks(BLOCK)) {
             for row in ones(passing(block, |inverse_mass| inverse_mass <= limit)).map(|at| first + at) {
                 if radii[row] > 0.0 {

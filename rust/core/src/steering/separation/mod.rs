@@ -175,8 +175,8 @@ vectorised! {
     /// Writes each row's radius and inverse mass, as separation sees them, to the start of the two slices. Gives the
     /// highest inverse mass that a [`Neighborhood`] of its rows can have.
     fn read_chunk(chunk: &Chunk, radii: &mut [f32], inverse_masses: &mut [f32]) -> f32 {
-        let mut least_mass = f32::INFINITY.to_bits();
         let rows = &chunk.rows;
+        let mut least_mass = f32::INFINITY.to_bits();
         let is_nodes = chunk.is_nodes();
         let [spare_radii, spare_masses] = &mut [[0.0; BLOCK]; 2];
         for (first, flags) in (0..).step_by(BLOCK).zip(rows.flags.chunks(BLOCK)) {
