@@ -202,3 +202,17 @@ func test_the_usual_enemy_stays_batched():
 		sprites.append(twins.add(body, "sprite", {"sprite_frames": arts[1], "position": Vector2(0, -6)}))
 	await agree(sprites)
 	check(top[1].get_stats().batches <= 2, str(top[1].get_stats()))
+
+
+func test_an_absolute_z_index_ignores_a_z_index_that_is_given_above_it_later():
+	var world = twins.add(twins.root, "Node2D")
+	var top = twins.add(world, "throng")
+	var body = twins.add(top, "Node2D")
+	var sprites = [twins.sprite(body, MIDDLE, 0.0, {"z_as_relative": false}), twins.sprite(body, Vector2(30, 40), 0.5)]
+	twins.change(twins.slab(twins.root, MIDDLE, Vector2i(90, 8)), {"z_index": 1})
+	await agree(sprites, "", "nothing raised")
+	for raised in [body, top, world]:
+		twins.change(raised, {"z_index": 2})
+		await agree(sprites, "", "raised")
+		twins.change(raised, {"z_index": 0})
+		await agree(sprites, "", "lowered")

@@ -49,10 +49,18 @@ impl NodeOrder {
         let spawn_indexes = &chunk.rows.spawn_index;
         let rank =
             |order: &Option<DrawOrder>, index| order.map_or(index, |order| first_rank.saturating_add(order.rank));
-        self.ranks.extend(orders.own().iter().zip(spawn_indexes).map(|(order, &index)| rank(order, index)));
+        let batched_run = |order: &Option<DrawOrder>| order.filter(|order| !order.self_drawn).map(|order| order.run);
+        let first_run = batched_run(orders.get_ref(0));
+        let mut is_one_run = orders.own().len() == spawn_indexes.len();
+        self.ranks.extend(orders.own().iter().zip(spawn_indexes).map(|(order, &index)| {
+            is_one_run &= batched_run(order) == first_run;
+            rank(order, index)
+        }));
+        // Most chunks are batched whole, in one run, and need no second look at their orders.
+        let only_run = first_run.filter(|_| is_one_run);
         self.ranks.extend(spawn_indexes[self.ranks.len()..].iter().map(|&index| rank(&orders.shared(), index)));
         let draws_itself = |order: &Option<DrawOrder>| order.is_some_and(|order| order.self_drawn);
-        if !settings.with_self_drawn && orders.stored().any(draws_itself) {
+        if !settings.with_self_drawn && only_run.is_none() && orders.stored().any(draws_itself) {
             for row in (0..positions.len()).filter(|&row| draws_itself(orders.get_ref(row))) {
                 visible[row / BLOCK] &= !(1 << (row % BLOCK));
             }
@@ -63,6 +71,10 @@ impl NodeOrder {
             self.sort_bounds = Rect::around(marked_rows(visible).map(|row| self.sort_positions[row]));
             self.offsets = Rect::around(marked_rows(visible).map(|row| positions[row] - self.sort_positions[row]));
             return;
+        }
+        if let Some(run) = only_run {
+            let lowest = marked_rows(visible).map(|row| self.ranks[row]).min();
+            return self.run_starts.extend(lowest.map(|rank| RunStart { rank, run }));
         }
         let mut starts = marked_rows(visible)
             .filter_map(|row| Some(RunStart { rank: self.ranks[row], run: orders.get_ref(row).as_ref()?.run }));

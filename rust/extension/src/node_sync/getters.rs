@@ -195,16 +195,22 @@ impl Getters {
         unsafe { read(&self.interpolated, items, into) };
     }
 
+    /// Without `with_z_relative`, every z index is taken to be relative.
+    ///
     /// # Safety
     /// See [`Getters`].
     #[inline(always)]
-    pub unsafe fn styles(&self, items: Items, into: &mut Styles) {
+    pub unsafe fn styles(&self, items: Items, with_z_relative: bool, into: &mut Styles) {
         // SAFETY: by the contract.
         unsafe {
             read(&self.modulate, items, &mut into.modulate);
             read(&self.self_modulate, items, &mut into.self_modulate);
             read(&self.z, items, &mut into.z);
-            read(&self.z_relative, items, &mut into.z_relative);
+            if with_z_relative {
+                read(&self.z_relative, items, &mut into.z_relative);
+            } else {
+                into.z_relative.fill(true);
+            }
             read(&self.light_mask, items, &mut into.light_mask);
             read(&self.visibility_layer, items, &mut into.visibility_layer);
             self.order_and_material(items, into);

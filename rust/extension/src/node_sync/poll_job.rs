@@ -7,6 +7,7 @@ use std::ops::BitOrAssign;
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
+use glam::Vec4;
 use godot::prelude::*;
 use godot::sys;
 use throng_core::prefetch;
@@ -64,6 +65,8 @@ pub(super) struct Found {
     pub in_scene: SceneChanges,
     /// How many items have a material.
     pub with_material: usize,
+    /// Whether an item with children has a z index other than 0.
+    pub has_parent_z: bool,
 }
 
 /// The living items among some slots.
@@ -111,6 +114,7 @@ pub(super) struct PollJobs<'a> {
     objects: ObjectTable,
     freed: u64,
     poll: Poll,
+    with_z_relative: bool,
     found: Mutex<Found>,
 }
 
@@ -120,8 +124,15 @@ unsafe impl Sync for PollJobs<'_> {}
 impl<'a> PollJobs<'a> {
     /// # Safety
     /// Each slot given to [`Self::run`] must be free or name a canvas item. No game code may run while this lives.
-    pub unsafe fn new(getters: &'a Getters, poll: Poll) -> Self {
-        Self { getters, objects: ObjectTable::new(), freed: freed_count(), poll, found: Mutex::default() }
+    pub unsafe fn new(getters: &'a Getters, poll: Poll, with_z_relative: bool) -> Self {
+        Self {
+            getters,
+            objects: ObjectTable::new(),
+            freed: freed_count(),
+            poll,
+            with_z_relative,
+            found: Mutex::default(),
+        }
     }
 
     /// Reads up to [`JOB_ITEMS`] items into their slots and copies.
@@ -138,7 +149,7 @@ impl<'a> PollJobs<'a> {
             any_stale |= slot.stale;
         }
         let mut job = Job { getters: self.getters, pointers, slots, items, found: own };
-        job.read_properties(self.poll);
+        job.read_properties(self.poll, self.with_z_relative);
 
         let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
         // An item's index changes only with the tree, and then everything is read.
@@ -149,6 +160,7 @@ impl<'a> PollJobs<'a> {
         found.in_items |= job.found.in_items;
         found.in_scene |= job.found.in_scene;
         found.with_material += job.found.with_material;
+        found.has_parent_z |= job.found.has_parent_z;
     }
 
     pub fn finish(self) -> Found {
@@ -178,7 +190,7 @@ impl Job<'_> {
         }
     }
 
-    fn read_properties(&mut self, poll: Poll) {
+    fn read_properties(&mut self, poll: Poll, with_z_relative: bool) {
         let Self { getters, pointers, .. } = *self;
         pointers.iter().take(GROUP).for_each(|&pointer| prefetch_item(pointer, poll >= Poll::Drawing));
         let mut transforms = [Transform2D::IDENTITY; GROUP];
@@ -223,7 +235,7 @@ impl Job<'_> {
                 }
             }
             // SAFETY: as above.
-            unsafe { getters.styles(styled.pointers(), &mut styles) };
+            unsafe { getters.styles(styled.pointers(), with_z_relative, &mut styles) };
             // Whether a sprite uses its parent's material matters once it has one of its own.
             for (at, index) in
                 styled.indices().filter(|&(at, _)| poll == Poll::Drawing && styles.style(at).has_material)
@@ -254,8 +266,10 @@ impl Job<'_> {
         for (at, index) in group.indices() {
             let kept = &mut self.items[index].transform;
             let now = transforms[at].core();
-            if *kept != now {
-                if kept.matrix2 != now.matrix2 {
+            // As one vector, the four entries take one comparison.
+            let turned = Vec4::from(kept.matrix2.to_cols_array()) != Vec4::from(now.matrix2.to_cols_array());
+            if turned || kept.translation != now.translation {
+                if turned {
                     self.found.in_scene.rearranged |= is_whole_basis(kept.matrix2) != is_whole_basis(now.matrix2);
                 }
                 *kept = now;
@@ -287,6 +301,7 @@ impl Job<'_> {
     #[inline(always)]
     fn store_details(&mut self, group: &Group, details: &Details) {
         for (at, index) in group.indices() {
+            self.found.has_parent_z |= self.slots[index].children > 0 && self.items[index].inherited.z != 0;
             let kept = &mut self.items[index].details;
             let now = details.get(at, kept.index);
             self.slots[index].stale = false;

@@ -3,6 +3,7 @@
 //! No global transform is asked for, since the engine would then have to invalidate it each time that the node moves.
 
 use std::ops::Range;
+use std::ptr;
 
 use godot::classes::CanvasItem;
 use godot::prelude::*;
@@ -10,9 +11,11 @@ use rustc_hash::FxHashMap;
 use throng_core::render::scene::{ItemRole, SceneItem};
 use throng_core::{Inherited, threads};
 
+use super::call_guard::freed_count;
 use super::getters::Getters;
 use super::poll_job::{JOB_ITEMS, Poll, PollJobs, SceneChanges};
 use super::raw::{ObjectRef, ObjectTable};
+use super::signal_probe::SignalProbe;
 use super::slot::{ItemChanges, Slot};
 use crate::support::convert::ToCore;
 
@@ -37,6 +40,10 @@ pub struct ItemPoller {
     getters: Option<Box<Getters>>,
     /// How many items had a material when all were last read.
     with_material: usize,
+    /// Whether the z on the canvas that the topmost items inherit is other than 0.
+    pub has_inherited_z: bool,
+    /// Whether an item with children had a z index other than 0 when it was last read.
+    has_parent_z: bool,
 }
 
 impl std::ops::Index<ItemIndex> for ItemPoller {
@@ -56,6 +63,16 @@ impl ItemPoller {
     /// `None` once it has been freed.
     pub fn node(&self, index: ItemIndex) -> Option<Gd<CanvasItem>> {
         Gd::try_from_instance_id(self.slots[index as usize].object?.id()).ok()
+    }
+
+    /// Whether each item's signal is connected. False for one that has been freed.
+    pub fn are_connected(&mut self, probe: &SignalProbe, items: &[Option<ItemIndex>]) -> Vec<bool> {
+        let (objects, freed) = (ObjectTable::new(), freed_count());
+        let mut find = |index: ItemIndex| self.slots[index as usize].find(objects, freed);
+        // Each look-up takes a lock, which would wait for every fetch under way. So they are all made first.
+        let pointers: Vec<_> = items.iter().map(|index| index.map_or(ptr::null_mut(), &mut find)).collect();
+        // SAFETY: they have just been found alive.
+        unsafe { probe.are_connected(&pointers) }
     }
 
     pub fn is_in_tree(&mut self, index: ItemIndex) -> bool {
@@ -182,9 +199,12 @@ impl ItemPoller {
         // Reading a material changes its reference count, so threads would take turns at one that many items share.
         let work = range.len().saturating_sub(2 * self.with_material) * poll.cost();
         let reads_all = range.len() == self.items.len();
-        let parts = self.slots[range.clone()].chunks_mut(JOB_ITEMS).zip(self.items[range].chunks_mut(JOB_ITEMS));
+        // Under a z of 0, a relative z index and an absolute one are the same.
+        let with_z_relative = self.has_inherited_z || self.has_parent_z;
+        let parts =
+            self.slots[range.clone()].chunks_mut(JOB_ITEMS).zip(self.items[range.clone()].chunks_mut(JOB_ITEMS));
         // SAFETY: `add` takes only canvas items. This is the main thread, and it runs only jobs until all have ended.
-        let jobs = unsafe { PollJobs::new(getters, poll) };
+        let jobs = unsafe { PollJobs::new(getters, poll, with_z_relative) };
         threads::for_each_from_both_ends(threads::choose(max_threads, work), parts, |(slots, items)| {
             jobs.run(slots, items);
         });
@@ -193,6 +213,12 @@ impl ItemPoller {
         self.scene_changes |= found.in_scene;
         if reads_all {
             self.with_material = found.with_material;
+        }
+        if found.has_parent_z || reads_all && poll >= Poll::Drawing {
+            self.has_parent_z = found.has_parent_z;
+        }
+        if found.has_parent_z && !with_z_relative {
+            self.read(range, poll, max_threads);
         }
     }
 }

@@ -7,7 +7,6 @@ use std::marker::PhantomData;
 
 use godot::prelude::*;
 use godot::sys;
-use throng_core::prefetch;
 
 /// An engine method whose result has the type `R`.
 pub(super) struct RawMethod<R> {
@@ -77,14 +76,6 @@ impl ObjectRef {
     #[inline(always)]
     pub(super) fn address(self) -> sys::GDExtensionObjectPtr {
         self.address.cast_mut().cast()
-    }
-
-    /// Has the processor fetch the part of the object that holds its signals.
-    #[inline(always)]
-    pub fn prefetch_signals(self) {
-        for offset in [0x18, 0x58, 0x98, 0xd8] {
-            prefetch(self.address.wrapping_add(offset));
-        }
     }
 }
 

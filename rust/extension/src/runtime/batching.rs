@@ -215,6 +215,7 @@ impl RuntimeState {
             if tree_changed {
                 batching.prune(&mut nodes.poller);
             }
+            nodes.poller.has_inherited_z = host.z != 0;
             let uses_details = tree_changed || batching.has_parent_materials || host.has_other_material;
             nodes.read_all(throng, if uses_details { Poll::Everything } else { Poll::Drawing }, &mut self.world);
             let mut changed = batching.update_plan(&mut nodes.poller, host, surroundings);

@@ -13,7 +13,7 @@ use super::batching::Batching;
 use super::node_entry::{NodeEntry, Nodes, PolledNode, Sprite, ThrongSpace};
 use super::self_drawing::SelfDrawing;
 use super::{NodeEvents, NodeOwner, SpriteStatus};
-use crate::node_sync::{ItemIndex, ItemPoller, ObjectRef, Poll, SignalProbe};
+use crate::node_sync::{ItemIndex, ItemPoller, Poll, SignalProbe};
 use crate::support::ancestors::item_chain;
 use crate::support::convert::ToCore;
 
@@ -40,7 +40,7 @@ pub struct NodeRegistry {
     /// By the slot of each unit's id.
     pub(super) entries: Vec<Option<NodeEntry>>,
     /// The first sprite of each entry again, since a step asks about thousands and this is far less to fetch.
-    first_sprites: Vec<Option<ObjectRef>>,
+    first_sprites: Vec<Option<ItemIndex>>,
     units_by_root: FxHashMap<InstanceId, UnitId>,
     /// Their ancestors stop short of the throng.
     pub(super) poller: ItemPoller,
@@ -150,7 +150,7 @@ impl NodeRegistry {
         }
         self.units_by_root.insert(root.instance_id(), id);
         let entry = self.entries[slot].insert(NodeEntry { id, owner, nodes, order: None, has_upright_layer });
-        self.first_sprites[slot] = entry.sprites().first().map(|sprite| sprite.node.object);
+        self.first_sprites[slot] = entry.sprites().first().map(|sprite| sprite.node.item);
     }
 
     fn add_sprite(&mut self, sprite: NewSprite, item: ItemIndex, first_reason: Unbatched) -> Sprite {
@@ -170,8 +170,10 @@ impl NodeRegistry {
     }
 
     pub fn remove(&mut self, id: UnitId) {
-        let entry = id.node_index().and_then(|slot| self.entries.get_mut(slot)?.take_if(|entry| entry.id == id));
+        let Some(slot) = id.node_index() else { return };
+        let entry = self.entries.get_mut(slot).and_then(|entry| entry.take_if(|entry| entry.id == id));
         let Some(mut entry) = entry else { return };
+        self.first_sprites[slot] = None;
         self.units_by_root.remove(&entry.root_node().object.id());
         let (controller, sprites) = entry.split_mut();
         for sprite in sprites {
@@ -266,10 +268,10 @@ impl NodeRegistry {
             let frame_changed = SignalProbe::new("frame_changed");
             Box::new(FrequentSignals { frame_changed, looped: SignalProbe::new("animation_looped") })
         });
-        let probe = |probe: &SignalProbe, is_its: fn(&NodeSignal) -> bool| {
+        let mut probe = |probe: &SignalProbe, is_its: fn(&NodeSignal) -> bool| {
             let emitters = report.nodes.iter().filter(|event| is_its(&event.signal));
-            let objects: Vec<_> = emitters.map(|event| self.sprite_object(event)).collect();
-            probe.are_connected(&objects).into_iter()
+            let items: Vec<_> = emitters.map(|event| self.sprite_item(event)).collect();
+            self.poller.are_connected(probe, &items).into_iter()
         };
         let mut frame_changed = probe(&frequent.frame_changed, |signal| matches!(signal, NodeSignal::FrameChanged));
         let mut looped = probe(&frequent.looped, |signal| matches!(signal, NodeSignal::Looped));
@@ -291,10 +293,10 @@ impl NodeRegistry {
     }
 
     #[inline]
-    fn sprite_object(&self, event: &NodeEvent) -> Option<ObjectRef> {
+    fn sprite_item(&self, event: &NodeEvent) -> Option<ItemIndex> {
         match event.layer {
             0 => *self.first_sprites.get(event.unit.node_index()?)?,
-            _ => Some(self.emitter_of(event)?.object),
+            _ => Some(self.emitter_of(event)?.item),
         }
     }
 
