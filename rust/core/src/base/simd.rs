@@ -80,6 +80,12 @@ pub(crate) fn matching_few(block: &[u16], bits: u16, wanted: u16) -> u64 {
     }
 }
 
+/// A mask of the lowest `count` bits, up to 64.
+#[inline(always)]
+pub(crate) fn bits_below(count: usize) -> u64 {
+    !u64::MAX.unbounded_shl(count as u32)
+}
+
 /// The positions of a mask's set bits, lowest first.
 #[inline(always)]
 pub(crate) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {

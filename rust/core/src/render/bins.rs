@@ -9,11 +9,11 @@ use super::DrawSettings;
 use super::capacity::resize_scratch;
 use super::cull::{Block, CulledChunk, CulledLayer};
 use super::draw_list::Culled;
-use super::sink::{SpriteSink, Stretch, stretches};
+use super::sink::{Mixed, SpriteSink};
 use super::sort::{self, KeyScale, Scratch};
 use super::sort_item::{SortItem, SortKey};
 use super::template::{SpriteCode, Template, TemplateBuilder, variant};
-use crate::base::simd::{BLOCK, ones, passing, prefetch, vectorised};
+use crate::base::simd::{BLOCK, bits_below, ones, passing, prefetch, vectorised};
 use crate::base::threads;
 use crate::storage::Chunk;
 
@@ -23,6 +23,8 @@ const BIN_ITEMS: usize = 768;
 const MAX_BINS: usize = 256;
 /// Sorting one item costs about as much as stepping this many rows, which is what [`threads::choose`] counts in.
 const ROWS_PER_ITEM: usize = 3;
+/// Building a template costs about as much as binning this many sprites.
+const OWN_TEMPLATE_COST: usize = 6;
 
 /// The sprites on one z.
 #[derive(Debug, Clone, Default)]
@@ -83,6 +85,11 @@ fn own_count(chunks: &[CulledChunk]) -> usize {
     chunks.iter().flat_map(|chunk| &chunk.layers).map(|layer| layer.own_count).sum()
 }
 
+/// What it costs to bin some chunks, in sprites with shared templates.
+fn work_of(chunks: &[CulledChunk]) -> usize {
+    chunks.iter().map(|chunk| chunk.count).sum::<usize>() + OWN_TEMPLATE_COST * own_count(chunks)
+}
+
 impl SortedSprites {
     /// `keys` is the range of all keys.
     pub fn sort(&mut self, culled: Culled, levels: &mut [ZLevel], key: impl SortKey, keys: (f32, f32)) {
@@ -103,18 +110,20 @@ impl SortedSprites {
         self.sort_bins(levels, key);
     }
 
-    /// Each thread takes consecutive chunks that hold about an equal share of the sprites.
+    /// Each thread takes consecutive chunks that hold about an equal share of the work.
     fn fill_bins(&mut self, culled: Culled, levels: &[ZLevel], key: impl SortKey, bin_count: usize) {
         let threads = self.bins.len();
-        let total = self.items.len();
+        let total = work_of(culled.chunks);
         let mut chunks_left = culled.chunks;
         let mut templates_left = &mut self.own_templates[..];
-        let mut sprites_given = 0;
+        let mut work_given = 0;
         let mut templates_given = 0;
         let jobs = self.bins.iter_mut().enumerate().map(|(thread, bins)| {
+            let share = total * (thread + 1) / threads;
+            let is_next_needed = |given: usize, next: &[CulledChunk]| given + work_of(next) / 2 <= share;
             let mut taken = 0;
-            while taken < chunks_left.len() && sprites_given < total * (thread + 1) / threads {
-                sprites_given += chunks_left[taken].count;
+            while taken < chunks_left.len() && is_next_needed(work_given, &chunks_left[taken..=taken]) {
+                work_given += work_of(&chunks_left[taken..=taken]);
                 taken += 1;
             }
             let chunks = chunks_left.split_off(..taken).unwrap_or_default();
@@ -175,16 +184,12 @@ impl SortedSprites {
         let mut codes = [SpriteCode::default(); BLOCK];
         for items in self.items[sprites].chunks(BLOCK) {
             split_items(items, &mut positions, &mut codes);
-            let drawn = u64::MAX >> (BLOCK - items.len());
             let own =
                 if self.own_templates.is_empty() { 0 } else { passing(&codes, |code| code.own_index().is_some()) };
-            for stretch in stretches(drawn, own) {
-                match stretch {
-                    Stretch::Shared(shared) => sink.shared(&positions[shared.clone()], &codes[shared]),
-                    Stretch::Own(at) => {
-                        sink.own(positions[at], &self.own_templates[codes[at].own_index().unwrap_or_default()])
-                    }
-                }
+            let (positions, codes) = (&positions[..items.len()], &codes[..items.len()]);
+            match own & bits_below(items.len()) {
+                0 => sink.shared(positions, codes),
+                own => sink.mixed(Mixed { positions, codes, own, templates: &self.own_templates }),
             }
         }
     }

@@ -38,10 +38,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4};
 use glam::{BVec4A, Mat2, Vec2, Vec4, Vec4Swizzles};
 
-use super::sink::SpriteSink;
+use super::sink::{Mixed, SpriteSink};
 use super::template::{NUMBERS_PER_BLOCK, SharedTemplates, SpriteCode, Template};
 use super::{Batch, DrawList};
-use crate::base::simd::vectorised;
+use crate::base::simd::{bits_below, ones, vectorised};
 use crate::base::threads;
 use crate::storage::Storage;
 
@@ -260,9 +260,9 @@ vectorised! {
     }
 }
 
-/// Writes a group for each four sprites. It is kept out of line, so that its loop has the registers to itself.
-#[inline(never)]
-fn write_groups(positions: &[[Vec2; GROUP]], codes: &[[SpriteCode; GROUP]], origin: Vec2, out: &mut [[f32; 12]]) {
+/// The instance for the first `len` of four sprites. Its other slots are empty.
+#[inline(always)]
+fn group(positions: &[Vec2; GROUP], codes: &[SpriteCode; GROUP], len: u32, origin: Vec2, out: &mut [f32; 12]) {
     #[inline(always)]
     fn rows<S: Simd>(simd: S, positions: &[Vec2; GROUP]) -> [Vec4; 2] {
         let [first, second] = bytemuck::cast_ref::<_, [[f32; 4]; 2]>(positions);
@@ -271,14 +271,44 @@ fn write_groups(positions: &[[Vec2; GROUP]], codes: &[[SpriteCode; GROUP]], orig
         [Vec4::from_array(first.unzip_low(second).to_array()), Vec4::from_array(first.unzip_high(second).to_array())]
     }
     let is_last = BVec4A::new(false, false, false, true);
+    let [x, y] = dispatch!(Level::baseline(), simd => rows(simd, positions));
+    (x - Vec4::select(is_last, Vec4::splat(origin.x), x.wwww())).write_to_slice(&mut out[..4]);
+    (y - Vec4::select(is_last, Vec4::splat(origin.y), y.wwww())).write_to_slice(&mut out[4..8]);
+    let is_used = Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(Vec4::splat(len as f32));
+    let lanes = Vec4::from_array(std::array::from_fn(|slot| group_lane(codes[slot])));
+    Vec4::select(is_used, lanes, Vec4::ZERO).write_to_slice(&mut out[8..]);
+}
+
+/// The instance for a sprite with its own template.
+#[inline(always)]
+fn single(position: Vec2, template: &Template, origin: Vec2) -> [f32; 12] {
+    let Template { basis, color, custom, .. } = *template;
+    let x_axis = basis.x_axis;
+    let k = basis.determinant() / x_axis.length_squared().max(f32::MIN_POSITIVE);
+    let at = position - origin + template.offset;
+    let [head, tail] = head_and_tail(template, template.frame);
+    [x_axis.x, k, color.y, at.x, x_axis.y, color.x, color.z, at.y, head, tail, color.w, custom]
+}
+
+/// Writes a group for each four sprites. It is kept out of line, so that its loop has the registers to itself.
+#[inline(never)]
+fn write_groups(positions: &[[Vec2; GROUP]], codes: &[[SpriteCode; GROUP]], origin: Vec2, out: &mut [[f32; 12]]) {
     for ((positions, codes), out) in positions.iter().zip(codes).zip(out) {
-        let [x, y] = dispatch!(Level::baseline(), simd => rows(simd, positions));
-        (x - Vec4::select(is_last, Vec4::splat(origin.x), x.wwww())).write_to_slice(&mut out[..4]);
-        (y - Vec4::select(is_last, Vec4::splat(origin.y), y.wwww())).write_to_slice(&mut out[4..8]);
-        for slot in 0..GROUP {
-            out[8 + slot] = group_lane(codes[slot]);
-        }
+        group(positions, codes, GROUP as u32, origin, out);
     }
+}
+
+/// A bit for the first sprite of each group, when each stretch of the `shared` sprites is cut into groups.
+#[inline(always)]
+fn group_starts(shared: u64) -> u64 {
+    let mut starts = shared & !(shared << 1);
+    // Those whose stretch goes back at least `distance` sprites.
+    let mut continued = shared & shared << 1 & shared << 2 & shared << 3 & shared << 4;
+    for distance in [4, 8, 16, 32] {
+        starts |= starts << distance & continued;
+        continued &= continued << distance;
+    }
+    starts
 }
 
 /// Fewer sprites than fill a group, which wait for more.
@@ -321,11 +351,7 @@ impl GroupWriter<'_> {
         for slot in 1..GROUP {
             positions[slot] = if slot < len { positions[slot] } else { positions[0] };
         }
-        let out = &mut self.out[self.written..=self.written];
-        write_groups(&[positions], &[codes], self.origin, out);
-        for slot in (1..GROUP).filter(|&slot| slot >= len) {
-            out[0][8 + slot] = 0.0;
-        }
+        group(&positions, &codes, len as u32, self.origin, &mut self.out[self.written]);
         self.written += 1;
     }
 }
@@ -347,14 +373,36 @@ impl SpriteSink for GroupWriter<'_> {
     #[inline(always)]
     fn own(&mut self, position: Vec2, template: &Template) {
         self.close_group();
-        let Template { basis, color, custom, .. } = *template;
-        let x_axis = basis.x_axis;
-        let k = basis.determinant() / x_axis.length_squared().max(f32::MIN_POSITIVE);
-        let at = position - self.origin + template.offset;
-        let [head, tail] = head_and_tail(template, template.frame);
-        self.out[self.written] =
-            [x_axis.x, k, color.y, at.x, x_axis.y, color.x, color.z, at.y, head, tail, color.w, custom];
+        self.out[self.written] = single(position, template, self.origin);
         self.written += 1;
+    }
+
+    /// From the first single to the last, it writes all the singles and then all the groups, since a branch on which
+    /// comes next would often be mispredicted.
+    #[inline(always)]
+    fn mixed(&mut self, sprites: Mixed) {
+        let Mixed { positions, codes, own, .. } = sprites;
+        // Four sprites are read for every group, so none may start near the end.
+        let singles = own & bits_below(codes.len().saturating_sub(GROUP - 2));
+        let (first, end) = (singles.trailing_zeros() as usize % 64, 64 - singles.leading_zeros() as usize);
+        self.shared(&positions[..first], &codes[..first]);
+        if singles != 0 {
+            self.close_group();
+        }
+        let shared = bits_below(end) & !bits_below(first) & !singles;
+        let starts = group_starts(shared);
+        let out = &mut self.out[self.written..];
+        let instance = |at: usize| ((starts | singles) & bits_below(at)).count_ones() as usize;
+        for at in ones(singles) {
+            out[instance(at)] = single(positions[at], sprites.template(at), self.origin);
+        }
+        for at in ones(starts) {
+            if let (Some(positions), Some(codes)) = (positions[at..].first_chunk(), codes[at..].first_chunk()) {
+                group(positions, codes, (shared >> at).trailing_ones(), self.origin, &mut out[instance(at)]);
+            }
+        }
+        self.written += instance(end);
+        sprites.visit(end..codes.len(), self);
     }
 }
 
