@@ -15,6 +15,11 @@ pub(crate) fn angle_of(vector: Vec2) -> f32 {
 
 /// Scales, and then rotates.
 pub(crate) fn basis(scale: Vec2, angle: f32) -> Mat2 {
-    let axis = direction(angle);
+    basis_along(scale, direction(angle))
+}
+
+/// Scales, and then rotates the x axis onto a unit vector.
+#[inline]
+pub(crate) fn basis_along(scale: Vec2, axis: Vec2) -> Mat2 {
     Mat2::from_cols(axis * scale.x, axis.perp() * scale.y)
 }

@@ -10,12 +10,12 @@ use fearless_simd::{Level, Simd, dispatch};
 use glam::Vec2;
 
 use super::effects::{self, after_step, time_left};
-use super::nearest_victim::{NearestSearch, Search};
+use super::homing::Turn;
+use super::nearest_victim::NearestSearch;
 use super::touches::{Source, Touch, TouchSearch, may_hit};
 use super::victims::{Moves, Victims};
 use super::{Hits, homing};
 use crate::base::hash::any_direction;
-use crate::base::id::UnitId;
 use crate::base::threads;
 use crate::base::time::{Ticks, seconds};
 use crate::kind::ContactSpec;
@@ -23,10 +23,10 @@ use crate::spatial::QueryIndex;
 use crate::steering::impulse;
 use crate::storage::flags::unit;
 use crate::storage::list::{Effect, RecentHit};
-use crate::storage::{Chunk, Rows, Storage};
+use crate::storage::{Chunk, Rows, Storage, UnitMut};
 
 /// How many sources one thread takes at a time.
-const JOB_ROWS: usize = 256;
+const JOB_ROWS: usize = 128;
 
 /// How many sources are searched for together. More would only take memory, as each may have a whole heap near it.
 const SEARCHED_AT_ONCE: usize = 32;
@@ -44,8 +44,9 @@ struct Job {
     rows: Range<usize>,
     /// By row, and for each row in the order met.
     touches: Vec<Touch>,
-    /// Each homing row, and what it turns to.
-    searches: Vec<(usize, Search)>,
+    /// See [`homing::largest_turn`].
+    largest_turn: Vec2,
+    turns: Vec<Turn>,
 }
 
 /// The memory that one thread searches with.
@@ -97,13 +98,15 @@ impl Contacts {
     pub fn begin(&mut self, storage: &Storage, step: Ticks) {
         self.teams = 0;
         self.used = 0;
+        self.victims.begin_step();
         for index in storage.chunk_indexes().filter(|_| step != 0) {
             let chunk = storage.chunk(index);
             let Some(contact) = chunk.kind.contact() else { continue };
             let teams = chunk.rows.values.hit_teams.stored().map(|teams| teams.unwrap_or(contact.teams));
             self.teams |= teams.fold(0, |all, teams| all | teams);
+            let largest_turn = homing::largest_turn(contact, step);
             for first in (0..chunk.rows.len()).step_by(JOB_ROWS) {
-                self.add_job(index, first..chunk.rows.len().min(first + JOB_ROWS));
+                self.add_job(index, first..chunk.rows.len().min(first + JOB_ROWS), largest_turn);
             }
         }
         if self.used == 0 {
@@ -123,19 +126,37 @@ impl Contacts {
         }
     }
 
-    fn add_job(&mut self, chunk: usize, rows: Range<usize>) {
+    /// Whether any unit can hit others in this step.
+    pub fn has_sources(&self) -> bool {
+        self.teams != 0
+    }
+
+    /// Does part of [`Self::detect`] before units move, for a thread that would otherwise wait.
+    pub fn prepare_early(&mut self, storage: &Storage) {
+        self.victims.fill_early(Moves { storage, starts: &self.starts }, self.teams);
+    }
+
+    /// It comes after the units of the chunk with this index have moved.
+    pub fn note_moves(&self, index: usize, chunk: &Chunk) {
+        if self.has_sources() {
+            self.victims.note_moves(&chunk.rows, &self.starts[index], self.teams);
+        }
+    }
+
+    fn add_job(&mut self, chunk: usize, rows: Range<usize>, largest_turn: Vec2) {
         self.jobs.resize_with(self.jobs.len().max(self.used + 1), Job::default);
         let job = &mut self.jobs[self.used];
         job.chunk = chunk;
         job.rows = rows;
+        job.largest_turn = largest_turn;
         job.touches.clear();
-        job.searches.clear();
+        job.turns.clear();
         self.used += 1;
     }
 
     /// Finds the step's touches, and what homing units turn to. It comes after all units have moved.
     pub fn detect(&mut self, storage: &Storage, max_threads: usize) {
-        if self.teams == 0 {
+        if !self.has_sources() {
             return;
         }
         let moves = Moves { storage, starts: &self.starts };
@@ -157,25 +178,18 @@ impl Contacts {
             let Some(spec) = kind.contact() else { continue };
             let effect = spec.effect.as_ref().map(Effect::from);
             for touches in job.touches.chunk_by(|a, b| a.row == b.row) {
-                let source = storage.chunk(job.chunk).rows.ids[touches[0].row];
-                hit_victims(storage, source, spec, effect.as_ref(), touches, hits);
-                remember(storage, source, spec, touches);
-                count_hits(storage, source, spec, touches, hits);
+                hit_victims(storage, job.chunk, spec, effect.as_ref(), touches, hits);
+                remember(storage, job.chunk, spec, touches);
+                count_hits(&mut storage.chunk_mut(job.chunk).unit_mut(touches[0].row), spec, touches, hits);
             }
         }
     }
 
     /// Turns the homing units, and rotates those that point along their velocity. It comes after the step's deaths.
-    pub fn turn(&self, storage: &mut Storage, index: &mut QueryIndex, hits: &Hits, step: Ticks) {
+    pub fn turn(&self, storage: &mut Storage, index: &mut QueryIndex, hits: &Hits) {
         for job in &self.jobs[..self.used] {
-            let Some(most) = storage.chunk(job.chunk).kind.contact().map(|spec| homing::largest_turn(spec, step))
-            else {
-                continue;
-            };
-            for &(row, search) in &job.searches {
-                if let Some(target) = homing::finish_search(storage, index, hits, job.chunk, row, search) {
-                    homing::turn(&mut storage.chunk_mut(job.chunk).unit_mut(row), target, most);
-                }
+            for turn in &job.turns {
+                turn.apply(storage, index, hits, job.chunk, job.largest_turn);
             }
             let chunk = storage.chunk_mut(job.chunk);
             if !chunk.is_nodes() && chunk.kind.contact().is_some_and(|spec| spec.rotate_to_velocity) {
@@ -214,20 +228,27 @@ impl Job {
         };
         sources.retain(|source| chunk.rows.velocity[source.row] != Vec2::ZERO);
         for sources in sources.chunks(SEARCHED_AT_ONCE) {
-            self.searches.extend(scratch.nearest.run(simd, sources, victims, moves, accepts));
+            for (row, search) in scratch.nearest.run(simd, sources, victims, moves, accepts) {
+                self.turns.push(Turn::new(chunk.unit(row), search, self.largest_turn));
+            }
+        }
+        if spec.rotate_to_velocity {
+            Turn::find_rotations(&mut self.turns);
         }
     }
 }
 
+/// The touches are all those of one source, which is in the chunk with this index.
 fn hit_victims(
     storage: &mut Storage,
-    source: UnitId,
+    chunk: usize,
     spec: &ContactSpec,
     effect: Option<&Effect>,
     touches: &[Touch],
     hits: &mut Hits,
 ) {
-    let Some(unit) = storage.unit(source) else { return };
+    let unit = storage.chunk(chunk).unit(touches[0].row);
+    let source = unit.id();
     let damage = unit.contact_damage();
     let carried = unit.rows.lists.carried_effects.get(unit.row).first().cloned();
     for touch in touches {
@@ -247,23 +268,26 @@ fn hit_victims(
 }
 
 /// Adds the victims to those that the source may not hit again yet.
-fn remember(storage: &mut Storage, source: UnitId, spec: &ContactSpec, touches: &[Touch]) {
-    let time_left = time_left(spec.interval);
-    let Some(unit) = storage.unit_mut(source).filter(|_| time_left > 0) else { return };
-    let mut recent = std::mem::take(unit.rows.lists.recent_hits.get_mut(unit.row));
+fn remember(storage: &mut Storage, chunk: usize, spec: &ContactSpec, touches: &[Touch]) {
+    let (row, time_left) = (touches[0].row, time_left(spec.interval));
+    if time_left <= 0 {
+        return;
+    }
+    let mut recent = std::mem::take(storage.chunk_mut(chunk).rows.lists.recent_hits.get_mut(row));
     if (recent.len() + touches.len()) / PRUNE_EVERY > recent.len() / PRUNE_EVERY {
         recent.retain(|hit| storage.unit(hit.victim).is_some());
     }
     recent.extend(touches.iter().map(|touch| RecentHit { victim: touch.victim, time_left }));
     recent.sort_by_key(|hit| hit.victim);
-    if let Some(unit) = storage.unit_mut(source) {
-        *unit.rows.lists.recent_hits.get_mut(unit.row) = recent;
-    }
+    *storage.chunk_mut(chunk).rows.lists.recent_hits.get_mut(row) = recent;
 }
 
 /// A source that has made its last hit goes back to where it made it, and dies there. If revived, it starts afresh.
-fn count_hits(storage: &mut Storage, source: UnitId, spec: &ContactSpec, touches: &[Touch], hits: &mut Hits) {
-    let Some(mut unit) = storage.unit_mut(source).filter(|_| spec.max_hits > 0) else { return };
+fn count_hits(unit: &mut UnitMut, spec: &ContactSpec, touches: &[Touch], hits: &mut Hits) {
+    if spec.max_hits == 0 {
+        return;
+    }
+    let source = unit.read().id();
     let count = unit.rows.values.hit_count.get(unit.row).saturating_add(touches.len() as u32);
     if count < spec.max_hits {
         return unit.rows.values.hit_count.set(unit.row, count);

@@ -4,12 +4,12 @@ use fearless_simd::Simd;
 use glam::Vec2;
 
 use super::touches::{Source, teams_of};
-use super::victims::{Moves, Team, Victims};
+use super::victims::{Moves, ROUNDING, Team, Victims};
 use crate::base::id::UnitId;
 use crate::spatial::grid_search::{self, ByDistance, Packet};
 
 /// The distances, in grid cells, within which victims are looked for in turn. Beyond them the query index is quicker.
-const SEARCH_CELLS: [f32; 3] = [1.99, 3.99, 9.99];
+const SEARCH_CELLS: [f32; 4] = [0.99, 1.99, 3.99, 9.99];
 
 /// A team with no more victims than this is searched whole.
 const FEW_VICTIMS: usize = 32;
@@ -87,7 +87,7 @@ impl NearestSearch {
             let mut distance = f32::INFINITY;
             for cells in SEARCH_CELLS {
                 if team.len() > FEW_VICTIMS {
-                    distance = cells * team.cell_size();
+                    distance = cells * team.cell_size() - team.drift;
                 }
                 self.search_within(simd, team, moves, distance, &accepts);
             }
@@ -104,27 +104,36 @@ impl NearestSearch {
     fn search_within<S: Simd>(
         &mut self,
         simd: S,
-        Team { grid, .. }: &Team,
+        &Team { ref grid, drift, .. }: &Team,
         moves: Moves,
         distance: f32,
         accepts: &impl Fn(usize, UnitId) -> bool,
     ) {
         self.packets.clear();
         for at in self.unfinished.drain(..) {
-            grid_search::list_within(grid, self.seekers[usize::from(at)].point, distance, at, &mut self.packets);
+            grid_search::list_within(
+                grid,
+                self.seekers[usize::from(at)].point,
+                distance + drift,
+                at,
+                &mut self.packets,
+            );
         }
         let limit = distance * distance;
         for packets in self.packets.chunk_by(|a, b| a.search == b.search) {
             let at = packets[0].search;
             let seeker = &mut self.seekers[usize::from(at)];
             self.by_distance.fill(simd, grid, packets, seeker.point);
-            while let Some((distance_squared, index)) =
-                self.by_distance.take_nearest(simd, seeker.distance_squared.min(limit))
-            {
-                let body = &grid.bodies[index];
-                let id = moves.id(body);
-                if (distance_squared < seeker.distance_squared || id < seeker.id) && accepts(seeker.row, id) {
-                    *seeker = Seeker { id, centre: body.centre, distance_squared, ..*seeker };
+            // The grid's centres come nearest first, and each is within the drift of its victim.
+            let with_drift = |distance_squared: f32| (distance_squared.sqrt() * ROUNDING + drift).powi(2);
+            let mut farthest = with_drift(seeker.distance_squared.min(limit));
+            while let Some((_, index)) = self.by_distance.take_nearest(simd, farthest) {
+                let Some((_, victim)) = moves.victim(&grid.bodies[index]) else { continue };
+                let (id, centre) = (victim.id(), victim.position());
+                let distance_squared = centre.distance_squared(seeker.point);
+                if (distance_squared, id) < (seeker.distance_squared, seeker.id) && accepts(seeker.row, id) {
+                    *seeker = Seeker { id, centre, distance_squared, ..*seeker };
+                    farthest = farthest.min(with_drift(distance_squared));
                 }
             }
             if seeker.distance_squared > limit {

@@ -123,7 +123,7 @@ impl TouchSearch {
         for block in self.packets.chunks(BLOCK) {
             for packet in ones(passing(block, Packet::has_marks)).map(|at| block[at]) {
                 for index in packet.marked() {
-                    self.pairs.push((packet.search, moves.circle(&grid.bodies[index])));
+                    self.pairs.extend(moves.circle(&grid.bodies[index]).map(|victim| (packet.search, victim)));
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! The units that a contact could hit in this step, in a hash grid for each team.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use glam::Vec2;
 
 use crate::base::id::UnitId;
@@ -7,7 +9,7 @@ use crate::base::rect::{Rect, bounds_of};
 use crate::base::simd::{BLOCK, matching, ones, passing, vectorised};
 use crate::spatial::hash_grid::{Body, Circles, HashGrid};
 use crate::storage::flags::unit;
-use crate::storage::{CHUNK_ROWS, Rows, Storage};
+use crate::storage::{CHUNK_ROWS, Rows, Storage, Unit};
 
 /// A circle that moves in a straight line during the step.
 #[derive(Debug, Clone, Copy, Default)]
@@ -51,7 +53,10 @@ impl MovingCircle {
 }
 
 /// Widens a bounding radius by more than `f32` rounding can take from it.
-const ROUNDING: f32 = 1.001;
+pub(super) const ROUNDING: f32 = 1.001;
+
+/// A grid that is built early allows for moves this many times as long as the last step's longest.
+const MARGIN: f32 = 1.25;
 
 /// How many victims in a row may be given one radius.
 const RUN: usize = 4 * BLOCK;
@@ -64,35 +69,32 @@ pub(super) struct Moves<'a> {
     pub starts: &'a [Vec<Vec2>],
 }
 
-impl Moves<'_> {
-    /// The chunk and row of a body in a team's grid.
+impl<'a> Moves<'a> {
+    /// The chunk's index and the unit that a body of a team's grid stands for, unless it has died in this step.
     #[inline(always)]
-    fn place(body: &Body) -> (usize, usize) {
+    pub fn victim(self, body: &Body) -> Option<(usize, Unit<'a>)> {
         let place = body.inverse_mass.to_bits() as usize;
-        (place / CHUNK_ROWS, place % CHUNK_ROWS)
+        let unit = self.storage.chunk(place / CHUNK_ROWS).unit(place % CHUNK_ROWS);
+        (!unit.rows.has(unit.row, unit::DESPAWNED | unit::DEAD)).then_some((place / CHUNK_ROWS, unit))
     }
 
     #[inline(always)]
-    pub fn id(self, body: &Body) -> UnitId {
-        let (chunk, row) = Self::place(body);
-        self.storage.chunk(chunk).rows.ids[row]
-    }
-
-    #[inline(always)]
-    pub fn circle(self, body: &Body) -> MovingCircle {
-        let (chunk, row) = Self::place(body);
-        let unit = self.storage.chunk(chunk).unit(row);
-        MovingCircle { id: unit.id(), start: self.starts[chunk][row], end: body.centre, radius: unit.radius() }
+    pub fn circle(self, body: &Body) -> Option<MovingCircle> {
+        let (chunk, unit) = self.victim(body)?;
+        let start = self.starts[chunk][unit.row];
+        Some(MovingCircle { id: unit.id(), start, end: unit.position(), radius: unit.radius() })
     }
 }
 
-/// One team's victims. The grid holds, for each, a circle round its end that covers its whole move.
+/// One team's victims. The grid holds, for each, a circle that covers its whole move.
 #[derive(Debug, Default)]
 pub(super) struct Team {
     centres: Vec<Vec2>,
     radii: Vec<f32>,
     /// Each one's chunk and row, as the bits of a float. The grid takes them for masses, so each body names its victim.
     places: Vec<f32>,
+    /// How far a victim may be, at the step's end, from its circle's centre.
+    pub drift: f32,
     /// A box that holds all those circles.
     pub bounds: Rect,
     pub grid: HashGrid,
@@ -132,6 +134,9 @@ impl Team {
     }
 
     fn build_grid(&mut self) {
+        if self.len() == 0 {
+            return;
+        }
         even_out(&mut self.radii);
         let circles =
             Circles { centres: &self.centres, radii: &self.radii, velocities: &[], inverse_masses: &self.places };
@@ -155,25 +160,73 @@ pub(super) struct Victims {
     teams: Vec<Team>,
     /// A bit for each team that has victims in this step.
     present: u32,
+    /// A bit for each team whose grid [`Self::fill_early`] has built in this step.
+    early: u32,
+    /// How far the victims of those grids may move.
+    margin: f32,
+    /// The bits of the longest move of any victim in this step so far.
+    longest_move: AtomicU32,
 }
 
 impl Victims {
-    /// Lists the units that can be hit and are on these teams.
+    pub fn begin_step(&mut self) {
+        self.early = 0;
+        self.margin = MARGIN * f32::from_bits(std::mem::take(self.longest_move.get_mut()));
+    }
+
+    /// Builds grids before any unit has moved, by assuming that none will move much farther than in the last step. It
+    /// leaves out a team whose circles would grow much for that. No result depends on whether it is called.
+    pub fn fill_early(&mut self, moves: Moves, teams: u32) {
+        self.list(moves, teams, |chunk| &moves.starts[chunk]);
+        for at in ones(teams.into()) {
+            let team = &mut self.teams[at];
+            if team.radii.iter().fold(true, |all, &radius| all & (radius >= self.margin)) {
+                team.radii.iter_mut().for_each(|radius| *radius += self.margin);
+                team.build_grid();
+                self.early |= 1 << at;
+            }
+        }
+    }
+
+    /// Takes note of how far a chunk's units have moved, if any may be on these teams.
+    pub fn note_moves(&self, rows: &Rows, starts: &[Vec2], teams: u32) {
+        if may_have_victims(rows, teams) {
+            self.longest_move.fetch_max((longest_move(starts, &rows.position) * ROUNDING).to_bits(), Ordering::Relaxed);
+        }
+    }
+
+    /// Finds the units that can be hit and are on these teams. It comes after every chunk's moves have been noted.
     pub fn fill(&mut self, moves: Moves, teams: u32) {
+        let longest_move = f32::from_bits(*self.longest_move.get_mut());
+        let late = if longest_move <= self.margin { teams & !self.early } else { teams };
+        self.list(moves, late, |chunk| &moves.storage.chunk(chunk).rows.position);
+        self.present = 0;
+        for at in ones(teams.into()) {
+            let team = &mut self.teams[at];
+            let is_late = late >> at & 1 != 0;
+            team.drift = if is_late { 0.0 } else { longest_move };
+            if is_late {
+                team.build_grid();
+            }
+            self.present |= u32::from(team.len() > 0) << at;
+        }
+    }
+
+    /// Lists the victims of some teams, each round the point that `centres` gives for its chunk's index and its row.
+    fn list<'a>(&mut self, moves: Moves, teams: u32, centres: impl Fn(usize) -> &'a [Vec2]) {
         let count = (u32::BITS - teams.leading_zeros()) as usize;
         self.teams.resize_with(count.max(self.teams.len()), Team::default);
-        for team in &mut self.teams {
+        for at in ones(teams.into()) {
+            let team = &mut self.teams[at];
             team.centres.clear();
             team.radii.clear();
             team.places.clear();
         }
         for index in moves.storage.chunk_indexes() {
-            add_rows(&mut self.teams, teams, index, &moves.storage.chunk(index).rows, &moves.starts[index]);
-        }
-        self.present = 0;
-        for (index, team) in self.teams.iter_mut().enumerate().filter(|(_, team)| team.len() > 0) {
-            team.build_grid();
-            self.present |= 1 << index;
+            let rows = &moves.storage.chunk(index).rows;
+            if may_have_victims(rows, teams) {
+                add_rows(&mut self.teams, teams, index, rows, &moves.starts[index], centres(index));
+            }
         }
     }
 
@@ -184,20 +237,30 @@ impl Victims {
     }
 }
 
+fn may_have_victims(rows: &Rows, teams: u32) -> bool {
+    let is_wanted = |team: u8| teams >> team & 1 != 0;
+    teams != 0 && rows.values.team.uniform().is_none_or(is_wanted) && rows.values.is_projectile.uniform() != Some(true)
+}
+
+vectorised! {
+    fn longest_move(starts: &[Vec2], ends: &[Vec2]) -> f32 {
+        // Squares sort as their bits do, and a loop over those is vectorised.
+        let squares = starts.iter().zip(ends).map(|(start, &end)| start.distance_squared(end).to_bits());
+        f32::from_bits(squares.fold(0, u32::max)).sqrt()
+    }
+}
+
 vectorised! {
     /// Adds the rows of one chunk that can be hit and are on the `wanted` teams.
-    fn add_rows(teams: &mut [Team], wanted: u32, chunk: usize, rows: &Rows, starts: &[Vec2]) {
+    fn add_rows(teams: &mut [Team], wanted: u32, chunk: usize, rows: &Rows, starts: &[Vec2], ends: &[Vec2]) {
         let values = &rows.values;
-        if values.team.uniform().is_some_and(|team| wanted >> team & 1 == 0) {
-            return;
-        }
         let [spare, covers] = &mut [[0.0; BLOCK]; 2];
         for first in (0..rows.len()).step_by(BLOCK) {
             let radii = values.radius.block(first, spare);
             let alive =
                 matching(&rows.flags[first..], unit::DESPAWNED | unit::DEAD, 0) & passing(radii, |radius| radius > 0.0);
             let mut left = alive & values.is_projectile.holding(first, false);
-            let ends = &rows.position[first..];
+            let ends = &ends[first..];
             let paths = starts[first..].iter().zip(ends);
             for ((cover, radius), (&start, &end)) in covers.iter_mut().zip(radii).zip(paths) {
                 *cover = (radius + (end - start).abs().element_sum()) * ROUNDING;

@@ -66,7 +66,7 @@ pub(super) fn run(storage: &mut Storage, crowd: Option<&mut Crowd>, step: &Step,
         if outcome.moved {
             crowd.index.invalidate();
         }
-        settle_hits(storage, crowd, time, step);
+        settle_hits(storage, crowd, step);
     }
 
     report.gather(storage, step.listening);
@@ -88,7 +88,16 @@ fn look_across_chunks(storage: &Storage, crowd: &mut Crowd, time: Ticks, max_thr
     }
     if separates(crowd, time) && storage.baked_len() > 0 {
         let threads = threads::choose(max_threads, storage.len() * CROWD_COST);
-        crowd.separation.solve(storage, crowd.separation_strength, seconds(time.abs()) as f32, threads);
+        let Crowd { separation, separation_strength, contacts, .. } = crowd;
+        let mut separate = || separation.solve(storage, *separation_strength, seconds(time.abs()) as f32, threads);
+        if threads > 1 && contacts.has_sources() {
+            // Separation builds its grid on one thread, which leaves another free to build those of the victims.
+            threads::for_each_beside(2, separate, std::iter::once(contacts), |contacts| {
+                contacts.prepare_early(storage)
+            });
+        } else {
+            separate();
+        }
     }
 }
 
@@ -109,12 +118,12 @@ fn plan_routes(storage: &mut Storage, crowd: &mut Crowd, time: Ticks, any_asks: 
 }
 
 /// Finds and settles all the step's hits, once every unit is where the step leaves it.
-fn settle_hits(storage: &mut Storage, crowd: &mut Crowd, time: Ticks, step: &Step) {
+fn settle_hits(storage: &mut Storage, crowd: &mut Crowd, step: &Step) {
     crowd.contacts.detect(storage, step.max_threads);
     crowd.hits.collect(storage, &mut crowd.projectiles);
     crowd.contacts.apply(storage, &mut crowd.hits);
     crowd.hits.settle(storage, &mut crowd.index, step.listening);
-    crowd.contacts.turn(storage, &mut crowd.index, &crowd.hits, time);
+    crowd.contacts.turn(storage, &mut crowd.index, &crowd.hits);
 }
 
 /// Moves and animates every chunk.
@@ -132,6 +141,9 @@ fn step_chunks(storage: &mut Storage, crowd: Option<&Crowd>, time: Ticks, step: 
             None => integration::move_freely(&mut chunk.rows, seconds(time) as f32),
         };
         chunk.rows.changed |= moved;
+        if let Some(crowd) = crowd {
+            crowd.contacts.note_moves(index, chunk);
+        }
         let died = step.baked && effects::run_down(chunk, time.abs());
         if step.baked {
             contact::run_down_intervals(chunk, time.abs());

@@ -1,7 +1,7 @@
 //! Bodies of the hash grid, loaded into SIMD vectors.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, u32x8};
+use fearless_simd::{f32x8, mask32x8, u32x8};
 use glam::Vec2;
 
 use super::hash_grid::{Body, PADDING};
@@ -51,9 +51,15 @@ impl<S: Simd> Bodies<S> {
     #[inline(always)]
     pub fn some(simd: S, bodies: &[Body], first: usize, count: usize) -> Self {
         let all = Self::starting_at(simd, bodies, first);
-        let kept = u32x8::from_fn(simd, |lane| lane as u32).simd_lt(count as u32);
+        let kept = first_lanes(simd, count);
         Self { radius: kept.select(all.radius, f32x8::splat(simd, NO_BODY.radius)), ..all }
     }
+}
+
+/// True in the first `count` lanes.
+#[inline(always)]
+pub(crate) fn first_lanes<S: Simd>(simd: S, count: usize) -> mask32x8<S> {
+    u32x8::from_fn(simd, |lane| lane as u32).simd_lt(count as u32)
 }
 
 /// Fills each half of a vector with that half's value at `at`.

@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8};
 use glam::Vec2;
 
-use super::body_lanes::{Bodies, LANES};
+use super::body_lanes::{Bodies, LANES, first_lanes};
 use super::hash_grid::{HashGrid, Level};
 use crate::base::simd::{ones, prefetch};
 
@@ -111,7 +111,7 @@ impl ByDistance {
         self.packets.resize(packets.len(), Default::default());
         for (listed, packet) in self.packets.iter_mut().zip(packets) {
             let bits = distances_squared(&packet.load(simd, grid), point).bitcast::<i32x8<S>>();
-            let is_used = lane_numbers(simd).simd_lt(i32::from(packet.count));
+            let is_used = first_lanes(simd, packet.count.into());
             *listed = (packet.first, is_used.select(bits, i32x8::splat(simd, ABSENT)).to_array());
         }
     }
@@ -132,15 +132,10 @@ impl ByDistance {
         }
         let lane = least.simd_eq(nearest).to_bitmask().trailing_zeros() as usize % LANES;
         let (first, bits) = &mut self.packets[holders[lane] as usize];
-        let is_taken = lane_numbers(simd).simd_eq(lane as i32);
+        let is_taken = i32x8::from_fn(simd, |lane| lane as i32).simd_eq(lane as i32);
         *bits = is_taken.select(i32x8::splat(simd, ABSENT), i32x8::load_array_ref(simd, bits)).to_array();
         Some((f32::from_bits(nearest as u32), *first as usize + lane))
     }
-}
-
-#[inline(always)]
-fn lane_numbers<S: Simd>(simd: S) -> i32x8<S> {
-    i32x8::from_fn(simd, |lane| lane as i32)
 }
 
 #[inline(always)]

@@ -86,6 +86,13 @@ impl UnitMut<'_> {
         self.set_basis(trig::basis(self.read().scale(), self.read().rotation()));
     }
 
+    /// As `set_rotation`, for a caller that has the angle's [`trig::direction`] already.
+    #[inline]
+    pub(crate) fn set_rotation_along(&mut self, angle: f32, direction: Vec2) {
+        self.rows.values.rotation.set(self.row, angle);
+        self.set_basis(trig::basis_along(self.read().scale(), direction));
+    }
+
     pub fn set_visible(&mut self, visible: bool) {
         self.set_flag(unit::HIDDEN, !visible);
     }

@@ -197,3 +197,42 @@ fn an_army_far_from_its_enemies_engages_exactly_the_nearest() {
         }
     }
 }
+
+/// With a second thread and separation, the victims' grids are built before anyone has moved.
+#[test]
+fn threads_change_no_hit_or_turn_in_a_horde_that_burns_and_changes_speed() {
+    let play = |max_threads| {
+        let mut rng = Rng::with_seed(3);
+        let mut world = World::default();
+        let horde = spawn(&mut world, &kinds()[0], &scatter(&mut rng, 13_500, 2500.0));
+        for &id in &horde {
+            let mut unit = world.unit_mut(id).unwrap();
+            unit.set_team(rng.u8(1..3));
+            unit.set_health(1.0 + rng.f32() * 9.0);
+            unit.set_velocity(spot(&mut rng, 200.0));
+            unit.set_lifetime(if rng.u8(..4) == 0 { rng.f64() * 0.2 } else { f64::INFINITY });
+        }
+        world.set_separation(0.05);
+        let effect = Some(EffectSpec { damage_per_second: 100.0, ..EffectSpec::named("burn") });
+        let contact =
+            ContactSpec { teams: 0b110, turn_rate: 9.0, rotate_to_velocity: true, effect, ..ContactSpec::default() };
+        let mut missile = fighter(9, None, Some(contact));
+        missile.unit.values.mass = 0.0;
+        let spots = scatter(&mut rng, 600, 2600.0);
+        world.fire(&missile, &spots, scatter(&mut rng, 600, 500.0), &mut [UnitId::NONE; 600]).unwrap();
+        let mut report = Report::default();
+        let mut hits = Vec::new();
+        for step in 0..12 {
+            if let (8, Some(mut unit)) = (step, world.unit_mut(horde[0])) {
+                unit.set_velocity(Vec2::splat(30_000.0));
+            }
+            world.step(&Step { max_threads, ..Step::of(STEP) }, &mut report);
+            world.end_step();
+            hits.push(report.hits.clone());
+        }
+        (hits, save(&world))
+    };
+    let alone = play(1);
+    assert!(alone.0.iter().all(|hits| hits.sources.len() > 10));
+    assert!(alone == play(2));
+}
