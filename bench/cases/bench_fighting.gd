@@ -43,7 +43,15 @@ class ScriptedShots:
 			kept[living[at]] = before
 			if before.size() == MAX_HITS:
 				spent.append(living[at])
-			var target: int = throng.query_nearest(spot, INF, FOES)
+			var target: int = throng.query_nearest(spot, INF, FOES) if before.is_empty() else 0
+			# It turns to the nearest that it has yet to hit. This is the quickest way to that of those tried.
+			var reach: float = 1.5 * SPACING
+			while target == 0:
+				for other: int in throng.query_best(spot, reach, &"distance", FOES, before.size() + 1, true):
+					if not before.has(other):
+						target = other
+						break
+				reach *= 2.0
 			velocity = velocity.rotated(clampf(velocity.angle_to(throng.get_unit_position(target) - spot), -most, most))
 			velocities[at] = velocity
 			angles.append(velocity.angle())
