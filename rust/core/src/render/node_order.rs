@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::cull::marked_rows;
 use super::{DrawSettings, Rect};
-use crate::base::simd::BLOCK;
+use crate::base::simd::{BLOCK, ones};
 use crate::storage::{Chunk, DrawOrder};
 
 /// Where a run of nodes begins. See [`crate::DrawOrder::run`].
@@ -73,7 +73,11 @@ impl NodeOrder {
             return;
         }
         if let Some(run) = only_run {
-            let lowest = marked_rows(visible).map(|row| self.ranks[row]).min();
+            let lowest_in_block = |(ranks, &visible): (&[u32], &u64)| match visible {
+                u64::MAX => Some(ranks.iter().fold(u32::MAX, |lowest, &rank| lowest.min(rank))),
+                _ => ones(visible).map(|at| ranks[at]).min(),
+            };
+            let lowest = self.ranks.chunks(BLOCK).zip(&*visible).filter_map(lowest_in_block).min();
             return self.run_starts.extend(lowest.map(|rank| RunStart { rank, run }));
         }
         let mut starts = marked_rows(visible)

@@ -1,28 +1,23 @@
-//! Reads the properties of several canvas items at a time.
-//!
-//! Reading is mostly waiting for memory. Items are prefetched, and each getter is called on several in a row, so that
-//! the waits overlap.
+//! Reads the properties of canvas items, on any thread.
 
 use std::ptr;
 
+use glam::{Affine2, Vec4};
 use godot::prelude::*;
 use godot::sys;
-use throng_core::render::scene::{ItemDetails, ItemStyle};
+use throng_core::render::scene::ItemDetails;
 use throng_core::{Inherited, prefetch};
 
 use super::call_guard::is_main_thread;
 use super::raw::RawMethod;
 use crate::support::convert::ToCore;
 
-/// The most items that are read at a time.
-pub(super) const GROUP: usize = 16;
-
-pub(super) type Items<'a> = &'a [sys::GDExtensionObjectPtr];
+pub(super) type Item = sys::GDExtensionObjectPtr;
 
 /// Has the processor fetch what the getters will read of a `Node2D`: its start, its colours and settings, and its
 /// transform. The offsets are those of Godot 4.6's 64-bit release builds. Where they are wrong, reading is only slower.
 #[inline(always)]
-pub(super) fn prefetch_item(item: sys::GDExtensionObjectPtr, with_styles: bool) {
+pub(super) fn prefetch_item(item: Item, with_styles: bool) {
     let fetch = |offset: usize| prefetch(item.cast::<u8>().wrapping_add(offset));
     fetch(0);
     fetch(0x410);
@@ -34,65 +29,7 @@ pub(super) fn prefetch_item(item: sys::GDExtensionObjectPtr, with_styles: bool) 
     }
 }
 
-/// One getter's result for each item.
-type Column<T> = [T; GROUP];
-
-#[derive(Default)]
-pub(super) struct Styles {
-    modulate: Column<Color>,
-    pub self_modulate: Column<Color>,
-    z: Column<i64>,
-    z_relative: Column<bool>,
-    behind_parent: Column<bool>,
-    has_material: Column<bool>,
-    light_mask: Column<i64>,
-    visibility_layer: Column<i64>,
-}
-
-impl Styles {
-    #[inline(always)]
-    pub fn inherited(&self, at: usize) -> Inherited {
-        Inherited { color: self.modulate[at].core(), z: self.z[at] as i32, z_relative: self.z_relative[at] }
-    }
-
-    #[inline(always)]
-    pub fn style(&self, at: usize) -> ItemStyle {
-        ItemStyle {
-            behind_parent: self.behind_parent[at],
-            has_material: self.has_material[at],
-            light_mask: self.light_mask[at] as u32,
-            visibility_layer: self.visibility_layer[at] as u32,
-        }
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Details {
-    visible: Column<bool>,
-    top_level: Column<bool>,
-    y_sort: Column<bool>,
-    clip_mode: Column<i64>,
-    uses_parent_material: Column<bool>,
-    filter: Column<i64>,
-}
-
-impl Details {
-    /// `index` is read apart, by [`Getters::index`].
-    #[inline(always)]
-    pub fn get(&self, at: usize, index: i32) -> ItemDetails {
-        ItemDetails {
-            index,
-            visible: self.visible[at],
-            top_level: self.top_level[at],
-            y_sort: self.y_sort[at],
-            clips_children: self.clip_mode[at] != 0,
-            uses_parent_material: self.uses_parent_material[at],
-            filter: self.filter[at] as u8,
-        }
-    }
-}
-
-/// Every `unsafe fn` here has one contract: each item given must point to a living canvas item, which no other thread
+/// Every `unsafe fn` here has one contract: the item given must point to a living canvas item, which no other thread
 /// changes meanwhile. No getter runs game code, so none can be freed.
 pub(super) struct Getters {
     transform: RawMethod<Transform2D>,
@@ -120,12 +57,43 @@ pub(super) struct Getters {
 /// Calls a getter that takes no arguments.
 ///
 /// # Safety
-/// Each of `items` must point to a living object of the getter's class.
+/// `item` must point to a living object of the getter's class.
 #[inline(always)]
-unsafe fn read<T>(getter: &RawMethod<T>, items: Items, results: &mut Column<T>) {
-    for (&item, result) in items.iter().zip(results) {
+unsafe fn read<T: Default>(getter: &RawMethod<T>, item: Item) -> T {
+    let mut result = T::default();
+    // SAFETY: by the contract.
+    unsafe { getter.call(item, ptr::null(), &mut result) };
+    result
+}
+
+/// The reference that the engine assigns each item's material to, which releases the one before. The items hold their
+/// materials too, so releasing one frees nothing.
+pub(super) struct MaterialRef<'a> {
+    getters: &'a Getters,
+    material: sys::GDExtensionObjectPtr,
+}
+
+impl<'a> MaterialRef<'a> {
+    pub fn new(getters: &'a Getters) -> Self {
+        Self { getters, material: ptr::null_mut() }
+    }
+
+    /// # Safety
+    /// See [`Getters`].
+    #[inline(always)]
+    pub unsafe fn is_set_on(&mut self, item: Item) -> bool {
         // SAFETY: by the contract.
-        unsafe { getter.call(item, ptr::null(), result) };
+        unsafe { self.getters.material.call(item, ptr::null(), &mut self.material) };
+        !self.material.is_null()
+    }
+}
+
+impl Drop for MaterialRef<'_> {
+    fn drop(&mut self) {
+        if !self.material.is_null() {
+            // SAFETY: the engine has made it a reference.
+            unsafe { (self.getters.set_reference)((&raw mut self.material).cast(), ptr::null_mut()) };
+        }
     }
 }
 
@@ -174,68 +142,67 @@ impl Getters {
     /// # Safety
     /// See [`Getters`].
     #[inline(always)]
-    pub unsafe fn transform(&self, item: sys::GDExtensionObjectPtr, into: &mut Transform2D) {
+    pub unsafe fn transform(&self, item: Item) -> Affine2 {
         // SAFETY: by the contract.
-        unsafe { self.transform.call(item, ptr::null(), into) };
+        unsafe { read(&self.transform, item).core() }
     }
 
     /// # Safety
     /// See [`Getters`].
-    pub unsafe fn is_in_tree(&self, item: sys::GDExtensionObjectPtr) -> bool {
-        let mut in_tree = false;
+    #[inline(always)]
+    pub unsafe fn is_in_tree(&self, item: Item) -> bool {
         // SAFETY: by the contract.
-        unsafe { self.in_tree.call(item, ptr::null(), &mut in_tree) };
-        in_tree
+        unsafe { read(&self.in_tree, item) }
     }
 
     /// # Safety
     /// See [`Getters`].
-    pub unsafe fn interpolated(&self, items: Items, into: &mut Column<bool>) {
+    #[inline(always)]
+    pub unsafe fn is_interpolated(&self, item: Item) -> bool {
         // SAFETY: by the contract.
-        unsafe { read(&self.interpolated, items, into) };
+        unsafe { read(&self.interpolated, item) }
     }
 
-    /// Without `with_z_relative`, every z index is taken to be relative.
+    /// # Safety
+    /// See [`Getters`].
+    #[inline(always)]
+    pub unsafe fn is_behind_parent(&self, item: Item) -> bool {
+        // SAFETY: by the contract.
+        unsafe { read(&self.behind_parent, item) }
+    }
+
+    /// # Safety
+    /// See [`Getters`].
+    #[inline(always)]
+    pub unsafe fn self_modulate(&self, item: Item) -> Vec4 {
+        // SAFETY: by the contract.
+        unsafe { read(&self.self_modulate, item).core() }
+    }
+
+    /// Without `with_z_relative`, the z index is taken to be relative.
     ///
     /// # Safety
     /// See [`Getters`].
     #[inline(always)]
-    pub unsafe fn styles(&self, items: Items, with_z_relative: bool, into: &mut Styles) {
+    pub unsafe fn inherited(&self, item: Item, with_z_relative: bool) -> Inherited {
         // SAFETY: by the contract.
         unsafe {
-            read(&self.modulate, items, &mut into.modulate);
-            read(&self.self_modulate, items, &mut into.self_modulate);
-            read(&self.z, items, &mut into.z);
-            if with_z_relative {
-                read(&self.z_relative, items, &mut into.z_relative);
-            } else {
-                into.z_relative.fill(true);
+            Inherited {
+                color: read(&self.modulate, item).core(),
+                z: read(&self.z, item) as i32,
+                z_relative: !with_z_relative || read(&self.z_relative, item),
             }
-            read(&self.light_mask, items, &mut into.light_mask);
-            read(&self.visibility_layer, items, &mut into.visibility_layer);
-            self.order_and_material(items, into);
         }
     }
 
-    /// Reads only whether each item is drawn behind its parent, and whether it has a material.
+    /// Its light mask and its visibility layer.
     ///
     /// # Safety
     /// See [`Getters`].
     #[inline(always)]
-    pub unsafe fn order_and_material(&self, items: Items, into: &mut Styles) {
-        // The engine assigns each material to this reference, which releases the one before.
-        let mut material: sys::GDExtensionObjectPtr = ptr::null_mut();
-        // SAFETY: by the contract. The items hold their materials too, so releasing one frees nothing.
-        unsafe {
-            read(&self.behind_parent, items, &mut into.behind_parent);
-            for (&item, has_material) in items.iter().zip(&mut into.has_material) {
-                self.material.call(item, ptr::null(), &mut material);
-                *has_material = !material.is_null();
-            }
-            if !material.is_null() {
-                (self.set_reference)((&raw mut material).cast(), ptr::null_mut());
-            }
-        }
+    pub unsafe fn masks(&self, item: Item) -> (u32, u32) {
+        // SAFETY: by the contract.
+        unsafe { (read(&self.light_mask, item) as u32, read(&self.visibility_layer, item) as u32) }
     }
 
     /// An item's place among its parent's children, internal ones included.
@@ -244,7 +211,7 @@ impl Getters {
     /// See [`Getters`]. Only one thread may call it at a time, since the engine may renumber the item's siblings to
     /// answer. No other getter reads those numbers.
     #[inline(always)]
-    pub unsafe fn index(&self, item: sys::GDExtensionObjectPtr) -> i32 {
+    pub unsafe fn index(&self, item: Item) -> i32 {
         let with_internal_children = true;
         let arguments = [(&raw const with_internal_children).cast()];
         let mut index = 0;
@@ -253,18 +220,23 @@ impl Getters {
         index as i32
     }
 
+    /// `index` is read apart, by [`Self::index`].
+    ///
     /// # Safety
     /// See [`Getters`].
     #[inline(always)]
-    pub unsafe fn details(&self, items: Items, into: &mut Details) {
+    pub unsafe fn details(&self, item: Item, index: i32) -> ItemDetails {
         // SAFETY: by the contract.
         unsafe {
-            read(&self.visible, items, &mut into.visible);
-            read(&self.top_level, items, &mut into.top_level);
-            read(&self.y_sort, items, &mut into.y_sort);
-            read(&self.clip_mode, items, &mut into.clip_mode);
-            read(&self.uses_parent_material, items, &mut into.uses_parent_material);
-            read(&self.filter, items, &mut into.filter);
+            ItemDetails {
+                index,
+                visible: read(&self.visible, item),
+                top_level: read(&self.top_level, item),
+                y_sort: read(&self.y_sort, item),
+                clips_children: read(&self.clip_mode, item) != 0,
+                uses_parent_material: read(&self.uses_parent_material, item),
+                filter: read(&self.filter, item) as u8,
+            }
         }
     }
 }

@@ -7,20 +7,20 @@ use std::ops::BitOrAssign;
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
-use glam::Vec4;
-use godot::prelude::*;
-use godot::sys;
-use throng_core::prefetch;
-use throng_core::render::scene::{SceneItem, is_whole_basis};
+use glam::{Affine2, Vec4};
+use throng_core::render::scene::{ItemDetails, ItemStyle, SceneItem, is_whole_basis};
+use throng_core::{Inherited, prefetch};
 
 use super::call_guard::freed_count;
-use super::getters::{Details, GROUP, Getters, Items, Styles, prefetch_item};
+use super::getters::{Getters, Item, MaterialRef, prefetch_item};
 use super::raw::ObjectTable;
 use super::slot::Slot;
-use crate::support::convert::ToCore;
 
 /// The most items in one job.
 pub(super) const JOB_ITEMS: usize = 256;
+
+/// Reading would mostly wait for memory, so each item is prefetched this many items ahead.
+const PREFETCH_DISTANCE: usize = 8;
 
 /// How much to read.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -67,35 +67,6 @@ pub(super) struct Found {
     pub with_material: usize,
     /// Whether an item with children has a z index other than 0.
     pub has_parent_z: bool,
-}
-
-/// The living items among some slots.
-struct Group {
-    pointers: [sys::GDExtensionObjectPtr; GROUP],
-    indices: [usize; GROUP],
-    len: usize,
-}
-
-impl Group {
-    const EMPTY: Self = Self { pointers: [ptr::null_mut(); GROUP], indices: [0; GROUP], len: 0 };
-
-    #[inline(always)]
-    fn push(&mut self, pointer: sys::GDExtensionObjectPtr, index: usize) {
-        self.pointers[self.len] = pointer;
-        self.indices[self.len] = index;
-        self.len += 1;
-    }
-
-    #[inline(always)]
-    fn pointers(&self) -> &[sys::GDExtensionObjectPtr] {
-        &self.pointers[..self.len]
-    }
-
-    /// Each item's place in the group, and its index.
-    #[inline(always)]
-    fn indices(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.indices[..self.len].iter().copied().enumerate()
-    }
 }
 
 /// Stores a value, and gives whether it differs from the last.
@@ -148,19 +119,69 @@ impl<'a> PollJobs<'a> {
             own.with_material += usize::from(slot.has_material);
             any_stale |= slot.stale;
         }
-        let mut job = Job { getters: self.getters, pointers, slots, items, found: own };
-        job.read_properties(self.poll, self.with_z_relative);
+        let with_styles = self.poll >= Poll::Drawing;
+        pointers.iter().take(PREFETCH_DISTANCE).for_each(|&pointer| prefetch_item(pointer, with_styles));
+        let mut material = MaterialRef::new(self.getters);
+        for (at, ((&pointer, slot), copy)) in pointers.iter().zip(slots).zip(&mut *items).enumerate() {
+            if let Some(&later) = pointers.get(at + PREFETCH_DISTANCE) {
+                prefetch_item(later, with_styles);
+                let later = ptr::from_ref(copy).wrapping_add(PREFETCH_DISTANCE).cast::<u8>();
+                prefetch(later);
+                prefetch(later.wrapping_add(64));
+            }
+            if !pointer.is_null() {
+                // SAFETY: the item is alive, and only getters run until the read ends.
+                unsafe { self.read(pointer, &mut material, Update { slot, copy, found: &mut own }) };
+            }
+        }
 
         let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
         // An item's index changes only with the tree, and then everything is read.
         if self.poll == Poll::Everything || self.poll == Poll::Drawing && any_stale {
-            // SAFETY: the lock keeps the other jobs out.
-            unsafe { job.read_indexes() };
+            for (&pointer, copy) in pointers.iter().zip(items).filter(|(pointer, _)| !pointer.is_null()) {
+                // SAFETY: as above, and the lock keeps the other jobs out.
+                own.in_scene.rearranged |= replace(&mut copy.details.index, unsafe { self.getters.index(pointer) });
+            }
         }
-        found.in_items |= job.found.in_items;
-        found.in_scene |= job.found.in_scene;
-        found.with_material += job.found.with_material;
-        found.has_parent_z |= job.found.has_parent_z;
+        found.in_items |= own.in_items;
+        found.in_scene |= own.in_scene;
+        found.with_material += own.with_material;
+        found.has_parent_z |= own.has_parent_z;
+    }
+
+    /// Reads as much of one item as the poll asks for, but for its index.
+    ///
+    /// # Safety
+    /// See [`Getters`].
+    #[inline(always)]
+    unsafe fn read(&self, item: Item, material: &mut MaterialRef, mut update: Update) {
+        let getters = self.getters;
+        // SAFETY: by the contract.
+        unsafe {
+            update.transform(getters.transform(item));
+            if self.poll == Poll::PhysicsTick {
+                update.copy.previous_origin =
+                    getters.is_interpolated(item).then_some(update.copy.transform.translation);
+            }
+            if self.poll < Poll::Drawing {
+                return;
+            }
+            let (behind_parent, has_material) = (getters.is_behind_parent(item), material.is_set_on(item));
+            let with_details = self.poll == Poll::Everything || update.slot.needs_details();
+            let kept = update.copy.style;
+            if !with_details && has_material && kept.has_material && behind_parent == kept.behind_parent {
+                return;
+            }
+            let inherited = getters.inherited(item, self.with_z_relative);
+            let self_modulate = getters.self_modulate(item);
+            let (light_mask, visibility_layer) = getters.masks(item);
+            update.style(ItemStyle { behind_parent, has_material, light_mask, visibility_layer });
+            update.colors(inherited, self_modulate);
+            // Whether a sprite uses its parent's material matters once it has one of its own.
+            if with_details || has_material {
+                update.details(getters.details(item, update.copy.details.index));
+            }
+        }
     }
 
     pub fn finish(self) -> Found {
@@ -168,149 +189,54 @@ impl<'a> PollJobs<'a> {
     }
 }
 
-/// The three slices are of the same items. A pointer is null, or to a living canvas item.
-struct Job<'a> {
-    getters: &'a Getters,
-    pointers: Items<'a>,
-    slots: &'a mut [Slot],
-    items: &'a mut [SceneItem],
-    found: Found,
+/// Stores what was read of one item, and notes what has changed.
+struct Update<'a> {
+    slot: &'a mut Slot,
+    copy: &'a mut SceneItem,
+    found: &'a mut Found,
 }
 
-impl Job<'_> {
-    /// Reads each item's index among its siblings.
-    ///
-    /// # Safety
-    /// No other thread may do so meanwhile.
-    unsafe fn read_indexes(&mut self) {
-        for (&pointer, item) in self.pointers.iter().zip(&mut *self.items).filter(|(pointer, _)| !pointer.is_null()) {
-            // SAFETY: by the contract, and the item is alive.
-            let index = unsafe { self.getters.index(pointer) };
-            self.found.in_scene.rearranged |= replace(&mut item.details.index, index);
-        }
-    }
-
-    fn read_properties(&mut self, poll: Poll, with_z_relative: bool) {
-        let Self { getters, pointers, .. } = *self;
-        pointers.iter().take(GROUP).for_each(|&pointer| prefetch_item(pointer, poll >= Poll::Drawing));
-        let mut transforms = [Transform2D::IDENTITY; GROUP];
-        let mut styles = Styles::default();
-        let mut details = Details::default();
-        let [mut all, mut styled, mut detailed, mut with_material] = [Group::EMPTY; 4];
-        for first in (0..pointers.len()).step_by(GROUP) {
-            all.len = 0;
-            styled.len = 0;
-            detailed.len = 0;
-            with_material.len = 0;
-            for index in first..pointers.len().min(first + GROUP) {
-                if let Some(&later) = pointers.get(index + GROUP) {
-                    prefetch_item(later, poll >= Poll::Drawing);
-                    let copy = ptr::from_ref(&self.items[index + GROUP]).cast::<u8>();
-                    prefetch(copy);
-                    prefetch(copy.wrapping_add(64));
-                }
-                let pointer = pointers[index];
-                if pointer.is_null() {
-                    continue;
-                }
-                // SAFETY: the item is alive, and only getters run until the read ends.
-                unsafe { getters.transform(pointer, &mut transforms[all.len]) };
-                all.push(pointer, index);
-                let slot = &self.slots[index];
-                if poll == Poll::Everything || poll == Poll::Drawing && slot.needs_details() {
-                    styled.push(pointer, index);
-                    detailed.push(pointer, index);
-                } else if poll == Poll::Drawing {
-                    if slot.has_material { &mut with_material } else { &mut styled }.push(pointer, index);
-                }
-            }
-            if with_material.len > 0 {
-                // SAFETY: as above.
-                unsafe { getters.order_and_material(with_material.pointers(), &mut styles) };
-                for (at, index) in with_material.indices() {
-                    let (now, kept) = (styles.style(at), self.items[index].style);
-                    if !now.has_material || now.behind_parent != kept.behind_parent {
-                        styled.push(with_material.pointers[at], index);
-                    }
-                }
-            }
-            // SAFETY: as above.
-            unsafe { getters.styles(styled.pointers(), with_z_relative, &mut styles) };
-            // Whether a sprite uses its parent's material matters once it has one of its own.
-            for (at, index) in
-                styled.indices().filter(|&(at, _)| poll == Poll::Drawing && styles.style(at).has_material)
-            {
-                if !self.slots[index].needs_details() {
-                    detailed.push(styled.pointers[at], index);
-                }
-            }
-            // SAFETY: as above.
-            unsafe { getters.details(detailed.pointers(), &mut details) };
-            self.store_transforms(&all, &transforms);
-            self.store_styles(&styled, &styles);
-            self.store_details(&detailed, &details);
-            if poll == Poll::PhysicsTick {
-                let mut interpolated = [false; GROUP];
-                // SAFETY: as above.
-                unsafe { getters.interpolated(all.pointers(), &mut interpolated) };
-                for (at, index) in all.indices() {
-                    let item = &mut self.items[index];
-                    item.previous_origin = interpolated[at].then_some(item.transform.translation);
-                }
-            }
+impl Update<'_> {
+    #[inline(always)]
+    fn transform(&mut self, now: Affine2) {
+        let kept = &mut self.copy.transform;
+        // As one vector, the four entries take one comparison.
+        let turned = Vec4::from(kept.matrix2.to_cols_array()) != Vec4::from(now.matrix2.to_cols_array());
+        if turned || kept.translation != now.translation {
+            self.found.in_scene.rearranged |= turned && is_whole_basis(kept.matrix2) != is_whole_basis(now.matrix2);
+            *kept = now;
+            self.slot.changes.moved = true;
+            self.found.in_items = true;
+            self.found.in_scene.moved = true;
         }
     }
 
     #[inline(always)]
-    fn store_transforms(&mut self, group: &Group, transforms: &[Transform2D; GROUP]) {
-        for (at, index) in group.indices() {
-            let kept = &mut self.items[index].transform;
-            let now = transforms[at].core();
-            // As one vector, the four entries take one comparison.
-            let turned = Vec4::from(kept.matrix2.to_cols_array()) != Vec4::from(now.matrix2.to_cols_array());
-            if turned || kept.translation != now.translation {
-                if turned {
-                    self.found.in_scene.rearranged |= is_whole_basis(kept.matrix2) != is_whole_basis(now.matrix2);
-                }
-                *kept = now;
-                self.slots[index].changes.moved = true;
-                self.found.in_items = true;
-                self.found.in_scene.moved = true;
-            }
+    fn style(&mut self, now: ItemStyle) {
+        if replace(&mut self.copy.style, now) {
+            self.found.in_scene.rearranged = true;
+            self.slot.has_material = now.has_material;
         }
     }
 
     #[inline(always)]
-    fn store_styles(&mut self, group: &Group, styles: &Styles) {
-        for (at, index) in group.indices() {
-            let item = &mut self.items[index];
-            if replace(&mut item.style, styles.style(at)) {
-                self.found.in_scene.rearranged = true;
-                self.slots[index].has_material = item.style.has_material;
-            }
-            if replace(&mut item.inherited, styles.inherited(at))
-                | replace(&mut item.self_modulate, styles.self_modulate[at].core())
-            {
-                self.slots[index].changes.restyled = true;
-                self.found.in_items = true;
-                self.found.in_scene.moved = true;
-            }
+    fn colors(&mut self, inherited: Inherited, self_modulate: Vec4) {
+        if replace(&mut self.copy.inherited, inherited) | replace(&mut self.copy.self_modulate, self_modulate) {
+            self.slot.changes.restyled = true;
+            self.found.in_items = true;
+            self.found.in_scene.moved = true;
         }
     }
 
     #[inline(always)]
-    fn store_details(&mut self, group: &Group, details: &Details) {
-        for (at, index) in group.indices() {
-            self.found.has_parent_z |= self.slots[index].children > 0 && self.items[index].inherited.z != 0;
-            let kept = &mut self.items[index].details;
-            let now = details.get(at, kept.index);
-            self.slots[index].stale = false;
-            self.slots[index].uses_parent_material = now.uses_parent_material;
-            if kept.top_level != now.top_level {
-                self.slots[index].changes.restyled = true;
-                self.found.in_items = true;
-            }
-            self.found.in_scene.rearranged |= replace(kept, now);
+    fn details(&mut self, now: ItemDetails) {
+        self.found.has_parent_z |= self.slot.children > 0 && self.copy.inherited.z != 0;
+        self.slot.stale = false;
+        self.slot.uses_parent_material = now.uses_parent_material;
+        if self.copy.details.top_level != now.top_level {
+            self.slot.changes.restyled = true;
+            self.found.in_items = true;
         }
+        self.found.in_scene.rearranged |= replace(&mut self.copy.details, now);
     }
 }

@@ -268,13 +268,16 @@ impl NodeRegistry {
             let frame_changed = SignalProbe::new("frame_changed");
             Box::new(FrequentSignals { frame_changed, looped: SignalProbe::new("animation_looped") })
         });
-        let mut probe = |probe: &SignalProbe, is_its: fn(&NodeSignal) -> bool| {
-            let emitters = report.nodes.iter().filter(|event| is_its(&event.signal));
-            let items: Vec<_> = emitters.map(|event| self.sprite_item(event)).collect();
-            self.poller.are_connected(probe, &items).into_iter()
-        };
-        let mut frame_changed = probe(&frequent.frame_changed, |signal| matches!(signal, NodeSignal::FrameChanged));
-        let mut looped = probe(&frequent.looped, |signal| matches!(signal, NodeSignal::Looped));
+        let (mut changed_items, mut looped_items) = (Vec::with_capacity(report.nodes.len()), Vec::new());
+        for event in &report.nodes {
+            match event.signal {
+                NodeSignal::FrameChanged => changed_items.push(self.sprite_item(event)),
+                NodeSignal::Looped => looped_items.push(self.sprite_item(event)),
+                _ => {}
+            }
+        }
+        let mut frame_changed = self.poller.are_connected(&frequent.frame_changed, &changed_items).into_iter();
+        let mut looped = self.poller.are_connected(&frequent.looped, &looped_items).into_iter();
         for event in &report.nodes {
             let wanted = match event.signal {
                 NodeSignal::FrameChanged => frame_changed.next() == Some(true),
