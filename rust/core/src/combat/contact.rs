@@ -12,7 +12,7 @@ use glam::Vec2;
 use super::effects::{self, after_step, time_left};
 use super::homing::Turn;
 use super::nearest_victim::NearestSearch;
-use super::touches::{Source, Touch, TouchSearch, may_hit};
+use super::touches::{SourceMove, Touch, TouchSearch, may_hit};
 use super::victims::{Moves, Victims};
 use super::{Hits, homing};
 use crate::base::hash::any_direction;
@@ -52,7 +52,7 @@ struct Job {
 /// The memory that one thread searches with.
 #[derive(Debug, Default)]
 struct Scratch {
-    sources: Vec<Source>,
+    sources: Vec<SourceMove>,
     touches: TouchSearch,
     nearest: NearestSearch,
 }
@@ -209,7 +209,7 @@ impl Job {
         let sources = &mut scratch.sources;
         sources.clear();
         for row in self.rows.clone().filter(|&row| is_source(&chunk.rows, row)) {
-            sources.push(Source::new(chunk.unit(row), &moves.starts[self.chunk]));
+            sources.push(SourceMove::new(chunk.unit(row), &moves.starts[self.chunk]));
         }
         for sources in sources.chunks(SEARCHED_AT_ONCE) {
             scratch.touches.run(simd, chunk, sources, victims, moves, &mut self.touches);

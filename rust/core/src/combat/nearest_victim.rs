@@ -3,10 +3,11 @@
 use fearless_simd::Simd;
 use glam::Vec2;
 
-use super::touches::{Source, teams_of};
+use super::touches::{SourceMove, teams_of};
 use super::victims::{Moves, ROUNDING, Team, Victims};
 use crate::base::id::UnitId;
 use crate::spatial::grid_search::{self, ByDistance, Packet};
+use crate::spatial::hash_grid::Body;
 
 /// The distances, in grid cells, within which victims are looked for in turn. Beyond them the query index is quicker.
 const SEARCH_CELLS: [f32; 4] = [0.99, 1.99, 3.99, 9.99];
@@ -24,12 +25,12 @@ pub(super) enum Search {
     TooFar,
 }
 
-/// One source's search. Of two victims whose centres are as near, the lower id wins.
+/// The nearest victim that one source has found so far. Of two victims whose centres are as near, the lower id wins.
 #[derive(Debug, Clone, Copy)]
-struct Seeker {
+struct NearestVictim {
     row: usize,
     point: Vec2,
-    /// The nearest victim so far.
+    /// The victim's.
     id: UnitId,
     centre: Vec2,
     distance_squared: f32,
@@ -37,8 +38,8 @@ struct Seeker {
     searched: f32,
 }
 
-impl Seeker {
-    fn new(source: &Source) -> Self {
+impl NearestVictim {
+    fn new(source: &SourceMove) -> Self {
         Self {
             row: source.row,
             point: source.circle.end,
@@ -47,6 +48,20 @@ impl Seeker {
             distance_squared: f32::INFINITY,
             searched: f32::INFINITY,
         }
+    }
+
+    /// Takes a body's victim if it is nearer. Gives false if the source could not hit it.
+    #[inline(always)]
+    fn offer(&mut self, moves: Moves, body: &Body, accepts: impl Fn(usize, UnitId) -> bool) -> bool {
+        let Some((_, victim)) = moves.victim(body).filter(|(_, victim)| accepts(self.row, victim.id())) else {
+            return false;
+        };
+        let (id, centre) = (victim.id(), victim.position());
+        let distance_squared = centre.distance_squared(self.point);
+        if (distance_squared, id) < (self.distance_squared, self.id) {
+            *self = Self { id, centre, distance_squared, ..*self };
+        }
+        true
     }
 
     fn result(&self) -> Search {
@@ -61,8 +76,8 @@ impl Seeker {
 /// Keeps its memory from one [`Self::run`] to the next.
 #[derive(Debug, Default)]
 pub(super) struct NearestSearch {
-    seekers: Vec<Seeker>,
-    /// The indexes of the seekers that must look farther in the team in hand.
+    by_source: Vec<NearestVictim>,
+    /// The indexes of the sources that must look farther in the team in hand.
     unfinished: Vec<u16>,
     packets: Vec<Packet>,
     by_distance: ByDistance,
@@ -74,13 +89,13 @@ impl NearestSearch {
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
-        sources: &[Source],
+        sources: &[SourceMove],
         victims: &Victims,
         moves: Moves,
         accepts: impl Fn(usize, UnitId) -> bool,
     ) -> impl Iterator<Item = (usize, Search)> {
-        self.seekers.clear();
-        self.seekers.extend(sources.iter().map(Seeker::new));
+        self.by_source.clear();
+        self.by_source.extend(sources.iter().map(NearestVictim::new));
         for (bit, team) in victims.of(teams_of(sources)) {
             self.unfinished.clear();
             self.unfinished.extend((0..).zip(sources).filter(|(_, source)| source.teams & bit != 0).map(|(at, _)| at));
@@ -92,14 +107,14 @@ impl NearestSearch {
                 self.search_within(simd, team, moves, distance, &accepts);
             }
             for &at in &self.unfinished {
-                let seeker = &mut self.seekers[usize::from(at)];
-                seeker.searched = seeker.searched.min(distance);
+                let nearest = &mut self.by_source[usize::from(at)];
+                nearest.searched = nearest.searched.min(distance);
             }
         }
-        self.seekers.iter().map(|seeker| (seeker.row, seeker.result()))
+        self.by_source.iter().map(|nearest| (nearest.row, nearest.result()))
     }
 
-    /// Has the unfinished seekers look at a team's victims within `distance`. Those that have a victim so near finish.
+    /// Has the unfinished sources look at a team's victims within `distance`. Those that have a victim so near finish.
     #[inline(always)]
     fn search_within<S: Simd>(
         &mut self,
@@ -111,32 +126,26 @@ impl NearestSearch {
     ) {
         self.packets.clear();
         for at in self.unfinished.drain(..) {
-            grid_search::list_within(
-                grid,
-                self.seekers[usize::from(at)].point,
-                distance + drift,
-                at,
-                &mut self.packets,
-            );
+            let point = self.by_source[usize::from(at)].point;
+            grid_search::list_within(grid, point, distance + drift, at, &mut self.packets);
         }
         let limit = distance * distance;
         for packets in self.packets.chunk_by(|a, b| a.search == b.search) {
             let at = packets[0].search;
-            let seeker = &mut self.seekers[usize::from(at)];
-            self.by_distance.fill(simd, grid, packets, seeker.point);
-            // The grid's centres come nearest first, and each is within the drift of its victim.
-            let with_drift = |distance_squared: f32| (distance_squared.sqrt() * ROUNDING + drift).powi(2);
-            let mut farthest = with_drift(seeker.distance_squared.min(limit));
-            while let Some((_, index)) = self.by_distance.take_nearest(simd, farthest) {
-                let Some((_, victim)) = moves.victim(&grid.bodies[index]) else { continue };
-                let (id, centre) = (victim.id(), victim.position());
-                let distance_squared = centre.distance_squared(seeker.point);
-                if (distance_squared, id) < (seeker.distance_squared, seeker.id) && accepts(seeker.row, id) {
-                    *seeker = Seeker { id, centre, distance_squared, ..*seeker };
-                    farthest = farthest.min(with_drift(distance_squared));
+            let nearest = &mut self.by_source[usize::from(at)];
+            self.by_distance.fill(simd, grid, packets, nearest.point);
+            // Each of the grid's centres is within the drift of its victim.
+            let farthest =
+                |nearest: &NearestVictim| (nearest.distance_squared.min(limit).sqrt() * ROUNDING + drift).powi(2);
+            while let Some((_, index)) = self.by_distance.take_nearest(simd, farthest(nearest)) {
+                if nearest.offer(moves, &grid.bodies[index], accepts) {
+                    for index in self.by_distance.within(simd, farthest(nearest)) {
+                        nearest.offer(moves, &grid.bodies[index], accepts);
+                    }
+                    break;
                 }
             }
-            if seeker.distance_squared > limit {
+            if nearest.distance_squared > limit {
                 self.unfinished.push(at);
             }
         }

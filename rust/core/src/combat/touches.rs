@@ -22,9 +22,9 @@ pub(super) struct Touch {
     pub offset: Vec2,
 }
 
-/// A unit whose contact is active.
+/// The move of a unit whose contact is active.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Source {
+pub(super) struct SourceMove {
     pub row: usize,
     /// The teams that it hits, a bit each.
     pub teams: u32,
@@ -33,7 +33,7 @@ pub(super) struct Source {
     cover: (Vec2, f32),
 }
 
-impl Source {
+impl SourceMove {
     /// `starts` has where each row of the unit's chunk began the step.
     #[inline(always)]
     pub fn new(unit: Unit, starts: &[Vec2]) -> Self {
@@ -45,7 +45,7 @@ impl Source {
 
 /// The teams that any of the sources hits.
 #[inline(always)]
-pub(super) fn teams_of(sources: &[Source]) -> u32 {
+pub(super) fn teams_of(sources: &[SourceMove]) -> u32 {
     sources.iter().fold(0, |teams, source| teams | source.teams)
 }
 
@@ -71,7 +71,7 @@ impl TouchSearch {
         &mut self,
         simd: S,
         chunk: &Chunk,
-        sources: &[Source],
+        sources: &[SourceMove],
         victims: &Victims,
         moves: Moves,
         touches: &mut Vec<Touch>,
@@ -86,7 +86,7 @@ impl TouchSearch {
         self.pairs.sort_by_key(|&(at, _)| at);
         let max_hits = chunk.kind.contact().map_or(0, |spec| spec.max_hits);
         for pairs in self.pairs.chunk_by(|a, b| a.0 == b.0) {
-            let Source { row, circle, .. } = sources[usize::from(pairs[0].0)];
+            let SourceMove { row, circle, .. } = sources[usize::from(pairs[0].0)];
             let first = touches.len();
             for (_, victim) in pairs {
                 if let Some(fraction) = circle.first_touch(victim).filter(|_| may_hit(chunk.unit(row), victim.id)) {
@@ -108,10 +108,10 @@ impl TouchSearch {
 
     /// Adds the pairs whose victims are on the team with this bit.
     #[inline(always)]
-    fn add_pairs<S: Simd>(&mut self, simd: S, sources: &[Source], bit: u32, team: &Team, moves: Moves) {
+    fn add_pairs<S: Simd>(&mut self, simd: S, sources: &[SourceMove], bit: u32, team: &Team, moves: Moves) {
         let Team { grid, bounds, .. } = team;
         self.packets.clear();
-        for (at, &Source { teams, cover: (centre, radius), .. }) in (0..).zip(sources) {
+        for (at, &SourceMove { teams, cover: (centre, radius), .. }) in (0..).zip(sources) {
             if teams & bit != 0 && bounds.touches(Rect { min: centre - radius, max: centre + radius }) {
                 grid_search::list_touching(grid, centre, radius, at, &mut self.packets);
             }

@@ -116,6 +116,18 @@ impl ByDistance {
         }
     }
 
+    /// The indexes in the grid of those that are left and whose squared distance is at most `limit`, in no order.
+    #[inline(always)]
+    pub fn within<S: Simd>(&self, simd: S, limit: f32) -> impl Iterator<Item = usize> {
+        self.packets.iter().flat_map(
+            #[inline(always)]
+            move |(first, bits)| {
+                let is_within = i32x8::load_array_ref(simd, bits).simd_le(limit.to_bits() as i32);
+                ones(is_within.to_bitmask()).map(|lane| *first as usize + lane)
+            },
+        )
+    }
+
     /// Takes out the nearest, if its squared distance is at most `limit`. Gives that, and its index in the grid.
     #[inline(always)]
     pub fn take_nearest<S: Simd>(&mut self, simd: S, limit: f32) -> Option<(f32, usize)> {
@@ -193,9 +205,12 @@ mod tests {
                 found_any += usize::from(!found.is_empty());
 
                 dispatch!(instructions, simd => by_distance.fill(simd, &grid, &within, point));
+                let listed: Vec<_> =
+                    dispatch!(instructions, simd => by_distance.within(simd, radius * radius).collect());
                 let take = || dispatch!(instructions, simd => by_distance.take_nearest(simd, radius * radius));
                 let (distances, mut found): (Vec<f32>, Vec<usize>) = std::iter::from_fn(take).unzip();
                 assert!(distances.is_sorted(), "seed {seed}");
+                assert!(listed.len() == found.len() && listed.iter().all(|index| found.contains(index)), "seed {seed}");
                 assert!(found.iter().map(|&index| distance_squared(index)).eq(distances), "seed {seed}");
                 found.sort_unstable();
                 assert_eq!(found, scan(&|_| radius), "seed {seed}");
