@@ -5,6 +5,8 @@ use std::ops::Range;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
+use crate::base::simd::bits_below;
+
 /// Every cell outside the grid reads as clear.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BitGrid {
@@ -186,7 +188,7 @@ impl BitGrid {
 /// A word whose lowest `count` bits are set.
 #[inline(always)]
 pub(super) fn low_bits(count: i32) -> u64 {
-    !u64::MAX.unbounded_shl(count.max(0) as u32)
+    bits_below(count.max(0) as usize)
 }
 
 /// Transposes 64 × 64 bits: swaps the two off-diagonal quarters, then those of each quarter, and so on.

@@ -8,7 +8,7 @@ use super::node_order::NodeOrder;
 use super::template::layer_to_unit;
 use super::{DrawSettings, LayerStyle, Rect, snapped};
 use crate::base::rect::bounds_of;
-use crate::base::simd::{BLOCK, ones, passing, vectorised};
+use crate::base::simd::{BLOCK, bits_below, ones, passing, vectorised};
 use crate::storage::flags::{track, unit};
 use crate::storage::{CHUNK_ROWS, Chunk, Column, Pose, Track, upright};
 
@@ -70,7 +70,7 @@ impl CulledLayer {
     /// The blocks that overlap `rows`, with the bits of all other rows cleared.
     #[inline(always)]
     pub fn blocks(&self, rows: Range<usize>) -> impl Iterator<Item = Block> {
-        let below = |row: usize, first: usize| !u64::MAX.unbounded_shl(row.saturating_sub(first).min(BLOCK) as u32);
+        let below = |row: usize, first: usize| bits_below(row.saturating_sub(first).min(BLOCK));
         (rows.start / BLOCK..rows.end.div_ceil(BLOCK)).map(move |block| {
             let first_row = block * BLOCK;
             let within = below(rows.end, first_row) & !below(rows.start, first_row);

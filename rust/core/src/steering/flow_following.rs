@@ -9,7 +9,7 @@ use glam::Vec2;
 
 use super::goals::bytes_of_mask;
 use super::{Goals, desired_velocity};
-use crate::base::simd::{BLOCK, mask, ones, passing};
+use crate::base::simd::{BLOCK, bits_below, mask, ones, passing};
 use crate::nav::{Clearance, Demand, Obstacles, Pathfinder, SharedField};
 use crate::storage::{Jam, Reading, Route, Rows, Way};
 
@@ -73,7 +73,7 @@ pub(super) fn follow(
     let first = goals.rows.start;
     let may_keep = !goals.due & rows.values.jam.holding(first, Jam::None);
     let with_own_route = rows.values.route.own().len().saturating_sub(first).min(BLOCK);
-    let mut left = routed & !u64::MAX.unbounded_shl(with_own_route as u32);
+    let mut left = routed & bits_below(with_own_route);
     let mut done = 0;
     while let Some(leader) = ones(left).next() {
         left &= left - 1;

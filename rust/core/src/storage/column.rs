@@ -1,6 +1,6 @@
 //! A sparse column: one that takes no memory until its rows differ.
 
-use crate::base::simd::{BLOCK, passing};
+use crate::base::simd::{BLOCK, bits_below, passing};
 
 /// The first rows hold their own values, and all rows after those hold the shared one.
 #[derive(Debug, Clone, Default)]
@@ -113,7 +113,7 @@ impl<T: Copy + PartialEq> Column<T> {
     pub fn holding(&self, first: usize, value: T) -> u64 {
         let own = self.own.get(first..).unwrap_or_default();
         let own = &own[..own.len().min(BLOCK)];
-        let rest = u64::MAX.unbounded_shl(own.len() as u32);
+        let rest = !bits_below(own.len());
         let owners = if own.iter().all(|&own| own == value) { !rest } else { passing(own, |own| own == value) };
         owners | if self.shared == value { rest } else { 0 }
     }

@@ -16,16 +16,10 @@ pub(super) fn anchored_limit(inverse_mass: f32) -> f32 {
 }
 
 /// Covers every unit that is anchored for any other.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct AnchoredBounds {
     centres: Rect,
     largest_radius: f32,
-}
-
-impl Default for AnchoredBounds {
-    fn default() -> Self {
-        Self { centres: Rect::EMPTY, largest_radius: 0.0 }
-    }
 }
 
 impl AnchoredBounds {
@@ -55,5 +49,20 @@ vectorised! {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bounds_cover_every_anchored_unit_and_no_other() {
+        let mut bounds = AnchoredBounds::default();
+        assert!(!bounds.may_overlap(Vec2::ZERO, 1e6));
+        let centres = [0.0, 100.0, 200.0, 300.0].map(Vec2::splat);
+        add_anchored(&mut bounds, &centres, &[8.0, 8.0, 20.0, 0.0], &[1.0, 0.0, 0.01, 0.0], anchored_limit(1.0));
+        assert_eq!(centres.map(|centre| bounds.may_overlap(centre, 8.0)), [false, true, true, false]);
+        assert!(bounds.may_overlap(Vec2::new(227.0, 200.0), 8.0));
     }
 }
