@@ -206,29 +206,25 @@ impl Job {
     fn detect<S: Simd>(&mut self, simd: S, victims: &Victims, moves: Moves, scratch: &mut Scratch) {
         let chunk = moves.storage.chunk(self.chunk);
         let Some(spec) = chunk.kind.contact() else { return };
+        let homes = spec.turn_rate > 0.0 && !chunk.is_nodes();
         let sources = &mut scratch.sources;
         sources.clear();
         for row in self.rows.clone().filter(|&row| is_source(&chunk.rows, row)) {
-            sources.push(SourceMove::new(chunk.unit(row), &moves.starts[self.chunk]));
+            sources.push(SourceMove::new(chunk.unit(row), &moves.starts[self.chunk], homes));
         }
         for sources in sources.chunks(SEARCHED_AT_ONCE) {
+            let first = self.touches.len();
             scratch.touches.run(simd, chunk, sources, victims, moves, &mut self.touches);
-        }
-        if spec.turn_rate <= 0.0 || chunk.is_nodes() {
-            return;
-        }
-
-        // A source turns away from those that it has just touched, unless it may hit them again at once.
-        let mut just_touched = [&[][..]; JOB_ROWS];
-        for touches in self.touches.chunk_by(|a, b| a.row == b.row).filter(|_| spec.interval > 0.0) {
-            just_touched[touches[0].row % JOB_ROWS] = touches;
-        }
-        let accepts = |row: usize, victim| {
-            just_touched[row % JOB_ROWS].iter().all(|touch| touch.victim != victim) && may_hit(chunk.unit(row), victim)
-        };
-        sources.retain(|source| chunk.rows.velocity[source.row] != Vec2::ZERO);
-        for sources in sources.chunks(SEARCHED_AT_ONCE) {
-            for (row, search) in scratch.nearest.run(simd, sources, victims, moves, accepts) {
+            if !homes {
+                continue;
+            }
+            let just_touched = if spec.interval > 0.0 { &self.touches[first..] } else { &[] };
+            let accepts = |row: usize, victim| {
+                let own = &just_touched[just_touched.partition_point(|touch| touch.row < row)..];
+                own.iter().take_while(|touch| touch.row == row).all(|touch| touch.victim != victim)
+                    && may_hit(chunk.unit(row), victim)
+            };
+            for (row, search) in scratch.nearest.run(simd, sources, &scratch.touches.pairs, victims, moves, accepts) {
                 self.turns.push(Turn::new(chunk.unit(row), search, self.largest_turn));
             }
         }

@@ -1,16 +1,19 @@
 //! Looks in the victims' grids for the nearest that each homing unit could hit.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::Simd;
 use glam::Vec2;
 
-use super::touches::{SourceMove, teams_of};
+use super::touches::{Pair, SourceMove, teams_of};
 use super::victims::{Moves, ROUNDING, Team, Victims};
 use crate::base::id::UnitId;
+use crate::base::simd::ones;
 use crate::spatial::grid_search::{self, ByDistance, Packet};
 use crate::spatial::hash_grid::Body;
 
 /// The distances, in grid cells, within which victims are looked for in turn. Beyond them the query index is quicker.
-const SEARCH_CELLS: [f32; 4] = [0.99, 1.99, 3.99, 9.99];
+const SEARCH_CELLS: [f32; 3] = [1.99, 3.99, 9.99];
 
 /// A team with no more victims than this is searched whole.
 const FEW_VICTIMS: usize = 32;
@@ -56,12 +59,22 @@ impl NearestVictim {
         let Some((_, victim)) = moves.victim(body).filter(|(_, victim)| accepts(self.row, victim.id())) else {
             return false;
         };
-        let (id, centre) = (victim.id(), victim.position());
-        let distance_squared = centre.distance_squared(self.point);
-        if (distance_squared, id) < (self.distance_squared, self.id) {
-            *self = Self { id, centre, distance_squared, ..*self };
-        }
+        self.take_if(true, victim.id(), victim.position());
         true
+    }
+
+    /// Takes a victim if it is nearer, and the condition holds.
+    #[inline(always)]
+    fn take_if(&mut self, condition: bool, id: UnitId, centre: Vec2) {
+        let distance_squared = centre.distance_squared(self.point);
+        let is_nearer =
+            (distance_squared < self.distance_squared) | (distance_squared == self.distance_squared) & (id < self.id);
+        let takes = condition & is_nearer;
+        self.id = select_unpredictable(takes, id, self.id);
+        self.centre =
+            bytemuck::cast(select_unpredictable::<u64>(takes, bytemuck::cast(centre), bytemuck::cast(self.centre)));
+        self.distance_squared =
+            f32::from_bits(select_unpredictable(takes, distance_squared.to_bits(), self.distance_squared.to_bits()));
     }
 
     fn result(&self) -> Search {
@@ -84,25 +97,36 @@ pub(super) struct NearestSearch {
 }
 
 impl NearestSearch {
-    /// Gives each source's row, with the nearest victim that `accepts` takes for that row.
+    /// Gives each homing source's row, with the nearest victim that `accepts` takes for that row. Most find it among
+    /// their `pairs`.
     #[inline(always)]
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
         sources: &[SourceMove],
+        pairs: &[Pair],
         victims: &Victims,
         moves: Moves,
         accepts: impl Fn(usize, UnitId) -> bool,
     ) -> impl Iterator<Item = (usize, Search)> {
         self.by_source.clear();
         self.by_source.extend(sources.iter().map(NearestVictim::new));
+        for pair in pairs {
+            self.by_source[usize::from(pair.source)].take_if(pair.is_target, pair.victim.id, pair.victim.end);
+        }
         for (bit, team) in victims.of(teams_of(sources)) {
+            let looks_farther = sources.iter().zip(&self.by_source).map(|(source, nearest)| {
+                source.homes
+                    & (source.teams & bit != 0)
+                    & (nearest.distance_squared.sqrt() > source.paired_distance(team))
+            });
+            let mask = (0..).zip(looks_farther).fold(0, |mask, (at, looks)| mask | u64::from(looks) << at);
             self.unfinished.clear();
-            self.unfinished.extend((0..).zip(sources).filter(|(_, source)| source.teams & bit != 0).map(|(at, _)| at));
+            self.unfinished.extend(ones(mask).map(|at| at as u16));
             let mut distance = f32::INFINITY;
             for cells in SEARCH_CELLS {
                 if team.len() > FEW_VICTIMS {
-                    distance = cells * team.cell_size() - team.drift;
+                    distance = cells * team.cell_size - team.drift;
                 }
                 self.search_within(simd, team, moves, distance, &accepts);
             }
@@ -111,7 +135,8 @@ impl NearestSearch {
                 nearest.searched = nearest.searched.min(distance);
             }
         }
-        self.by_source.iter().map(|nearest| (nearest.row, nearest.result()))
+        let homing = self.by_source.iter().zip(sources).filter(|(_, source)| source.homes);
+        homing.map(|(nearest, _)| (nearest.row, nearest.result()))
     }
 
     /// Has the unfinished sources look at a team's victims within `distance`. Those that have a victim so near finish.

@@ -1,5 +1,6 @@
 //! The units that a contact could hit in this step, in a hash grid for each team.
 
+use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::Vec2;
@@ -21,30 +22,26 @@ pub(super) struct MovingCircle {
 }
 
 impl MovingCircle {
-    /// The fraction of the step at which two circles first touch, if they do.
-    #[inline]
+    /// The fraction of the step at which two circles first touch, if they do. It has no branch, as that is hard to predict.
+    #[inline(always)]
     pub fn first_touch(&self, other: &Self) -> Option<f64> {
         let offset = other.start.as_dvec2() - self.start.as_dvec2();
         let motion = other.end.as_dvec2() - self.end.as_dvec2() - offset;
         let reach = f64::from(self.radius) + f64::from(other.radius);
-        if offset.length_squared() <= reach * reach {
-            return Some(0.0);
-        }
+        let touches_at_start = offset.length_squared() <= reach * reach;
         let approach = -offset.dot(motion);
-        let discriminant = motion.length_squared() * reach * reach - offset.perp_dot(motion).powi(2);
-        if approach <= 0.0 || discriminant < 0.0 {
-            return None;
-        }
-        let fraction = (approach - discriminant.sqrt()) / motion.length_squared();
-        (fraction <= 1.0).then_some(fraction.max(0.0))
+        // It is NaN if their lines never come near enough.
+        let root = (motion.length_squared() * reach * reach - offset.perp_dot(motion).powi(2)).sqrt();
+        let fraction = (approach - root) / motion.length_squared();
+        let touches = touches_at_start | (approach > 0.0) & (fraction <= 1.0);
+        touches.then_some(select_unpredictable(touches_at_start, 0.0, fraction.max(0.0)))
     }
 
-    /// The centre and radius of a circle that covers its whole move.
+    /// A centre, and the radius of a circle round that which covers its whole move.
     #[inline(always)]
-    pub fn cover(&self) -> (Vec2, f32) {
-        let middle = self.start.midpoint(self.end);
-        let half_move = middle.distance_squared(self.start).max(middle.distance_squared(self.end)).sqrt();
-        (middle, (self.radius + half_move) * ROUNDING)
+    pub fn cover(&self, centre: Vec2) -> (Vec2, f32) {
+        let farthest = centre.distance_squared(self.start).max(centre.distance_squared(self.end)).sqrt();
+        (centre, (self.radius + farthest) * ROUNDING)
     }
 
     pub fn at(&self, fraction: f64) -> Vec2 {
@@ -95,9 +92,19 @@ pub(super) struct Team {
     places: Vec<f32>,
     /// How far a victim may be, at the step's end, from its circle's centre.
     pub drift: f32,
+    /// Of any of the circles.
+    pub smallest_radius: f32,
+    /// The width of the cells that hold most of the circles.
+    pub cell_size: f32,
     /// A box that holds all those circles.
     pub bounds: Rect,
     pub grid: HashGrid,
+}
+
+vectorised! {
+    fn smallest(radii: &[f32]) -> f32 {
+        f32::from_bits(radii.iter().fold(f32::INFINITY.to_bits(), |least, radius| least.min(radius.to_bits())))
+    }
 }
 
 vectorised! {
@@ -141,16 +148,14 @@ impl Team {
         let circles =
             Circles { centres: &self.centres, radii: &self.radii, velocities: &[], inverse_masses: &self.places };
         self.grid.fill(std::iter::once(circles));
+        self.smallest_radius = smallest(&self.radii);
+        self.cell_size =
+            self.grid.levels.iter().max_by_key(|level| level.count).map_or(0.0, |level| 2.0 * level.radius);
         self.bounds = bounds_of(&self.centres).grown(self.grid.levels.first().map_or(0.0, |level| level.radius));
     }
 
     pub fn len(&self) -> usize {
         self.centres.len()
-    }
-
-    /// The width of the cells that hold most of its victims.
-    pub fn cell_size(&self) -> f32 {
-        self.grid.levels.iter().max_by_key(|level| level.count).map_or(0.0, |level| 2.0 * level.radius)
     }
 }
 
@@ -180,7 +185,7 @@ impl Victims {
         self.list(moves, teams, |chunk| &moves.starts[chunk]);
         for at in ones(teams.into()) {
             let team = &mut self.teams[at];
-            if team.radii.iter().fold(true, |all, &radius| all & (radius >= self.margin)) {
+            if smallest(&team.radii) >= self.margin {
                 team.radii.iter_mut().for_each(|radius| *radius += self.margin);
                 team.build_grid();
                 self.early |= 1 << at;
