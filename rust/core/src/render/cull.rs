@@ -123,7 +123,12 @@ impl CulledLayer {
             let unit = chunk.unit(row);
             unit.drawn_tint() != Vec4::ONE || unit.opacity() != 1.0 || track.pose.get_ref(row).color != Vec4::ONE
         };
-        self.own_count > 0 && marked_rows(&self.own).any(is_tinted)
+        let values = &chunk.rows.values;
+        let are_alike = values.tint.own().is_empty()
+            && values.effect_tint.own().is_empty()
+            && track.pose.own().is_empty()
+            && values.corpse_age.uniform() == Some(0);
+        self.own_count > 0 && marked_rows(&self.own).take(if are_alike { 1 } else { CHUNK_ROWS }).any(is_tinted)
     }
 }
 
