@@ -12,7 +12,7 @@ use glam::Vec2;
 use super::effects::{self, after_step, time_left};
 use super::homing::Turn;
 use super::nearest_victim::NearestSearch;
-use super::touches::{SourceMove, Touch, TouchSearch, may_hit};
+use super::touches::{SourceMove, Touch, TouchSearch, may_hit, remembers_hits};
 use super::victims::{Moves, Victims};
 use super::{Hits, homing};
 use crate::base::hash::any_direction;
@@ -28,7 +28,7 @@ use crate::storage::{Chunk, Rows, Storage, UnitMut};
 /// How many sources one thread takes at a time.
 const JOB_ROWS: usize = 128;
 
-/// How many sources are searched for together. More would only take memory, as each may have a whole heap near it.
+/// How many sources are searched for together: at most 64. More take more memory, as each may have a heap near it.
 const SEARCHED_AT_ONCE: usize = 32;
 
 /// How many rows of a plain step cost as much as one source.
@@ -218,7 +218,7 @@ impl Job {
             if !homes {
                 continue;
             }
-            let just_touched = if spec.interval > 0.0 { &self.touches[first..] } else { &[] };
+            let just_touched = if remembers_hits(spec) { &self.touches[first..] } else { &[] };
             let accepts = |row: usize, victim| {
                 let own = &just_touched[just_touched.partition_point(|touch| touch.row < row)..];
                 own.iter().take_while(|touch| touch.row == row).all(|touch| touch.victim != victim)

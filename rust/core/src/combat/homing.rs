@@ -20,7 +20,7 @@ const ROTATION_TOLERANCE: f32 = 1e-5;
 /// One homing unit's turn. It is worked out on any thread, and takes effect once the step's deaths are known.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Turn {
-    pub row: usize,
+    row: usize,
     search: Search,
     /// `None` if it flies on.
     velocity: Option<Vec2>,

@@ -33,7 +33,7 @@ pub(super) enum Search {
 struct NearestVictim {
     row: usize,
     point: Vec2,
-    /// The victim's.
+    /// The victim, and where it ends the step.
     id: UnitId,
     centre: Vec2,
     distance_squared: f32,

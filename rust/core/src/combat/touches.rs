@@ -5,10 +5,12 @@ use std::hint::select_unpredictable;
 use fearless_simd::Simd;
 use glam::Vec2;
 
+use super::effects::time_left;
 use super::victims::{Moves, MovingCircle, ROUNDING, Team, Victims};
 use crate::base::id::UnitId;
 use crate::base::rect::Rect;
 use crate::base::simd::{BLOCK, ones, passing, prefetch};
+use crate::kind::ContactSpec;
 use crate::spatial::grid_search::{self, Packet};
 use crate::storage::{Chunk, Unit};
 
@@ -48,7 +50,7 @@ impl SourceMove {
         Self { row: unit.row, teams: unit.hit_teams(), circle, homes, cover }
     }
 
-    /// The circle that it is paired with a team's victims by. If it homes, that is as large as costs no more cells.
+    /// The circle whose victims it is paired with. If it homes, that is the largest that lies within 3 × 3 cells.
     #[inline(always)]
     fn search_circle(&self, team: &Team) -> (Vec2, f32) {
         let (centre, radius) = self.cover;
@@ -76,6 +78,11 @@ pub(super) struct Pair {
 #[inline(always)]
 pub(super) fn teams_of(sources: &[SourceMove]) -> u32 {
     sources.iter().fold(0, |teams, source| teams | source.teams)
+}
+
+/// False for a contact that may hit the same victim again in the next step, however short that is.
+pub(super) fn remembers_hits(spec: &ContactSpec) -> bool {
+    time_left(spec.interval) > 0
 }
 
 /// Whether a source may hit this unit, if that is on the right team.
@@ -112,12 +119,12 @@ impl TouchSearch {
             self.add_pairs(simd, sources, bit, team, moves);
         }
         let Some(spec) = chunk.kind.contact() else { return };
-        let first = touches.len();
+        let (first, remembers) = (touches.len(), remembers_hits(spec));
         for Pair { source, victim, is_target } in &mut self.pairs {
             let SourceMove { row, circle, .. } = sources[usize::from(*source)];
             let (fraction, may_hit) = (circle.first_touch(victim), may_hit(chunk.unit(row), victim.id));
             // A source turns away from those that it has just touched, unless it may hit them again at once.
-            *is_target = may_hit & (fraction.is_none() | (spec.interval <= 0.0));
+            *is_target = may_hit & (fraction.is_none() | !remembers);
             if let Some(fraction) = select_unpredictable(may_hit, fraction, None) {
                 let point = circle.at(fraction);
                 touches.push(Touch { row, victim: victim.id, fraction, point, offset: victim.at(fraction) - point });

@@ -22,7 +22,8 @@ pub(super) struct MovingCircle {
 }
 
 impl MovingCircle {
-    /// The fraction of the step at which two circles first touch, if they do. It has no branch, as that is hard to predict.
+    /// The fraction of the step at which two circles first touch, if they do. That is hard to predict, so it has no
+    /// branch.
     #[inline(always)]
     pub fn first_touch(&self, other: &Self) -> Option<f64> {
         let offset = other.start.as_dvec2() - self.start.as_dvec2();
@@ -92,7 +93,7 @@ pub(super) struct Team {
     places: Vec<f32>,
     /// How far a victim may be, at the step's end, from its circle's centre.
     pub drift: f32,
-    /// Of any of the circles.
+    /// The least radius among the circles.
     pub smallest_radius: f32,
     /// The width of the cells that hold most of the circles.
     pub cell_size: f32,

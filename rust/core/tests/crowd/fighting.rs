@@ -172,6 +172,44 @@ fn a_homing_unit_turns_to_the_nearest_victim_however_far() {
 }
 
 #[test]
+fn a_piercing_shot_turns_to_the_nearest_moving_victim_that_it_has_yet_to_hit() {
+    let contact = ContactSpec { teams: 0b110, damage: 0.0, turn_rate: 1e3, ..ContactSpec::default() };
+    for (count, reach, radii) in
+        [(20, 60.0, [8.0; 3]), (900, 400.0, [2.0, 8.0, 30.0]), (13_500, 1500.0, [7.0, 8.0, 9.0])]
+    {
+        let mut rng = Rng::with_seed(count as u64);
+        let mut world = World::default();
+        world.set_separation(0.05);
+        let victims = spawn(&mut world, &kinds()[0], &scatter(&mut rng, count, reach));
+        for &id in &victims {
+            let mut unit = world.unit_mut(id).unwrap();
+            unit.set_team(rng.u8(1..3));
+            unit.set_radius(radii[rng.usize(..3)]);
+            unit.set_velocity(spot(&mut rng, 180.0));
+        }
+        let mut missile = fighter(9, None, Some(contact.clone()));
+        (missile.unit.values.mass, missile.unit.values.radius) = (0.0, 1.0);
+        let mut shots = [UnitId::NONE; 60];
+        world.fire(&missile, &scatter(&mut rng, 60, reach), scatter(&mut rng, 60, 400.0), &mut shots).unwrap();
+        let (mut report, mut hit) = (Report::default(), BTreeMap::<UnitId, Vec<UnitId>>::new());
+        for step in 0..8 {
+            world.step(&Step { max_threads: 2, ..Step::of(STEP) }, &mut report);
+            world.end_step();
+            for (&source, &target) in report.hits.sources.iter().zip(&report.hits.targets) {
+                hit.entry(source).or_default().push(target);
+            }
+            for shot in shots.map(|id| world.unit(id).unwrap()) {
+                let hit = hit.entry(shot.id()).or_default();
+                let left: Vec<UnitId> = victims.iter().copied().filter(|id| !hit.contains(id)).collect();
+                let way = world.unit(nearest(&world, shot.position(), &left)).unwrap().position() - shot.position();
+                assert!(shot.velocity().normalize().abs_diff_eq(way.normalize(), 1e-4), "{count}, step {step}");
+            }
+        }
+        assert!(hit.values().map(Vec::len).sum::<usize>() > 60);
+    }
+}
+
+#[test]
 fn an_army_far_from_its_enemies_engages_exactly_the_nearest() {
     type Shape = fn(&mut Rng) -> Vec2;
     let shapes: [Shape; 5] = [
