@@ -242,7 +242,7 @@ fn threads_change_no_hit_or_turn_in_a_horde_that_burns_and_changes_speed() {
     let play = |max_threads| {
         let mut rng = Rng::with_seed(3);
         let mut world = World::default();
-        let horde = spawn(&mut world, &kinds()[0], &scatter(&mut rng, 13_500, 2500.0));
+        let horde = spawn(&mut world, &kinds()[0], &scatter(&mut rng, 18_000, 2500.0));
         for &id in &horde {
             let mut unit = world.unit_mut(id).unwrap();
             unit.set_team(rng.u8(1..3));
@@ -261,8 +261,10 @@ fn threads_change_no_hit_or_turn_in_a_horde_that_burns_and_changes_speed() {
         let mut report = Report::default();
         let mut hits = Vec::new();
         for step in 0..12 {
-            if let (8, Some(mut unit)) = (step, world.unit_mut(horde[0])) {
-                unit.set_velocity(Vec2::splat(30_000.0));
+            for &id in horde.iter().step_by(20).filter(|_| step == 8) {
+                if let Some(mut unit) = world.unit_mut(id) {
+                    unit.set_velocity(Vec2::splat(9000.0));
+                }
             }
             world.step(&Step { max_threads, ..Step::of(STEP) }, &mut report);
             world.end_step();
