@@ -69,6 +69,8 @@ fn bleed_edges(mut image: Gd<Image>, [width, height]: [u32; 2], purpose: Purpose
         image.fix_alpha_edges();
     } else if ![Format::RGB8, Format::L8].contains(&image.get_format()) {
         let mut pixels = Rgba::of(Some(&mut image)).0;
+        // While the image shares them, a write would copy them all.
+        image = Image::new_gd();
         throng_sheets::bleed_edges(pixels.as_mut_slice(), width as usize);
         image.set_data(width as i32, height as i32, false, Format::RGBA8, &pixels);
     }
