@@ -50,7 +50,7 @@ struct Layer {
 /// The forces of the current step, and the memory for finding them.
 #[derive(Debug, Default)]
 pub(crate) struct Separation {
-    /// For each row of the world, in order. 0 for a row that takes no part.
+    /// For each row of the chunks that have mass, in order. 0 for a row that takes no part.
     radii: Vec<f32>,
     inverse_masses: Vec<f32>,
     /// `radii`, with 0 for the rows that are not on the layer in hand.
@@ -60,6 +60,17 @@ pub(crate) struct Separation {
     /// By their numbers. One that has no units is empty.
     layers: Vec<Layer>,
     anchored: AnchoredBounds,
+}
+
+/// False for a chunk of which no row takes part, as is usual with shots.
+#[inline(always)]
+fn has_mass(rows: &Rows) -> bool {
+    rows.values.mass.uniform() != Some(0.0)
+}
+
+/// The chunks that have mass, in order, each with its index.
+fn chunks_with_mass(storage: &Storage) -> impl Iterator<Item = (usize, &Chunk)> + Clone {
+    storage.chunk_indexes().map(|index| (index, storage.chunk(index))).filter(|(_, chunk)| has_mass(&chunk.rows))
 }
 
 impl Separation {
@@ -82,7 +93,7 @@ impl Separation {
     fn fill_layer(&mut self, storage: &Storage, number: u8, is_only_layer: bool) {
         if !is_only_layer {
             self.layer_radii.clear();
-            for Chunk { rows, .. } in storage.ordered_chunks() {
+            for (_, Chunk { rows, .. }) in chunks_with_mass(storage) {
                 let radii = self.radii[self.layer_radii.len()..][..rows.len()].iter().enumerate();
                 let is_on_layer = |row: usize| rows.values.separation_layer.get(row) == number;
                 self.layer_radii.extend(radii.map(|(row, &radius)| if is_on_layer(row) { radius } else { 0.0 }));
@@ -90,8 +101,7 @@ impl Separation {
         }
         let radii = if is_only_layer { &self.radii } else { &self.layer_radii };
         let layer = &mut self.layers[usize::from(number)];
-        layer.grid.fill(storage.chunk_indexes().map(|index| {
-            let rows = &storage.chunk(index).rows;
+        layer.grid.fill(chunks_with_mass(storage).map(|(index, Chunk { rows, .. })| {
             let own = self.first_rows[index]..self.first_rows[index] + rows.len();
             Circles {
                 centres: &rows.position,
@@ -102,8 +112,7 @@ impl Separation {
         }));
 
         layer.destinations.clear();
-        for index in storage.chunk_indexes() {
-            let rows = &storage.chunk(index).rows;
+        for (index, Chunk { rows, .. }) in chunks_with_mass(storage) {
             if rows.values.destination.uniform() != Some(NO_POINT) {
                 layer.destinations.resize(layer.grid.indexes.len(), NO_POINT);
                 for (row, &body) in layer.grid.indexes[self.first_rows[index]..][..rows.len()].iter().enumerate() {
@@ -114,23 +123,22 @@ impl Separation {
     }
 
     fn read_rows(&mut self, storage: &Storage) {
-        let count = storage.ordered_chunks().map(|chunk| chunk.rows.len()).sum();
+        let count = chunks_with_mass(storage).map(|(_, chunk)| chunk.rows.len()).sum();
         self.radii.resize(count, 0.0);
         self.inverse_masses.resize(count, 0.0);
         self.first_rows.resize(storage.chunk_indexes().max().map_or(0, |last| last + 1), 0);
         let mut first = 0;
         let mut lightest = 0.0f32;
-        for index in storage.chunk_indexes() {
-            let chunk = storage.chunk(index);
+        for (index, chunk) in chunks_with_mass(storage) {
             self.first_rows[index] = first;
             lightest = lightest.max(read_chunk(chunk, &mut self.radii[first..], &mut self.inverse_masses[first..]));
             first += chunk.rows.len();
         }
         self.anchored = AnchoredBounds::default();
-        for index in storage.chunk_indexes() {
+        for (index, chunk) in chunks_with_mass(storage) {
             let first = self.first_rows[index];
             let (radii, inverse_masses) = (&self.radii[first..], &self.inverse_masses[first..]);
-            let centres = &storage.chunk(index).rows.position;
+            let centres = &chunk.rows.position;
             add_anchored(&mut self.anchored, centres, radii, inverse_masses, anchored_limit(lightest));
         }
     }
@@ -138,6 +146,10 @@ impl Separation {
     /// Looks up the forces on a block of the rows of the chunk with this index.
     #[inline(always)]
     pub fn gather(&self, chunk: usize, rows: &Rows, block: Range<usize>, forces: &mut Forces) {
+        if !has_mass(rows) {
+            *forces = Forces { push: [Vec2::ZERO; BLOCK], ..Forces::NONE };
+            return;
+        }
         let first = self.first_rows[chunk] + block.start;
         let mut put = |at: usize, layer: &Layer, body: u32| {
             let force = layer.forces.get(body as usize).copied().unwrap_or_default();
