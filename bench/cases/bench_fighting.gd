@@ -44,7 +44,7 @@ class ScriptedShots:
 			if before.size() == MAX_HITS:
 				spent.append(living[at])
 			var target: int = throng.query_nearest(spot, INF, FOES) if before.is_empty() else 0
-			# It turns to the nearest that it has yet to hit. This is the quickest way to that of those tried.
+			# It turns to the nearest that it has yet to hit.
 			var reach: float = 1.5 * SPACING
 			while target == 0:
 				for other: int in throng.query_best(spot, reach, &"distance", FOES, before.size() + 1, true):

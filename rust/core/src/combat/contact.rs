@@ -138,9 +138,7 @@ impl Contacts {
 
     /// It comes after the units of the chunk with this index have moved.
     pub fn note_moves(&self, index: usize, chunk: &Chunk) {
-        if self.has_sources() {
-            self.victims.note_moves(&chunk.rows, &self.starts[index], self.teams);
-        }
+        self.victims.note_moves(index, &chunk.rows, &self.starts, self.teams);
     }
 
     fn add_job(&mut self, chunk: usize, rows: Range<usize>, largest_turn: Vec2) {
@@ -265,10 +263,10 @@ fn hit_victims(
 
 /// Adds the victims to those that the source may not hit again yet.
 fn remember(storage: &mut Storage, chunk: usize, spec: &ContactSpec, touches: &[Touch]) {
-    let (row, time_left) = (touches[0].row, time_left(spec.interval));
-    if time_left <= 0 {
+    if !remembers_hits(spec) {
         return;
     }
+    let (row, time_left) = (touches[0].row, time_left(spec.interval));
     let mut recent = std::mem::take(storage.chunk_mut(chunk).rows.lists.recent_hits.get_mut(row));
     if (recent.len() + touches.len()) / PRUNE_EVERY > recent.len() / PRUNE_EVERY {
         recent.retain(|hit| storage.unit(hit.victim).is_some());

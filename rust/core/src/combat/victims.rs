@@ -166,8 +166,8 @@ pub(super) struct Victims {
     teams: Vec<Team>,
     /// A bit for each team that has victims in this step.
     present: u32,
-    /// A bit for each team whose grid [`Self::fill_early`] has built in this step.
-    early: u32,
+    /// A bit for each team whose grid [`Self::fill_early`] has built in this step. `None` if it was not called.
+    early: Option<u32>,
     /// How far the victims of those grids may move.
     margin: f32,
     /// The bits of the longest move of any victim in this step so far.
@@ -176,7 +176,7 @@ pub(super) struct Victims {
 
 impl Victims {
     pub fn begin_step(&mut self) {
-        self.early = 0;
+        self.early = None;
         self.margin = MARGIN * f32::from_bits(std::mem::take(self.longest_move.get_mut()));
     }
 
@@ -184,27 +184,29 @@ impl Victims {
     /// leaves out a team whose circles would grow much for that. No result depends on whether it is called.
     pub fn fill_early(&mut self, moves: Moves, teams: u32) {
         self.list(moves, teams, |chunk| &moves.starts[chunk]);
+        let early = self.early.insert(0);
         for at in ones(teams.into()) {
             let team = &mut self.teams[at];
             if smallest(&team.radii) >= self.margin {
                 team.radii.iter_mut().for_each(|radius| *radius += self.margin);
                 team.build_grid();
-                self.early |= 1 << at;
+                *early |= 1 << at;
             }
         }
     }
 
-    /// Takes note of how far a chunk's units have moved, if any may be on these teams.
-    pub fn note_moves(&self, rows: &Rows, starts: &[Vec2], teams: u32) {
-        if may_have_victims(rows, teams) {
-            self.longest_move.fetch_max((longest_move(starts, &rows.position) * ROUNDING).to_bits(), Ordering::Relaxed);
+    /// Takes note of how far the units of the chunk with this index have moved. Only [`Self::fill_early`] needs that.
+    pub fn note_moves(&self, chunk: usize, rows: &Rows, starts: &[Vec<Vec2>], teams: u32) {
+        if self.early.is_some() && may_have_victims(rows, teams) {
+            let longest = longest_move(&starts[chunk], &rows.position) * ROUNDING;
+            self.longest_move.fetch_max(longest.to_bits(), Ordering::Relaxed);
         }
     }
 
     /// Finds the units that can be hit and are on these teams. It comes after every chunk's moves have been noted.
     pub fn fill(&mut self, moves: Moves, teams: u32) {
         let longest_move = f32::from_bits(*self.longest_move.get_mut());
-        let late = if longest_move <= self.margin { teams & !self.early } else { teams };
+        let late = if longest_move <= self.margin { teams & !self.early.unwrap_or(0) } else { teams };
         self.list(moves, late, |chunk| &moves.storage.chunk(chunk).rows.position);
         self.present = 0;
         for at in ones(teams.into()) {

@@ -85,9 +85,9 @@ fn own_count(chunks: &[CulledChunk]) -> usize {
     chunks.iter().flat_map(|chunk| &chunk.layers).map(|layer| layer.own_count).sum()
 }
 
-/// What it costs to bin some chunks, in sprites with shared templates.
-fn work_of(chunks: &[CulledChunk]) -> usize {
-    chunks.iter().map(|chunk| chunk.count).sum::<usize>() + OWN_TEMPLATE_COST * own_count(chunks)
+/// What it costs to bin a chunk, in sprites with shared templates.
+fn work_of(chunk: &CulledChunk) -> usize {
+    chunk.count + OWN_TEMPLATE_COST * own_count(std::slice::from_ref(chunk))
 }
 
 impl SortedSprites {
@@ -113,17 +113,16 @@ impl SortedSprites {
     /// Each thread takes consecutive chunks that hold about an equal share of the work.
     fn fill_bins(&mut self, culled: Culled, levels: &[ZLevel], key: impl SortKey, bin_count: usize) {
         let threads = self.bins.len();
-        let total = work_of(culled.chunks);
+        let total: usize = culled.chunks.iter().map(work_of).sum();
         let mut chunks_left = culled.chunks;
         let mut templates_left = &mut self.own_templates[..];
         let mut work_given = 0;
         let mut templates_given = 0;
         let jobs = self.bins.iter_mut().enumerate().map(|(thread, bins)| {
             let share = total * (thread + 1) / threads;
-            let is_next_needed = |given: usize, next: &[CulledChunk]| given + work_of(next) / 2 <= share;
             let mut taken = 0;
-            while taken < chunks_left.len() && is_next_needed(work_given, &chunks_left[taken..=taken]) {
-                work_given += work_of(&chunks_left[taken..=taken]);
+            while let Some(work) = chunks_left.get(taken).map(work_of).filter(|work| work_given + work / 2 <= share) {
+                work_given += work;
                 taken += 1;
             }
             let chunks = chunks_left.split_off(..taken).unwrap_or_default();

@@ -124,9 +124,9 @@ impl CulledLayer {
             unit.drawn_tint() != Vec4::ONE || unit.opacity() != 1.0 || track.pose.get_ref(row).color != Vec4::ONE
         };
         let values = &chunk.rows.values;
-        let are_alike = values.tint.own().is_empty()
-            && values.effect_tint.own().is_empty()
-            && track.pose.own().is_empty()
+        let are_alike = values.tint.uniform().is_some()
+            && values.effect_tint.uniform().is_some()
+            && track.pose.uniform().is_some()
             && values.corpse_age.uniform() == Some(0);
         self.own_count > 0 && marked_rows(&self.own).take(if are_alike { 1 } else { CHUNK_ROWS }).any(is_tinted)
     }

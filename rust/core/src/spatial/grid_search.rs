@@ -144,7 +144,7 @@ impl ByDistance {
         }
         let lane = least.simd_eq(nearest).to_bitmask().trailing_zeros() as usize % LANES;
         let (first, bits) = &mut self.packets[holders[lane] as usize];
-        let is_taken = i32x8::from_fn(simd, |lane| lane as i32).simd_eq(lane as i32);
+        let is_taken = i32x8::from_fn(simd, |other| other as i32).simd_eq(lane as i32);
         *bits = is_taken.select(i32x8::splat(simd, ABSENT), i32x8::load_array_ref(simd, bits)).to_array();
         Some((f32::from_bits(nearest as u32), *first as usize + lane))
     }

@@ -92,7 +92,8 @@ impl NodeHost {
         let ancestors: Vec<_> = inherited_chain(throng.clone().upcast()).collect();
         let host = describe(&ancestors, &viewport, batch_material, blend);
         self.tiles.retain(|id, _| id.lookup_validity());
-        state.plan_batches(throng, &host, &mut Others { context, tiles: &mut self.tiles, snap: host.snap });
+        let z = ancestors.iter().rfold(0, z_under);
+        state.plan_batches(throng, &host, z, &mut Others { context, tiles: &mut self.tiles, snap: host.snap });
 
         let mut used = 0;
         self.run_parents.clear();
@@ -109,7 +110,7 @@ impl NodeHost {
                 parent: parent.as_ref().unwrap_or(&ancestors[0]).get_canvas_item(),
                 draw_index: run.draw_index,
                 behind_parent: run.behind_parent,
-                z: host.z,
+                z,
                 visibility_layer: host.visibility_layer,
             });
             self.run_parents.push(item.rid);
@@ -165,7 +166,6 @@ fn describe(
         has_other_material: material::inherited_material(ancestors)
             .is_some_and(|own| Some(own.get_rid()) != batch_material),
         has_self_modulate: throng.get_self_modulate() != Color::WHITE,
-        z: ancestors.iter().rfold(0, z_under),
         filter: inherited_filter.unwrap_or_else(|| default_filter(viewport)).ord() as u8,
         light_mask: throng.get_light_mask() as u32,
         visibility_layer: throng.get_visibility_layer(),

@@ -205,8 +205,15 @@ impl RuntimeState {
         self.nodes.len() > 0 || self.nodes.batching.is_some()
     }
 
-    /// Reads the nodes into their rows, and decides which are batched. The throng must be in the tree.
-    pub fn plan_batches(&mut self, throng: &Gd<Node2D>, host: &SceneHost, surroundings: &mut impl Surroundings) {
+    /// Reads the nodes into their rows, and decides which are batched. The throng must be in the tree, and `z` is
+    /// its z on the canvas.
+    pub fn plan_batches(
+        &mut self,
+        throng: &Gd<Node2D>,
+        host: &SceneHost,
+        z: i32,
+        surroundings: &mut impl Surroundings,
+    ) {
         let nodes = &mut self.nodes;
         let mut batching = nodes.batching.take().unwrap_or_else(|| Box::new(Batching::new(throng)));
         batching.take_added(throng, &mut nodes.poller, surroundings);
@@ -215,7 +222,7 @@ impl RuntimeState {
             if tree_changed {
                 batching.prune(&mut nodes.poller);
             }
-            nodes.poller.has_inherited_z = host.z != 0;
+            nodes.poller.has_inherited_z = z != 0;
             let uses_details = tree_changed || batching.has_parent_materials || host.has_other_material;
             nodes.read_all(throng, if uses_details { Poll::Everything } else { Poll::Drawing }, &mut self.world);
             let mut changed = batching.update_plan(&mut nodes.poller, host, surroundings);

@@ -147,8 +147,6 @@ pub struct SceneHost {
     /// Whether a child that uses its parent's material would get one that batches are not drawn with.
     pub has_other_material: bool,
     pub has_self_modulate: bool,
-    /// Its z on the canvas.
-    pub z: i32,
     /// Never 0.
     pub filter: u8,
     pub light_mask: u32,

@@ -5,7 +5,6 @@ const UNSORTED: SceneHost = SceneHost {
     has_later_siblings: false,
     has_other_material: false,
     has_self_modulate: false,
-    z: 0,
     filter: 1,
     light_mask: 0,
     visibility_layer: 0,

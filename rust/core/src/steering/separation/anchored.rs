@@ -57,7 +57,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_bounds_cover_every_anchored_unit_and_no_other() {
+    fn the_bounds_are_those_of_the_anchored_units() {
         let mut bounds = AnchoredBounds::default();
         assert!(!bounds.may_overlap(Vec2::ZERO, 1e6));
         let centres = [0.0, 100.0, 200.0, 300.0].map(Vec2::splat);
