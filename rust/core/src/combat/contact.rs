@@ -9,10 +9,11 @@ use std::sync::{Mutex, PoisonError};
 use fearless_simd::{Level, Simd, dispatch};
 use glam::Vec2;
 
-use super::effects::{self, after_step, time_left};
-use super::homing::Turn;
+use super::effects;
+use super::homing::Turns;
 use super::nearest_victim::NearestSearch;
-use super::touches::{SourceMove, Touch, TouchSearch, may_hit, remembers_hits};
+use super::recent_hits::{RecentHits, is_source, remembers_hits};
+use super::touches::{SourceMove, Touch, TouchSearch};
 use super::victims::{Moves, Victims};
 use super::{Hits, homing};
 use crate::base::hash::any_direction;
@@ -20,22 +21,16 @@ use crate::base::threads;
 use crate::base::time::{Ticks, seconds};
 use crate::kind::ContactSpec;
 use crate::spatial::QueryIndex;
+use crate::spatial::grid_search::SEARCHES;
 use crate::steering::impulse;
-use crate::storage::flags::unit;
-use crate::storage::list::{Effect, RecentHit};
-use crate::storage::{Chunk, Rows, Storage, UnitMut};
+use crate::storage::list::Effect;
+use crate::storage::{Chunk, Storage, UnitMut};
 
 /// How many sources one thread takes at a time.
 const JOB_ROWS: usize = 128;
 
-/// How many sources are searched for together: at most 64. More take more memory, as each may have a heap near it.
-const SEARCHED_AT_ONCE: usize = 32;
-
 /// How many rows of a plain step cost as much as one source.
 const SOURCE_COST: usize = 40;
-
-/// A source's list of recent hits is cleared of despawned units each time it grows past a multiple of this.
-const PRUNE_EVERY: usize = 64;
 
 /// Some rows of one chunk of sources, and what was found for them.
 #[derive(Debug, Default)]
@@ -46,7 +41,7 @@ struct Job {
     touches: Vec<Touch>,
     /// See [`homing::largest_turn`].
     largest_turn: Vec2,
-    turns: Vec<Turn>,
+    turns: Turns,
 }
 
 /// The memory that one thread searches with.
@@ -70,27 +65,6 @@ pub(crate) struct Contacts {
     used: usize,
     /// What no thread is using.
     scratch: Mutex<Vec<Scratch>>,
-}
-
-/// Whether a row's contact is active.
-#[inline(always)]
-fn is_source(rows: &Rows, row: usize) -> bool {
-    !rows.has(row, unit::DESPAWNED | unit::DEAD | unit::PAUSED)
-}
-
-/// Lets each source hit again those whose interval has passed.
-pub(crate) fn run_down_intervals(chunk: &mut Chunk, step: Ticks) {
-    if chunk.kind.contact().is_none_or(|contact| contact.interval.is_infinite()) {
-        return;
-    }
-    for row in 0..chunk.rows.lists.recent_hits.trim() {
-        if is_source(&chunk.rows, row) {
-            chunk.rows.lists.recent_hits.get_mut(row).retain_mut(|hit| {
-                hit.time_left = after_step(hit.time_left, step);
-                hit.time_left > 0
-            });
-        }
-    }
 }
 
 impl Contacts {
@@ -152,21 +126,32 @@ impl Contacts {
         self.used += 1;
     }
 
-    /// Finds the step's touches, and what homing units turn to. It comes after all units have moved.
-    pub fn detect(&mut self, storage: &Storage, max_threads: usize) {
+    /// Finds and remembers the step's touches, and what homing units turn to. It comes after all units have moved.
+    pub fn detect(&mut self, storage: &mut Storage, max_threads: usize) {
         if !self.has_sources() {
             return;
         }
+        let jobs = &mut self.jobs[..self.used];
+        let take_lists = |job: &Job| {
+            let rows = &mut storage.chunk_mut(job.chunk).rows;
+            (job.chunk, rows.len(), std::mem::take(&mut rows.lists.recent_hits))
+        };
+        let mut taken: Vec<_> = jobs.iter().filter(|job| job.rows.start == 0).map(take_lists).collect();
+
         let moves = Moves { storage, starts: &self.starts };
         self.victims.fill(moves, self.teams);
-        let jobs = &mut self.jobs[..self.used];
-        let sources: usize = jobs.iter().map(|job| job.rows.len()).sum();
-        threads::for_each(threads::choose(max_threads, sources * SOURCE_COST), jobs.iter_mut(), |job| {
+        let threads = threads::choose(max_threads, jobs.iter().map(|job| job.rows.len() * SOURCE_COST).sum());
+        let lists = taken.iter_mut().flat_map(|(_, rows, lists)| lists.dense(*rows).chunks_mut(JOB_ROWS));
+        threads::for_each(threads, jobs.iter_mut().zip(lists), |(job, lists)| {
             let spare = || self.scratch.lock().unwrap_or_else(PoisonError::into_inner);
             let mut scratch = spare().pop().unwrap_or_default();
-            dispatch!(Level::new(), simd => job.detect(simd, &self.victims, moves, &mut scratch));
+            let recent = RecentHits { first_row: job.rows.start, lists };
+            dispatch!(Level::new(), simd => job.detect(simd, &self.victims, moves, recent, &mut scratch));
             spare().push(scratch);
         });
+        for (chunk, _, lists) in taken {
+            storage.chunk_mut(chunk).rows.lists.recent_hits = lists;
+        }
     }
 
     /// Adds each touch to the step's hits, with its knock-back and its effects, and kills the sources that are used up.
@@ -177,7 +162,6 @@ impl Contacts {
             let effect = spec.effect.as_ref().map(Effect::from);
             for touches in job.touches.chunk_by(|a, b| a.row == b.row) {
                 hit_victims(storage, job.chunk, spec, effect.as_ref(), touches, hits);
-                remember(storage, job.chunk, spec, touches);
                 count_hits(&mut storage.chunk_mut(job.chunk).unit_mut(touches[0].row), spec, touches, hits);
             }
         }
@@ -186,12 +170,12 @@ impl Contacts {
     /// Turns the homing units, and rotates those that point along their velocity. It comes after the step's deaths.
     pub fn turn(&self, storage: &mut Storage, index: &mut QueryIndex, hits: &Hits) {
         for job in &self.jobs[..self.used] {
-            for turn in &job.turns {
-                turn.apply(storage, index, hits, job.chunk, job.largest_turn);
-            }
+            let mut is_turned = [false; JOB_ROWS];
+            job.turns
+                .apply(storage, index, hits, (job.chunk, job.largest_turn), |row| is_turned[row % JOB_ROWS] = true);
             let chunk = storage.chunk_mut(job.chunk);
             if !chunk.is_nodes() && chunk.kind.contact().is_some_and(|spec| spec.rotate_to_velocity) {
-                for row in job.rows.clone() {
+                for row in job.rows.clone().filter(|row| !is_turned[row % JOB_ROWS]) {
                     homing::rotate_to_velocity(&mut chunk.unit_mut(row));
                 }
             }
@@ -201,33 +185,36 @@ impl Contacts {
 
 impl Job {
     #[inline(always)]
-    fn detect<S: Simd>(&mut self, simd: S, victims: &Victims, moves: Moves, scratch: &mut Scratch) {
+    fn detect<S: Simd>(
+        &mut self,
+        simd: S,
+        victims: &Victims,
+        moves: Moves,
+        mut recent: RecentHits,
+        scratch: &mut Scratch,
+    ) {
         let chunk = moves.storage.chunk(self.chunk);
         let Some(spec) = chunk.kind.contact() else { return };
         let homes = spec.turn_rate > 0.0 && !chunk.is_nodes();
         let sources = &mut scratch.sources;
         sources.clear();
         for row in self.rows.clone().filter(|&row| is_source(&chunk.rows, row)) {
+            recent.prefetch(row);
             sources.push(SourceMove::new(chunk.unit(row), &moves.starts[self.chunk], homes));
         }
-        for sources in sources.chunks(SEARCHED_AT_ONCE) {
-            let first = self.touches.len();
-            scratch.touches.run(simd, chunk, sources, victims, moves, &mut self.touches);
-            if !homes {
-                continue;
-            }
-            let just_touched = if remembers_hits(spec) { &self.touches[first..] } else { &[] };
-            let accepts = |row: usize, victim| {
-                let own = &just_touched[just_touched.partition_point(|touch| touch.row < row)..];
-                own.iter().take_while(|touch| touch.row == row).all(|touch| touch.victim != victim)
-                    && may_hit(chunk.unit(row), victim)
-            };
-            for (row, search) in scratch.nearest.run(simd, sources, &scratch.touches.pairs, victims, moves, accepts) {
-                self.turns.push(Turn::new(chunk.unit(row), search, self.largest_turn));
+        for sources in sources.chunks(SEARCHES) {
+            scratch.touches.run(simd, (chunk, &recent), sources, victims, moves, &mut self.touches);
+            if homes {
+                for (row, search) in scratch.nearest.run(simd, &recent, sources, &scratch.touches, victims, moves) {
+                    self.turns.add(chunk.unit(row), search);
+                }
             }
         }
-        if spec.rotate_to_velocity {
-            Turn::find_rotations(&mut self.turns);
+        self.turns.work_out(self.largest_turn);
+        if remembers_hits(spec) {
+            for touches in self.touches.chunk_by(|a, b| a.row == b.row) {
+                recent.add(moves.storage, spec, touches[0].row, touches.iter().map(|touch| touch.victim));
+            }
         }
     }
 }
@@ -259,21 +246,6 @@ fn hit_victims(
             impulse::add(&mut victim, away * spec.knockback);
         }
     }
-}
-
-/// Adds the victims to those that the source may not hit again yet.
-fn remember(storage: &mut Storage, chunk: usize, spec: &ContactSpec, touches: &[Touch]) {
-    if !remembers_hits(spec) {
-        return;
-    }
-    let (row, time_left) = (touches[0].row, time_left(spec.interval));
-    let mut recent = std::mem::take(storage.chunk_mut(chunk).rows.lists.recent_hits.get_mut(row));
-    if (recent.len() + touches.len()) / PRUNE_EVERY > recent.len() / PRUNE_EVERY {
-        recent.retain(|hit| storage.unit(hit.victim).is_some());
-    }
-    recent.extend(touches.iter().map(|touch| RecentHit { victim: touch.victim, time_left }));
-    recent.sort_by_key(|hit| hit.victim);
-    *storage.chunk_mut(chunk).rows.lists.recent_hits.get_mut(row) = recent;
 }
 
 /// A source that has made its last hit goes back to where it made it, and dies there. If revived, it starts afresh.

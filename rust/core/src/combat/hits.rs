@@ -73,6 +73,7 @@ impl Hits {
     pub fn settle(&mut self, storage: &mut Storage, index: &mut QueryIndex, listening: Listening) {
         let died = &mut self.scratch;
         died.clear();
+        storage.prefetch_healths(&self.report.targets);
         let amounts = self.report.targets.iter().copied().zip(self.report.amounts.iter().copied());
         damage::apply(storage, None, amounts, died);
         for &id in &self.spent {

@@ -6,7 +6,9 @@ use glam::Vec2;
 
 use super::Hits;
 use super::nearest_victim::Search;
-use super::touches::may_hit;
+use super::recent_hits::may_hit;
+use crate::base::id::UnitId;
+use crate::base::simd::vectorised;
 use crate::base::time::{Ticks, seconds};
 use crate::base::trig;
 use crate::kind::ContactSpec;
@@ -17,54 +19,94 @@ use crate::storage::{Storage, Unit, UnitMut};
 /// A sprite that points within this many radians of its velocity is left as it is.
 const ROTATION_TOLERANCE: f32 = 1e-5;
 
-/// One homing unit's turn. It is worked out on any thread, and takes effect once the step's deaths are known.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Turn {
-    row: usize,
-    search: Search,
-    /// `None` if it flies on.
-    velocity: Option<Vec2>,
-    /// The rotation that goes with that velocity, and its direction, once [`Self::find_rotations`] has found them.
-    rotation: Option<(f32, Vec2)>,
+/// The turns of some homing units of one chunk, as columns. They are worked out on any thread, and take effect once the
+/// step's deaths are known.
+#[derive(Debug, Default)]
+pub(super) struct Turns {
+    /// Each one's row, and its victim: [`UnitId::NONE`] if the query index must find that.
+    units: Vec<(usize, UnitId)>,
+    /// From each to its victim.
+    offsets: Vec<Vec2>,
+    /// As they are, and after [`Self::work_out`] as they will be.
+    velocities: Vec<Vec2>,
+    /// The rotation that goes with each velocity, and that rotation's direction.
+    angles: Vec<f32>,
+    directions: Vec<Vec2>,
 }
 
-impl Turn {
-    /// `most` is the unit's [`largest_turn`].
+impl Turns {
+    pub fn clear(&mut self) {
+        self.units.clear();
+        self.offsets.clear();
+        self.velocities.clear();
+    }
+
     #[inline(always)]
-    pub fn new(unit: Unit, search: Search, most: Vec2) -> Self {
-        let velocity = if let Search::Found(_, centre) = search { turned(unit, centre, most) } else { None };
-        Self { row: unit.row, search, velocity, rotation: None }
-    }
-
-    /// Spares [`Self::apply`] the trigonometry. Its branches are hard to predict, and cost least in loops of their own.
-    pub fn find_rotations(turns: &mut [Self]) {
-        for turn in &mut *turns {
-            turn.rotation = turn.velocity.map(|velocity| (trig::angle_of(velocity), Vec2::ZERO));
-        }
-        for (angle, direction) in turns.iter_mut().filter_map(|turn| turn.rotation.as_mut()) {
-            *direction = trig::direction(*angle);
-        }
-    }
-
-    /// Turns a living unit. The query index looks for its victim if none is nearby, or the nearest has just been killed.
-    pub fn apply(&self, storage: &mut Storage, index: &mut QueryIndex, hits: &Hits, chunk: usize, most: Vec2) {
-        let source = storage.chunk(chunk).unit(self.row);
-        let (velocity, rotation) = match self.search {
-            _ if source.rows.has(self.row, unit::DEAD) => return,
+    pub fn add(&mut self, unit: Unit, search: Search) {
+        let (victim, centre) = match search {
+            Search::Found(victim, centre) => (victim, centre),
+            Search::TooFar => (UnitId::NONE, Vec2::ZERO),
             Search::NoVictims => return,
-            Search::Found(id, _) if !hits.has_killed(id) => (self.velocity, self.rotation),
-            Search::Found(..) | Search::TooFar => {
-                let accepts = |id| may_hit(source, id);
-                let found = index.nearest_target(storage, source.position(), source.hit_teams(), &accepts);
-                (found.and_then(|victim| turned(source, victim.centre, most)), None)
-            }
         };
-        let Some(velocity) = velocity else { return };
-        let mut unit = storage.chunk_mut(chunk).unit_mut(self.row);
-        unit.set_velocity(velocity);
-        if let Some((angle, direction)) = rotation.filter(|_| needs_rotation(unit.read())) {
-            unit.set_rotation_along(angle, direction);
-            unit.rows.changed = true;
+        self.units.push((unit.row, victim));
+        self.offsets.push(centre - unit.position());
+        self.velocities.push(unit.velocity());
+    }
+
+    /// `most` is the units' [`largest_turn`].
+    pub fn work_out(&mut self, most: Vec2) {
+        self.angles.resize(self.units.len(), 0.0);
+        self.directions.resize(self.units.len(), Vec2::ZERO);
+        turn_all(&self.offsets, most, &mut self.velocities, &mut self.angles, &mut self.directions);
+    }
+
+    /// Turns the living units, and tells `note_turned` of each one's row. The query index looks for a unit's victim if none
+    /// is nearby, or the nearest has just been killed.
+    pub fn apply(
+        &self,
+        storage: &mut Storage,
+        index: &mut QueryIndex,
+        hits: &Hits,
+        (chunk, most): (usize, Vec2),
+        mut note_turned: impl FnMut(usize),
+    ) {
+        let rotates = storage.chunk(chunk).kind.contact().is_some_and(|spec| spec.rotate_to_velocity);
+        let results = self.velocities.iter().zip(&self.angles).zip(&self.directions);
+        for (&(row, victim), ((&(mut velocity), &(mut angle)), &(mut direction))) in self.units.iter().zip(results) {
+            let source = storage.chunk(chunk).unit(row);
+            if source.rows.has(row, unit::DEAD) {
+                continue;
+            }
+            if victim == UnitId::NONE || hits.has_killed(victim) {
+                std::hint::cold_path();
+                let accepts = |id| may_hit(source.id(), source.rows.lists.recent_hits.get(row), id);
+                let found = index.nearest_target(storage, source.position(), source.hit_teams(), &accepts);
+                let Some(found) = found else { continue };
+                velocity = turned(source.velocity(), found.centre - source.position(), most);
+                angle = trig::angle_of(velocity);
+                direction = trig::direction(angle);
+            }
+            let mut unit = storage.chunk_mut(chunk).unit_mut(row);
+            unit.set_velocity(velocity);
+            if rotates {
+                unit.set_rotation_along(angle, direction);
+                unit.rows.changed = true;
+            }
+            note_turned(row);
+        }
+    }
+}
+
+vectorised! {
+    fn turn_all(offsets: &[Vec2], most: Vec2, velocities: &mut [Vec2], angles: &mut [f32], directions: &mut [Vec2]) {
+        for (velocity, &offset) in velocities.iter_mut().zip(offsets) {
+            *velocity = turned(*velocity, offset, most);
+        }
+        for (angle, &velocity) in angles.iter_mut().zip(&*velocities) {
+            *angle = trig::angle_of(velocity);
+        }
+        for (direction, &angle) in directions.iter_mut().zip(&*angles) {
+            *direction = trig::direction(angle);
         }
     }
 }
@@ -74,14 +116,17 @@ pub(super) fn largest_turn(spec: &ContactSpec, step: Ticks) -> Vec2 {
     trig::direction((spec.turn_rate * seconds(step.abs()) as f32).min(std::f32::consts::PI))
 }
 
-/// A unit's velocity, turned towards a point by its [`largest_turn`] at most. `None` if it is at that point.
+/// A velocity, turned towards an offset by the [`largest_turn`] at most. An offset of nothing leaves it as it is.
 #[inline(always)]
-fn turned(unit: Unit, target: Vec2, most: Vec2) -> Option<Vec2> {
-    let velocity = unit.velocity();
-    let wanted = (target - unit.position()).try_normalize()?;
-    let speed = velocity.length();
+fn turned(velocity: Vec2, offset: Vec2, most: Vec2) -> Vec2 {
+    let choose = |first: bool, a: Vec2, b: Vec2| {
+        Vec2::new(select_unpredictable(first, a.x, b.x), select_unpredictable(first, a.y, b.y))
+    };
+    let scale = offset.length_recip();
+    let (wanted, speed) = (offset * scale, velocity.length());
     let partial = velocity.rotate(Vec2::new(most.x, most.y.abs().copysign(velocity.perp_dot(wanted))));
-    Some(select_unpredictable(velocity.dot(wanted) >= most.x * speed, wanted * speed, partial))
+    let turned = choose(velocity.dot(wanted) >= most.x * speed, wanted * speed, partial);
+    choose((scale > 0.0) & (scale < f32::INFINITY), turned, velocity)
 }
 
 /// Whether a living, moving unit's x axis does not point along its velocity.

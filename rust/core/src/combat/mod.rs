@@ -12,6 +12,7 @@ mod hits;
 pub(crate) mod homing;
 mod nearest_victim;
 pub(crate) mod projectiles;
+pub(crate) mod recent_hits;
 mod sight;
 pub(crate) mod swing;
 pub(crate) mod targeting;

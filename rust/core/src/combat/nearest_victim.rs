@@ -5,12 +5,14 @@ use std::hint::select_unpredictable;
 use fearless_simd::Simd;
 use glam::Vec2;
 
-use super::touches::{Pair, SourceMove, teams_of};
+use super::recent_hits::{RecentHits, may_hit};
+use super::touches::{Pair, SourceMove, TouchSearch, teams_of};
 use super::victims::{Moves, ROUNDING, Team, Victims};
 use crate::base::id::UnitId;
 use crate::base::simd::ones;
 use crate::spatial::grid_search::{self, ByDistance, Packet};
 use crate::spatial::hash_grid::Body;
+use crate::storage::Unit;
 
 /// The distances, in grid cells, within which victims are looked for in turn. Beyond them the query index is quicker.
 const SEARCH_CELLS: [f32; 3] = [1.99, 3.99, 9.99];
@@ -28,60 +30,48 @@ pub(super) enum Search {
     TooFar,
 }
 
-/// The nearest victim that one source has found so far. Of two victims whose centres are as near, the lower id wins.
+/// The nearest victim that one source has found so far.
 #[derive(Debug, Clone, Copy)]
 struct NearestVictim {
-    row: usize,
-    point: Vec2,
-    /// The victim, and where it ends the step.
-    id: UnitId,
-    centre: Vec2,
-    distance_squared: f32,
+    /// The bits of its squared distance, and below them its id. So of two that are as near, the lower id wins.
+    rank: u128,
+    /// The bits of where it ends the step.
+    centre: u64,
     /// No victim that is nearer than this has been missed.
     searched: f32,
 }
 
 impl NearestVictim {
-    fn new(source: &SourceMove) -> Self {
-        Self {
-            row: source.row,
-            point: source.circle.end,
-            id: UnitId::NONE,
-            centre: Vec2::ZERO,
-            distance_squared: f32::INFINITY,
-            searched: f32::INFINITY,
-        }
+    const NONE: Self = Self { rank: (f32::INFINITY.to_bits() as u128) << 64, centre: 0, searched: f32::INFINITY };
+
+    #[inline(always)]
+    fn distance_squared(&self) -> f32 {
+        f32::from_bits((self.rank >> 64) as u32)
     }
 
-    /// Takes a body's victim if it is nearer. Gives false if the source could not hit it.
+    /// Takes a victim if it is nearer to the source.
     #[inline(always)]
-    fn offer(&mut self, moves: Moves, body: &Body, accepts: impl Fn(usize, UnitId) -> bool) -> bool {
-        let Some((_, victim)) = moves.victim(body).filter(|(_, victim)| accepts(self.row, victim.id())) else {
-            return false;
-        };
-        self.take_if(true, victim.id(), victim.position());
+    fn offer(&mut self, source: &SourceMove, id: UnitId, centre: Vec2) {
+        let rank = u128::from(centre.distance_squared(source.circle.end).to_bits()) << 64 | u128::from(id.0 as u64);
+        self.centre = select_unpredictable(rank < self.rank, bytemuck::cast(centre), self.centre);
+        self.rank = select_unpredictable(rank < self.rank, rank, self.rank);
+    }
+
+    /// Offers a body's victim, and gives true, if the source could hit it.
+    #[inline(always)]
+    fn offer_body(&mut self, recent: &RecentHits, source: &SourceMove, moves: Moves, body: &Body) -> bool {
+        let is_allowed = |victim: &Unit| may_hit(source.circle.id, recent.of(source.row), victim.id());
+        let Some(victim) = moves.victim(body).map(|(_, victim)| victim).filter(is_allowed) else { return false };
+        self.offer(source, victim.id(), victim.position());
         true
     }
 
-    /// Takes a victim if it is nearer, and the condition holds.
     #[inline(always)]
-    fn take_if(&mut self, condition: bool, id: UnitId, centre: Vec2) {
-        let distance_squared = centre.distance_squared(self.point);
-        let is_nearer =
-            (distance_squared < self.distance_squared) | (distance_squared == self.distance_squared) & (id < self.id);
-        let takes = condition & is_nearer;
-        self.id = select_unpredictable(takes, id, self.id);
-        self.centre =
-            bytemuck::cast(select_unpredictable::<u64>(takes, bytemuck::cast(centre), bytemuck::cast(self.centre)));
-        self.distance_squared =
-            f32::from_bits(select_unpredictable(takes, distance_squared.to_bits(), self.distance_squared.to_bits()));
-    }
-
     fn result(&self) -> Search {
-        match self.id {
-            _ if self.distance_squared > self.searched * self.searched => Search::TooFar,
+        match UnitId(self.rank as i64) {
+            _ if self.distance_squared() > self.searched * self.searched => Search::TooFar,
             UnitId::NONE => Search::NoVictims,
-            id => Search::Found(id, self.centre),
+            id => Search::Found(id, bytemuck::cast(self.centre)),
         }
     }
 }
@@ -90,89 +80,87 @@ impl NearestVictim {
 #[derive(Debug, Default)]
 pub(super) struct NearestSearch {
     by_source: Vec<NearestVictim>,
-    /// The indexes of the sources that must look farther in the team in hand.
-    unfinished: Vec<u16>,
+    /// A bit for each source that must look farther in the team in hand.
+    unfinished: u64,
     packets: Vec<Packet>,
     by_distance: ByDistance,
 }
 
 impl NearestSearch {
-    /// Gives each homing source's row, with the nearest victim that `accepts` takes for that row. Most find it among
-    /// their `pairs`.
+    /// Gives the row of each source that homes, with the nearest victim that it could hit. Most find it
+    /// among the pairs of `touches`, which has just been run for them.
     #[inline(always)]
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
+        recent: &RecentHits,
         sources: &[SourceMove],
-        pairs: &[Pair],
+        touches: &TouchSearch,
         victims: &Victims,
         moves: Moves,
-        accepts: impl Fn(usize, UnitId) -> bool,
     ) -> impl Iterator<Item = (usize, Search)> {
         self.by_source.clear();
-        self.by_source.extend(sources.iter().map(NearestVictim::new));
-        for pair in pairs {
-            self.by_source[usize::from(pair.source)].take_if(pair.is_target, pair.victim.id, pair.victim.end);
-        }
+        self.by_source.resize(sources.len(), NearestVictim::NONE);
+        let by_source = &mut self.by_source[..sources.len()];
+        touches
+            .visit_targets(|&Pair { source, victim }| by_source[source].offer(&sources[source], victim.id, victim.end));
         for (bit, team) in victims.of(teams_of(sources)) {
-            let looks_farther = sources.iter().zip(&self.by_source).map(|(source, nearest)| {
-                source.homes
-                    & (source.teams & bit != 0)
-                    & (nearest.distance_squared.sqrt() > source.paired_distance(team))
+            self.unfinished = sources.iter().zip(&self.by_source).rev().fold(0, |mask, (source, nearest)| {
+                let is_beyond_pairs = nearest.distance_squared().sqrt() > source.paired_distance(team);
+                mask << 1 | u64::from(source.homes & (source.teams & bit != 0) & is_beyond_pairs)
             });
-            let mask = (0..).zip(looks_farther).fold(0, |mask, (at, looks)| mask | u64::from(looks) << at);
-            self.unfinished.clear();
-            self.unfinished.extend(ones(mask).map(|at| at as u16));
             let mut distance = f32::INFINITY;
             for cells in SEARCH_CELLS {
                 if team.len() > FEW_VICTIMS {
                     distance = cells * team.cell_size - team.drift;
                 }
-                self.search_within(simd, team, moves, distance, &accepts);
+                self.search_within(simd, recent, sources, team, moves, distance);
             }
-            for &at in &self.unfinished {
-                let nearest = &mut self.by_source[usize::from(at)];
-                nearest.searched = nearest.searched.min(distance);
+            for at in ones(self.unfinished) {
+                self.by_source[at].searched = self.by_source[at].searched.min(distance);
             }
         }
         let homing = self.by_source.iter().zip(sources).filter(|(_, source)| source.homes);
-        homing.map(|(nearest, _)| (nearest.row, nearest.result()))
+        homing.map(|(nearest, source)| (source.row, nearest.result()))
     }
 
-    /// Has the unfinished sources look at a team's victims within `distance`. Those that have a victim so near finish.
+    /// Has the unfinished sources look at a team's victims within `distance`, but for those of their pairs. Those that
+    /// have a victim so near finish.
     #[inline(always)]
     fn search_within<S: Simd>(
         &mut self,
         simd: S,
-        &Team { ref grid, drift, .. }: &Team,
+        recent: &RecentHits,
+        sources: &[SourceMove],
+        team: &Team,
         moves: Moves,
         distance: f32,
-        accepts: &impl Fn(usize, UnitId) -> bool,
     ) {
+        let Team { ref grid, drift, .. } = *team;
         self.packets.clear();
-        for at in self.unfinished.drain(..) {
-            let point = self.by_source[usize::from(at)].point;
-            grid_search::list_within(grid, point, distance + drift, at, &mut self.packets);
+        grid_search::prefetch_buckets(grid, ones(self.unfinished).map(|at| sources[at].circle.end), [-2, 2]);
+        for at in ones(self.unfinished) {
+            grid_search::list_within(grid, sources[at].circle.end, distance + drift, at, &mut self.packets);
         }
         let limit = distance * distance;
-        for packets in self.packets.chunk_by(|a, b| a.search == b.search) {
-            let at = packets[0].search;
-            let nearest = &mut self.by_source[usize::from(at)];
-            self.by_distance.fill(simd, grid, packets, nearest.point);
-            // Each of the grid's centres is within the drift of its victim.
-            let farthest =
-                |nearest: &NearestVictim| (nearest.distance_squared.min(limit).sqrt() * ROUNDING + drift).powi(2);
+        // Each of the grid's centres is within the drift of its victim.
+        let farthest =
+            |nearest: &NearestVictim| (nearest.distance_squared().min(limit).sqrt() * ROUNDING + drift).powi(2);
+        for packets in self.packets.chunk_by(|a, b| a.search() == b.search()) {
+            let at = packets[0].search();
+            let (source, nearest) = (&sources[at], &mut self.by_source[at]);
+            self.by_distance.fill(simd, grid, packets, source.search_circle(team));
             while let Some((_, index)) = self.by_distance.take_nearest(simd, farthest(nearest)) {
-                if nearest.offer(moves, &grid.bodies[index], accepts) {
+                if nearest.offer_body(recent, source, moves, &grid.bodies[index]) {
                     for index in self.by_distance.within(simd, farthest(nearest)) {
-                        nearest.offer(moves, &grid.bodies[index], accepts);
+                        nearest.offer_body(recent, source, moves, &grid.bodies[index]);
                     }
                     break;
                 }
             }
-            if nearest.distance_squared > limit {
-                self.unfinished.push(at);
-            }
+        }
+        for at in ones(self.unfinished) {
+            self.unfinished ^= u64::from(self.by_source[at].distance_squared() <= limit) << at;
         }
     }
 }

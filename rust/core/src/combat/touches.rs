@@ -1,17 +1,14 @@
 //! Finds whom some sources touch during a step: first the victims whose paths come near, then the exact meetings.
 
-use std::hint::select_unpredictable;
-
 use fearless_simd::Simd;
 use glam::Vec2;
 
-use super::effects::time_left;
+use super::recent_hits::{RecentHits, may_hit, remembers_hits};
 use super::victims::{Moves, MovingCircle, ROUNDING, Team, Victims};
 use crate::base::id::UnitId;
 use crate::base::rect::Rect;
-use crate::base::simd::{BLOCK, ones, passing, prefetch};
-use crate::kind::ContactSpec;
-use crate::spatial::grid_search::{self, Packet};
+use crate::base::simd::{BLOCK, ones};
+use crate::spatial::grid_search::{self, Packet, SEARCHES, Touching};
 use crate::storage::{Chunk, Unit};
 
 #[derive(Debug, Clone, Copy)]
@@ -52,7 +49,7 @@ impl SourceMove {
 
     /// The circle whose victims it is paired with. If it homes, that is the largest that lies within 3 × 3 cells.
     #[inline(always)]
-    fn search_circle(&self, team: &Team) -> (Vec2, f32) {
+    pub fn search_circle(&self, team: &Team) -> (Vec2, f32) {
         let (centre, radius) = self.cover;
         (centre, if self.homes { radius.max(0.499 * team.cell_size) } else { radius })
     }
@@ -68,10 +65,8 @@ impl SourceMove {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pair {
     /// An index among the sources.
-    pub source: u16,
+    pub source: usize,
     pub victim: MovingCircle,
-    /// Whether the source could hit it in the next step.
-    pub is_target: bool,
 }
 
 /// The teams that any of the sources hits.
@@ -80,23 +75,14 @@ pub(super) fn teams_of(sources: &[SourceMove]) -> u32 {
     sources.iter().fold(0, |teams, source| teams | source.teams)
 }
 
-/// False for a contact that may hit the same victim again in the next step, however short that is.
-pub(super) fn remembers_hits(spec: &ContactSpec) -> bool {
-    time_left(spec.interval) > 0
-}
-
-/// Whether a source may hit this unit, if that is on the right team.
-#[inline]
-pub(super) fn may_hit(source: Unit, victim: UnitId) -> bool {
-    let recent = source.rows.lists.recent_hits.get(source.row);
-    victim != source.id() && recent.binary_search_by_key(&victim, |hit| hit.victim).is_err()
-}
-
 /// Keeps its memory from one [`Self::run`] to the next.
 #[derive(Debug, Default)]
 pub(super) struct TouchSearch {
     packets: Vec<Packet>,
-    pub pairs: Vec<Pair>,
+    touching: Touching,
+    pairs: Vec<Pair>,
+    /// A bit for each pair whose source could hit its victim in the next step.
+    targets: Vec<u64>,
 }
 
 impl TouchSearch {
@@ -105,30 +91,40 @@ impl TouchSearch {
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
-        chunk: &Chunk,
+        (chunk, recent): (&Chunk, &RecentHits),
         sources: &[SourceMove],
         victims: &Victims,
         moves: Moves,
         touches: &mut Vec<Touch>,
     ) {
         self.pairs.clear();
-        for source in sources {
-            prefetch(chunk.rows.lists.recent_hits.get(source.row).as_ptr());
-        }
         for (bit, team) in victims.of(teams_of(sources)) {
             self.add_pairs(simd, sources, bit, team, moves);
         }
         let Some(spec) = chunk.kind.contact() else { return };
         let (first, remembers) = (touches.len(), remembers_hits(spec));
-        for Pair { source, victim, is_target } in &mut self.pairs {
-            let SourceMove { row, circle, .. } = sources[usize::from(*source)];
-            let (fraction, may_hit) = (circle.first_touch(victim), may_hit(chunk.unit(row), victim.id));
-            // A source turns away from those that it has just touched, unless it may hit them again at once.
-            *is_target = may_hit & (fraction.is_none() | !remembers);
-            if let Some(fraction) = select_unpredictable(may_hit, fraction, None) {
+        self.targets.clear();
+        let mut fractions = [0.0; BLOCK];
+        // Each test has a loop of its own, so that a mispredicted branch does not hold up the arithmetic.
+        for pairs in self.pairs.chunks(BLOCK) {
+            let mut allowed = 0;
+            for Pair { source, victim } in pairs.iter().rev() {
+                let SourceMove { row, circle, .. } = &sources[*source];
+                allowed = allowed << 1 | u64::from(may_hit(circle.id, recent.of(*row), victim.id));
+            }
+            let mut hits = 0;
+            for at in ones(allowed) {
+                let (touches, fraction) = sources[pairs[at].source].circle.first_touch(&pairs[at].victim);
+                fractions[at] = fraction;
+                hits |= u64::from(touches) << at;
+            }
+            for (Pair { source, victim }, fraction) in ones(hits).map(|at| (pairs[at], fractions[at])) {
+                let SourceMove { row, circle, .. } = sources[source];
                 let point = circle.at(fraction);
                 touches.push(Touch { row, victim: victim.id, fraction, point, offset: victim.at(fraction) - point });
             }
+            // A source turns away from those that it has just touched, unless it may hit them again at once.
+            self.targets.push(if remembers { allowed & !hits } else { allowed });
         }
         // Neither float is negative, so their bits sort as they do.
         touches[first..].sort_unstable_by_key(|touch| {
@@ -139,27 +135,36 @@ impl TouchSearch {
         }
     }
 
+    /// Visits the last run's pairs whose source could hit its victim in the next step.
+    #[inline(always)]
+    pub fn visit_targets(&self, mut visit: impl FnMut(&Pair)) {
+        for (pairs, &targets) in self.pairs.chunks(BLOCK).zip(&self.targets) {
+            for at in ones(targets) {
+                visit(&pairs[at]);
+            }
+        }
+    }
+
     /// Adds the pairs whose victims are on the team with this bit.
     #[inline(always)]
     fn add_pairs<S: Simd>(&mut self, simd: S, sources: &[SourceMove], bit: u32, team: &Team, moves: Moves) {
         let Team { grid, bounds, .. } = team;
         self.packets.clear();
-        for (at, source) in (0..).zip(sources) {
-            let (centre, radius) = source.search_circle(team);
+        let mut circles = [(Vec2::ZERO, 0.0); SEARCHES];
+        for (source, circle) in sources.iter().zip(&mut circles) {
+            *circle = source.search_circle(team);
+        }
+        grid_search::prefetch_buckets(grid, circles[..sources.len()].iter().map(|&(centre, _)| centre), [-1, 0, 1]);
+        for (at, (source, &(centre, radius))) in sources.iter().zip(&circles).enumerate() {
             if source.teams & bit != 0 && bounds.touches(Rect { min: centre - radius, max: centre + radius }) {
                 grid_search::list_touching(grid, centre, radius, at, &mut self.packets);
             }
         }
-        for packet in &mut self.packets {
-            let (centre, radius) = sources[usize::from(packet.search)].search_circle(team);
-            packet.mark_touching(simd, grid, centre, radius);
-        }
-        for block in self.packets.chunks(BLOCK) {
-            for packet in ones(passing(block, Packet::has_marks)).map(|at| block[at]) {
-                for index in packet.marked() {
-                    let pair = |victim| Pair { source: packet.search, victim, is_target: false };
-                    self.pairs.extend(moves.circle(&grid.bodies[index]).map(pair));
-                }
+        let found = self.touching.find(simd, grid, &self.packets, &circles);
+        found.clone().for_each(|(_, index)| moves.prefetch(&grid.bodies[index]));
+        for (source, index) in found {
+            if let Some(victim) = moves.circle(team, &grid.bodies[index]) {
+                self.pairs.push(Pair { source, victim });
             }
         }
     }

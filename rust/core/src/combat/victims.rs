@@ -1,13 +1,12 @@
 //! The units that a contact could hit in this step, in a hash grid for each team.
 
-use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use glam::Vec2;
 
 use crate::base::id::UnitId;
 use crate::base::rect::{Rect, bounds_of};
-use crate::base::simd::{BLOCK, matching, ones, passing, vectorised};
+use crate::base::simd::{BLOCK, matching, ones, passing, prefetch, vectorised};
 use crate::spatial::hash_grid::{Body, Circles, HashGrid};
 use crate::storage::flags::unit;
 use crate::storage::{CHUNK_ROWS, Rows, Storage, Unit};
@@ -22,10 +21,10 @@ pub(super) struct MovingCircle {
 }
 
 impl MovingCircle {
-    /// The fraction of the step at which two circles first touch, if they do. That is hard to predict, so it has no
-    /// branch.
+    /// Whether two circles touch during the step, and if so at what fraction of it they first do. That is hard to
+    /// predict, so it has no branch.
     #[inline(always)]
-    pub fn first_touch(&self, other: &Self) -> Option<f64> {
+    pub fn first_touch(&self, other: &Self) -> (bool, f64) {
         let offset = other.start.as_dvec2() - self.start.as_dvec2();
         let motion = other.end.as_dvec2() - self.end.as_dvec2() - offset;
         let reach = f64::from(self.radius) + f64::from(other.radius);
@@ -35,7 +34,7 @@ impl MovingCircle {
         let root = (motion.length_squared() * reach * reach - offset.perp_dot(motion).powi(2)).sqrt();
         let fraction = (approach - root) / motion.length_squared();
         let touches = touches_at_start | (approach > 0.0) & (fraction <= 1.0);
-        touches.then_some(select_unpredictable(touches_at_start, 0.0, fraction.max(0.0)))
+        (touches, f64::from_bits(fraction.max(0.0).to_bits() * u64::from(!touches_at_start)))
     }
 
     /// A centre, and the radius of a circle round that which covers its whole move.
@@ -76,11 +75,23 @@ impl<'a> Moves<'a> {
         (!unit.rows.has(unit.row, unit::DESPAWNED | unit::DEAD)).then_some((place / CHUNK_ROWS, unit))
     }
 
+    /// The move of a body's victim. The body's own centre is one end of that, which spares a load from afar.
     #[inline(always)]
-    pub fn circle(self, body: &Body) -> Option<MovingCircle> {
+    pub fn circle(self, team: &Team, body: &Body) -> Option<MovingCircle> {
         let (chunk, unit) = self.victim(body)?;
-        let start = self.starts[chunk][unit.row];
-        Some(MovingCircle { id: unit.id(), start, end: unit.position(), radius: unit.radius() })
+        let (start, end) =
+            if team.is_early { (body.centre, unit.position()) } else { (self.starts[chunk][unit.row], body.centre) };
+        Some(MovingCircle { id: unit.id(), start, end, radius: unit.radius() })
+    }
+
+    /// Has the processor fetch most of what [`Self::circle`] will read.
+    #[inline(always)]
+    pub fn prefetch(self, body: &Body) {
+        let place = body.inverse_mass.to_bits() as usize;
+        let (rows, row) = (&self.storage.chunk(place / CHUNK_ROWS).rows, place % CHUNK_ROWS);
+        prefetch(rows.flags.as_ptr().wrapping_add(row));
+        prefetch(rows.ids.as_ptr().wrapping_add(row));
+        prefetch(rows.position.as_ptr().wrapping_add(row));
     }
 }
 
@@ -91,6 +102,8 @@ pub(super) struct Team {
     radii: Vec<f32>,
     /// Each one's chunk and row, as the bits of a float. The grid takes them for masses, so each body names its victim.
     places: Vec<f32>,
+    /// Whether the circles lie round the starts of the moves. If not, they lie round the ends.
+    is_early: bool,
     /// How far a victim may be, at the step's end, from its circle's centre.
     pub drift: f32,
     /// The least radius among the circles.
@@ -211,9 +224,9 @@ impl Victims {
         self.present = 0;
         for at in ones(teams.into()) {
             let team = &mut self.teams[at];
-            let is_late = late >> at & 1 != 0;
-            team.drift = if is_late { 0.0 } else { longest_move };
-            if is_late {
+            team.is_early = late >> at & 1 == 0;
+            team.drift = if team.is_early { longest_move } else { 0.0 };
+            if !team.is_early {
                 team.build_grid();
             }
             self.present |= u32::from(team.len() > 0) << at;

@@ -13,7 +13,7 @@ use crate::animation::{advance, state, timers, turning};
 use crate::base::simd::BLOCK;
 use crate::base::threads;
 use crate::base::time::{Ticks, seconds, ticks};
-use crate::combat::{attack, contact, effects, swing, targeting, walls};
+use crate::combat::{attack, effects, recent_hits, swing, targeting, walls};
 use crate::events::{Listening, Report};
 use crate::kind::OnWall;
 use crate::steering::separation::Forces;
@@ -146,7 +146,7 @@ fn step_chunks(storage: &mut Storage, crowd: Option<&Crowd>, time: Ticks, step: 
         }
         let died = step.baked && effects::run_down(chunk, time.abs());
         if step.baked {
-            contact::run_down_intervals(chunk, time.abs());
+            recent_hits::run_down_intervals(chunk, time.abs());
         }
         if moved || died {
             any_moved.store(true, Ordering::Relaxed);

@@ -7,92 +7,167 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8};
+use fearless_simd::{f32x8, i32x8, u32x8};
 use glam::Vec2;
 
 use super::body_lanes::{Bodies, LANES, first_lanes};
-use super::hash_grid::{HashGrid, Level};
+use super::hash_grid::{HashGrid, Level, Ring};
 use crate::base::simd::{ones, prefetch};
+
+/// How many searches can be made together.
+pub(crate) const SEARCHES: usize = 64;
+
+/// The most bodies of a level whose buckets are likely to be in cache.
+const CACHED_BODIES: usize = 32_768;
+
+/// A search's number, below [`SEARCHES`], and the index of a body in a grid.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(transparent)]
+struct Entry(u32);
+
+impl Entry {
+    const INDEX_BITS: u32 = u32::BITS - SEARCHES.ilog2();
+
+    #[inline(always)]
+    fn new(search: usize, index: usize) -> Self {
+        Self((search as u32) << Self::INDEX_BITS | index as u32)
+    }
+
+    #[inline(always)]
+    fn search(self) -> usize {
+        (self.0 >> Self::INDEX_BITS) as usize
+    }
+
+    #[inline(always)]
+    fn index(self) -> usize {
+        (self.0 % (1 << Self::INDEX_BITS)) as usize
+    }
+}
 
 /// Up to [`LANES`] bodies that lie side by side in a grid, and that one search must look at.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Packet {
-    /// The caller's number for the search.
-    pub search: u16,
-    first: u32,
-    count: u8,
-    /// A bit for each body that [`Self::mark_touching`] has found.
-    marks: u8,
+    first: Entry,
+    count: u32,
 }
 
 impl Packet {
-    /// Marks the bodies that touch a circle.
+    /// It also has the processor fetch the bodies.
     #[inline(always)]
-    pub fn mark_touching<S: Simd>(&mut self, simd: S, grid: &HashGrid, centre: Vec2, radius: f32) {
-        let bodies = self.load(simd, grid);
-        let reach = bodies.radius + radius;
-        let touching = distances_squared(&bodies, centre).simd_le(reach * reach).to_bitmask();
-        self.marks = (touching & !(u64::MAX << self.count)) as u8;
+    fn new(grid: &HashGrid, search: usize, bodies: Range<usize>) -> Self {
+        prefetch(grid.bodies.as_ptr().wrapping_add(bodies.start));
+        prefetch(grid.bodies.as_ptr().wrapping_add(bodies.start + LANES / 2));
+        Self { first: Entry::new(search, bodies.start), count: (bodies.end - bodies.start) as u32 }
     }
 
     #[inline(always)]
-    pub fn has_marks(self) -> bool {
-        self.marks != 0
+    pub fn search(self) -> usize {
+        self.first.search()
     }
 
-    /// The indexes in the grid of the marked bodies.
+    /// The squares of each lane's distance from a circle's centre, and of the distance at which it touches that circle.
     #[inline(always)]
-    pub fn marked(self) -> impl Iterator<Item = usize> {
-        ones(self.marks.into()).map(move |lane| self.first as usize + lane)
+    fn measure<S: Simd>(self, simd: S, grid: &HashGrid, (centre, radius): (Vec2, f32)) -> (f32x8<S>, f32x8<S>) {
+        let bodies = Bodies::starting_at(simd, &grid.bodies, self.first.index());
+        let (x, y, reach) = (bodies.x - centre.x, bodies.y - centre.y, bodies.radius + radius);
+        (x * x + y * y, reach * reach)
     }
+}
 
+/// The memory for finding the bodies that touch some circles.
+#[derive(Debug, Default)]
+pub(crate) struct Touching(Vec<u32>);
+
+impl Touching {
+    /// Gives each search's number with the index of each body of its packets that touches its circle.
     #[inline(always)]
-    fn load<S: Simd>(self, simd: S, grid: &HashGrid) -> Bodies<S> {
-        Bodies::starting_at(simd, &grid.bodies, self.first as usize)
+    pub fn find<S: Simd>(
+        &mut self,
+        simd: S,
+        grid: &HashGrid,
+        packets: &[Packet],
+        circles: &[(Vec2, f32); SEARCHES],
+    ) -> impl Iterator<Item = (usize, usize)> + Clone {
+        self.0.resize(self.0.len().max(packets.len() * LANES), 0);
+        let found = &mut self.0[..];
+        let mut count = 0;
+        for packet in packets {
+            let (distances, reaches) = packet.measure(simd, grid, circles[packet.search()]);
+            let touching = distances.simd_le(reaches) & first_lanes(simd, packet.count as usize);
+            // Every lane is written, and the next packet overwrites those that are not counted.
+            let entries = u32x8::from_fn(simd, |lane| lane as u32) + packet.first.0;
+            entries.compress(touching).store_slice(&mut found[count..count + LANES]);
+            count += touching.to_bitmask().count_ones() as usize;
+        }
+        found[..count].iter().map(|&entry| (Entry(entry).search(), Entry(entry).index()))
+    }
+}
+
+/// Has the processor fetch the buckets round some points, in these rows of cells from each one's own. It does nothing
+/// for a level that is small enough to stay in cache.
+#[inline(always)]
+pub(crate) fn prefetch_buckets<const ROWS: usize>(
+    grid: &HashGrid,
+    points: impl Iterator<Item = Vec2>,
+    rows: [i32; ROWS],
+) {
+    let Some(level) = grid.levels.iter().position(|level| level.count > CACHED_BODIES) else { return };
+    let ring = grid.ring(level);
+    for point in points {
+        let bucket = ring.level.bucket(point);
+        for row in rows {
+            ring.prefetch(bucket.wrapping_add(ring.level.stride.wrapping_mul(row as u32)));
+        }
     }
 }
 
 /// Adds the packets that hold every body which touches a circle.
 #[inline(always)]
-pub(crate) fn list_touching(grid: &HashGrid, centre: Vec2, radius: f32, search: u16, packets: &mut Vec<Packet>) {
+pub(crate) fn list_touching(grid: &HashGrid, centre: Vec2, radius: f32, search: usize, packets: &mut Vec<Packet>) {
     list(grid, centre, |level| level.reach(radius), search, packets);
 }
 
 /// Adds the packets that hold every body whose centre is within `distance` of a point.
 #[inline(always)]
-pub(crate) fn list_within(grid: &HashGrid, point: Vec2, distance: f32, search: u16, packets: &mut Vec<Packet>) {
+pub(crate) fn list_within(grid: &HashGrid, point: Vec2, distance: f32, search: usize, packets: &mut Vec<Packet>) {
     list(grid, point, |level| level.reach((distance - level.radius).max(0.0)), search, packets);
 }
 
-/// Adds the packets within `reach` cells of a point. Even an empty run gets one, which spares a branch.
+/// Adds the packets within `reach` cells of a point.
 #[inline(always)]
-fn list(grid: &HashGrid, point: Vec2, reach: impl Fn(&Level) -> u32, search: u16, packets: &mut Vec<Packet>) {
-    let mut add = |run: Range<usize>| {
-        let mut first = run.start;
-        loop {
-            packets.push(Packet { search, first: first as u32, count: LANES.min(run.end - first) as u8, marks: 0 });
-            prefetch(grid.bodies.as_ptr().wrapping_add(first));
-            prefetch(grid.bodies.as_ptr().wrapping_add(first + LANES / 2));
-            first += LANES;
-            if first >= run.end {
-                return;
-            }
-        }
-    };
+fn list(grid: &HashGrid, point: Vec2, reach: impl Fn(&Level) -> u32, search: usize, packets: &mut Vec<Packet>) {
     for level in 0..grid.levels.len() {
         let ring = grid.ring(level);
         let reach = reach(&ring.level);
-        let corner = ring.level.bucket(point).wrapping_sub(ring.level.stride + 1);
-        if let Some(runs) = (reach == 1).then(|| ring.three_rows(corner, 3)).flatten() {
-            for run in runs {
-                add(run);
-            }
-        } else {
+        let is_listed = match reach {
+            1 => list_short_rows::<3>(grid, &ring, point, search, packets),
+            2 => list_short_rows::<5>(grid, &ring, point, search, packets),
+            _ => false,
+        };
+        if !is_listed {
             for run in ring.runs_round(point, reach) {
-                add(run);
+                for first in run.clone().step_by(LANES) {
+                    packets.push(Packet::new(grid, search, first..run.end.min(first + LANES)));
+                }
             }
         }
     }
+}
+
+/// Adds one packet for each row of the square of cells round a point, even an empty one, which spares a branch. It adds
+/// none, and gives false, unless each row fits in one.
+#[inline(always)]
+fn list_short_rows<const SIDE: usize>(
+    grid: &HashGrid,
+    ring: &Ring,
+    point: Vec2,
+    search: usize,
+    packets: &mut Vec<Packet>,
+) -> bool {
+    let corner = ring.level.bucket(point).wrapping_sub((ring.level.stride + 1) * (SIDE / 2) as u32);
+    let runs = ring.rows::<SIDE>(corner, SIDE as u32);
+    let runs = runs.filter(|runs| runs.iter().all(|run| run.end.wrapping_sub(run.start) <= LANES));
+    runs.map(|runs| packets.extend_from_slice(&runs.map(|run| Packet::new(grid, search, run)))).is_some()
 }
 
 /// Stands for a lane that holds no body. It is greater than the bits of any distance.
@@ -106,13 +181,15 @@ pub(crate) struct ByDistance {
 }
 
 impl ByDistance {
+    /// The point is the centre of a circle. It leaves out the bodies that overlap that by more than rounding can explain.
     #[inline(always)]
-    pub fn fill<S: Simd>(&mut self, simd: S, grid: &HashGrid, packets: &[Packet], point: Vec2) {
+    pub fn fill<S: Simd>(&mut self, simd: S, grid: &HashGrid, packets: &[Packet], circle: (Vec2, f32)) {
         self.packets.resize(packets.len(), Default::default());
         for (listed, packet) in self.packets.iter_mut().zip(packets) {
-            let bits = distances_squared(&packet.load(simd, grid), point).bitcast::<i32x8<S>>();
-            let is_used = first_lanes(simd, packet.count.into());
-            *listed = (packet.first, is_used.select(bits, i32x8::splat(simd, ABSENT)).to_array());
+            let (distances, reaches) = packet.measure(simd, grid, circle);
+            let is_used = first_lanes(simd, packet.count as usize) & distances.simd_ge(reaches * 0.9999);
+            let bits = is_used.select(distances.bitcast::<i32x8<S>>(), i32x8::splat(simd, ABSENT));
+            *listed = (packet.first.index() as u32, bits.to_array());
         }
     }
 
@@ -148,12 +225,6 @@ impl ByDistance {
         *bits = is_taken.select(i32x8::splat(simd, ABSENT), i32x8::load_array_ref(simd, bits)).to_array();
         Some((f32::from_bits(nearest as u32), *first as usize + lane))
     }
-}
-
-#[inline(always)]
-fn distances_squared<S: Simd>(bodies: &Bodies<S>, point: Vec2) -> f32x8<S> {
-    let (x, y) = (bodies.x - point.x, bodies.y - point.y);
-    x * x + y * y
 }
 
 #[cfg(test)]
@@ -195,16 +266,14 @@ mod tests {
             list_touching(&grid, point, radius, 0, &mut touching);
             list_within(&grid, point, radius, 0, &mut within);
             for instructions in [Instructions::baseline(), Instructions::new()] {
-                let mut found = Vec::new();
-                for packet in &mut touching {
-                    dispatch!(instructions, simd => packet.mark_touching(simd, &grid, point, radius));
-                    found.extend(packet.marked());
-                }
+                let mut found: Vec<usize> = dispatch!(instructions, simd => {
+                    Touching::default().find(simd, &grid, &touching, &[(point, radius); _]).map(|(_, index)| index).collect()
+                });
                 found.sort_unstable();
                 assert_eq!(found, scan(&|index| grid.bodies[index].radius + radius), "seed {seed}");
                 found_any += usize::from(!found.is_empty());
 
-                dispatch!(instructions, simd => by_distance.fill(simd, &grid, &within, point));
+                dispatch!(instructions, simd => by_distance.fill(simd, &grid, &within, (point, 3.0)));
                 let listed: Vec<_> =
                     dispatch!(instructions, simd => by_distance.within(simd, radius * radius).collect());
                 let take = || dispatch!(instructions, simd => by_distance.take_nearest(simd, radius * radius));
@@ -213,7 +282,9 @@ mod tests {
                 assert!(listed.len() == found.len() && listed.iter().all(|index| found.contains(index)), "seed {seed}");
                 assert!(found.iter().map(|&index| distance_squared(index)).eq(distances), "seed {seed}");
                 found.sort_unstable();
-                assert_eq!(found, scan(&|_| radius), "seed {seed}");
+                let overlapping = scan(&|index| grid.bodies[index].radius + 2.999);
+                let outside = scan(&|_| radius).into_iter().filter(|index| !overlapping.contains(index));
+                assert_eq!(found, outside.collect::<Vec<_>>(), "seed {seed}");
             }
         }
         assert!(found_any > 600, "{found_any}");

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 
-use crate::base::simd::{BLOCK, add_up, vectorised};
+use crate::base::simd::{BLOCK, add_up, prefetch, vectorised};
 
 /// How many blank entries follow the last body, so that a whole vector can be loaded from any body on.
 pub(crate) const PADDING: usize = 8;
@@ -218,16 +218,23 @@ impl Ring<'_> {
         }
     }
 
-    /// The bodies in `count` buckets from `first` on, and in those of the next two rows of cells. `None` if any of the
-    /// three passes the ring's end.
+    /// The bodies in `count` buckets from `first` on, and in those of the next rows of cells. `None` if any of the rows
+    /// passes the ring's end.
     #[inline(always)]
-    pub fn three_rows(&self, first: u32, count: u32) -> Option<[Range<usize>; 3]> {
-        let run = |row: u32| {
-            let first = (first.wrapping_add(row * self.level.stride) & self.level.mask) as usize;
-            let end = *self.starts.get(first + count as usize)?;
-            Some(self.starts[first] as usize..end as usize)
-        };
-        Some([run(0)?, run(1)?, run(2)?])
+    pub fn rows<const ROWS: usize>(&self, mut first: u32, count: u32) -> Option<[Range<usize>; ROWS]> {
+        let mut runs = [const { 0..0 }; ROWS];
+        for run in &mut runs {
+            let bucket = (first & self.level.mask) as usize;
+            let end = *self.starts.get(bucket + count as usize)?;
+            *run = self.starts[bucket] as usize..end as usize;
+            first = first.wrapping_add(self.level.stride);
+        }
+        Some(runs)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, bucket: u32) {
+        prefetch(self.starts.as_ptr().wrapping_add((bucket & self.level.mask) as usize));
     }
 
     /// Visits each of [`Self::runs_round`] that is not empty, with how many rows of cells it covers.

@@ -36,6 +36,12 @@ impl<T: Clone> ListColumn<T> {
         &mut self.0[row]
     }
 
+    /// The lists of the first `rows` rows.
+    pub fn dense(&mut self, rows: usize) -> &mut [Vec<T>] {
+        self.0.resize(self.0.len().max(rows), Vec::new());
+        &mut self.0[..rows]
+    }
+
     pub fn set(&mut self, row: usize, list: &[T]) {
         if !list.is_empty() || row < self.0.len() {
             list.clone_into(self.get_mut(row));

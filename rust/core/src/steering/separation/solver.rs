@@ -96,7 +96,7 @@ fn contacts_in_level<S: Simd>(
     let width = (level.bucket(grid.bodies[group.end - 1].centre).wrapping_sub(left) & level.mask) + 3;
     let corner = left.wrapping_sub(level.stride + 1);
     let is_whole_ring = width > level.mask / 5;
-    if !is_whole_ring && ring.three_rows(corner, width).is_some_and(|runs| batch.start_with_short(runs)) {
+    if !is_whole_ring && ring.rows(corner, width).is_some_and(|runs| batch.start_with_short(runs)) {
         return batch.finish();
     }
     let (rows, width) = if is_whole_ring { (1, level.mask + 1) } else { (3, width) };

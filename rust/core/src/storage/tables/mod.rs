@@ -13,6 +13,7 @@ pub use spawn::Prefab;
 use super::flags::unit;
 use super::{Chunk, Source, Unit, UnitMut, What};
 use crate::base::id::{Place, Slots, UnitId};
+use crate::base::simd::prefetch;
 use crate::kind::Kind;
 
 /// The chunks of one kind, oldest first. A table lasts as long as it has units.
@@ -202,6 +203,14 @@ impl Storage {
         let place = self.place(id)?;
         let unit = self.chunks[place.chunk as usize].as_mut()?.unit_mut(place.row as usize);
         (!unit.has(unit::DESPAWNED)).then_some(unit)
+    }
+
+    /// Has the processor fetch what damage to these units will read. In a loop this short, many loads overlap.
+    pub(crate) fn prefetch_healths(&self, ids: &[UnitId]) {
+        for Unit { rows, row, .. } in ids.iter().filter_map(|&id| self.readable(id)) {
+            prefetch(rows.flags.as_ptr().wrapping_add(row));
+            prefetch(rows.values.health.own().as_ptr().wrapping_add(row));
+        }
     }
 
     /// Starts a physics tick: drawing blends from where the chosen units are now.
