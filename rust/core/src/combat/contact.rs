@@ -23,7 +23,7 @@ use crate::kind::ContactSpec;
 use crate::spatial::QueryIndex;
 use crate::spatial::grid_search::SEARCHES;
 use crate::steering::impulse;
-use crate::storage::list::Effect;
+use crate::storage::list::{Effect, ListColumn, RecentHit};
 use crate::storage::{Chunk, Storage, UnitMut};
 
 /// How many sources one thread takes at a time.
@@ -63,6 +63,8 @@ pub(crate) struct Contacts {
     /// The first `used` are this step's, in the order in which units are listed.
     jobs: Vec<Job>,
     used: usize,
+    /// During the search: each chunk of sources' index, its number of rows, and its recent hits.
+    taken: Vec<(usize, usize, ListColumn<RecentHit>)>,
     /// What no thread is using.
     scratch: Mutex<Vec<Scratch>>,
 }
@@ -136,12 +138,12 @@ impl Contacts {
             let rows = &mut storage.chunk_mut(job.chunk).rows;
             (job.chunk, rows.len(), std::mem::take(&mut rows.lists.recent_hits))
         };
-        let mut taken: Vec<_> = jobs.iter().filter(|job| job.rows.start == 0).map(take_lists).collect();
+        self.taken.extend(jobs.iter().filter(|job| job.rows.start == 0).map(take_lists));
 
         let moves = Moves { storage, starts: &self.starts };
         self.victims.fill(moves, self.teams);
         let threads = threads::choose(max_threads, jobs.iter().map(|job| job.rows.len() * SOURCE_COST).sum());
-        let lists = taken.iter_mut().flat_map(|(_, rows, lists)| lists.dense(*rows).chunks_mut(JOB_ROWS));
+        let lists = self.taken.iter_mut().flat_map(|(_, rows, lists)| lists.dense(*rows).chunks_mut(JOB_ROWS));
         threads::for_each(threads, jobs.iter_mut().zip(lists), |(job, lists)| {
             let spare = || self.scratch.lock().unwrap_or_else(PoisonError::into_inner);
             let mut scratch = spare().pop().unwrap_or_default();
@@ -149,7 +151,7 @@ impl Contacts {
             dispatch!(Level::new(), simd => job.detect(simd, &self.victims, moves, recent, &mut scratch));
             spare().push(scratch);
         });
-        for (chunk, _, lists) in taken {
+        for (chunk, _, lists) in self.taken.drain(..) {
             storage.chunk_mut(chunk).rows.lists.recent_hits = lists;
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::base::simd::bits_below;
+use crate::base::simd::{BLOCK, bits_below};
 
 /// Every cell outside the grid reads as clear.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -118,20 +118,33 @@ impl BitGrid {
         row(0) | row(1) << 3 | row(2) << 6
     }
 
-    /// A cell's number among the bits, for [`Self::square`].
+    /// A cell's number among the bits, for [`Self::squares`].
     #[inline(always)]
     pub fn place(&self, x: u32, y: u32) -> u32 {
         y.wrapping_mul(64 * self.stride() as u32).wrapping_add(x)
     }
 
-    /// The 2 × 2 cells from a place rightwards and down, row by row from the lowest bit. `None` past the last word.
+    /// The 2 × 2 cells from each place rightwards and down, row by row from the lowest bit. Past the last word, all four
+    /// are set.
     #[inline(always)]
-    pub fn square(&self, place: u32) -> Option<u32> {
-        let bytes: &[u8] = bytemuck::cast_slice(&self.words);
-        let (first, row) = (place as usize / 8, 8 * self.stride());
-        let both = bytes.get(first..first + row + 2)?;
-        let pair = |at: usize| u32::from(u16::from_le_bytes([both[at], both[at + 1]])) >> (place % 8) & 3;
-        Some(pair(0) | pair(row) << 2)
+    pub fn squares(&self, places: &[u32; BLOCK]) -> [u32; BLOCK] {
+        let upper: &[u8] = bytemuck::cast_slice(&self.words);
+        let lower = upper.get(8 * self.stride()..).unwrap_or_default();
+        let upper = &upper[..lower.len()];
+        let mut pairs = [[u16::MAX; 2]; BLOCK];
+        for at in 0..BLOCK {
+            let bytes = places[at] as usize / 8..places[at] as usize / 8 + 2;
+            if let (Some(upper), Some(lower)) = (upper.get(bytes.clone()), lower.get(bytes)) {
+                pairs[at] = [
+                    u16::from_le(bytemuck::pod_read_unaligned(upper)),
+                    u16::from_le(bytemuck::pod_read_unaligned(lower)),
+                ];
+            }
+        }
+        std::array::from_fn(|at| {
+            let both = (u32::from(pairs[at][0]) | u32::from(pairs[at][1]) << 16) >> (places[at] % 8);
+            both & 0b11 | both >> 14 & 0b1100
+        })
     }
 
     /// The x of each set cell in a span of one row, from left to right.

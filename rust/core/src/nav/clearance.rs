@@ -9,6 +9,7 @@ use std::ops::Range;
 use glam::{IVec2, Vec2};
 
 use super::bit_grid::BitGrid;
+use super::obstacles::product;
 use super::{GridLayout, Obstacles};
 
 /// A set of open nodes that are connected to each other.
@@ -119,7 +120,7 @@ impl Clearance {
     /// A direction among the nodes, as one in the world.
     #[inline(always)]
     pub fn to_world_direction(&self, direction: Vec2) -> Vec2 {
-        self.layout.edges() * direction
+        product(self.layout.edges(), direction)
     }
 
     /// The first and last nodes inside the closed ring.

@@ -53,6 +53,47 @@ pub(super) struct Flow {
     pub is_current: bool,
 }
 
+/// What is read of a field for one unit, as whole words, so that the arithmetic on many can be vectorised.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Sample {
+    distance: u32,
+    /// The node's direction, and above it a bit for [`Flow::is_current`].
+    own: u32,
+    /// The directions of the nodes beside it along x, and along y. Zero where no search has been.
+    beside: u32,
+}
+
+impl Sample {
+    #[inline(always)]
+    fn direction(bits: u32) -> Vec2 {
+        Vec2::new((bits as i8).into(), ((bits >> 8) as i8).into()) * (1.0 / 127.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_current(self) -> bool {
+        self.own >> 16 != 0
+    }
+
+    #[inline(always)]
+    fn own_flow(self) -> Flow {
+        let distance = self.distance as f32 * (1.0 / STEP as f32);
+        Flow { distance, direction: Self::direction(self.own), is_current: self.is_current() }
+    }
+
+    /// The node's flow, blended with those beside it by the offset that it was taken with. Without this, a unit that
+    /// walks along the border between two nodes would turn to and fro.
+    #[inline(always)]
+    pub(super) fn blended_flow(self, offset: Vec2) -> Flow {
+        let flow = self.own_flow();
+        let part = |bits: u32, along: f32| {
+            let other = Self::direction(bits);
+            let blends = flow.is_current & (other.dot(flow.direction) > MIN_BLENDED_COSINE);
+            (other - flow.direction) * f32::from_bits(along.abs().to_bits() * u32::from(blends))
+        };
+        Flow { direction: flow.direction + part(self.beside, offset.x) + part(self.beside >> 16, offset.y), ..flow }
+    }
+}
+
 /// A search can be paused, and a new one overwrites the last as it spreads, so a field is usable throughout.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct FlowField {
@@ -106,10 +147,24 @@ impl FlowField {
     /// `None` where no search has been.
     #[inline(always)]
     pub fn flow(&self, node: IVec2) -> Option<Flow> {
+        self.sample(node, Vec2::ZERO).map(Sample::own_flow)
+    }
+
+    /// A node, and the two beside it that `offset` from it points to. `None` where no search has been.
+    #[inline(always)]
+    pub fn sample(&self, node: IVec2, offset: Vec2) -> Option<Sample> {
         let index = self.reached.contains(node).then(|| self.index(node))?;
         let distance = self.distances[index].checked_sub(1)?;
-        let direction = self.direction(index);
-        Some(Flow { distance: distance as f32 * (1.0 / STEP as f32), direction, is_current: self.reached.get(node) })
+        let direction =
+            |index: usize| u32::from(self.directions.get(index).map_or(0, |&own| bytemuck::cast::<_, u16>(own)));
+        let beside = |stride: usize, along: f32| {
+            direction(index.wrapping_add(select_unpredictable(along > 0.0, stride, stride.wrapping_neg())))
+        };
+        Some(Sample {
+            distance,
+            own: direction(index) | u32::from(self.reached.get(node)) << 16,
+            beside: beside(1, offset.x) | beside(self.size().x as usize, offset.y) << 16,
+        })
     }
 
     /// Has the processor fetch a node, which may be outside the field.
@@ -118,28 +173,6 @@ impl FlowField {
         let index = (node.y as usize).wrapping_mul(self.size().x as usize).wrapping_add(node.x as usize);
         prefetch(self.distances.as_ptr().wrapping_add(index));
         prefetch(self.directions.as_ptr().wrapping_add(index));
-    }
-
-    /// Zero where no search has been.
-    #[inline(always)]
-    fn direction(&self, index: usize) -> Vec2 {
-        let [x, y] = self.directions.get(index).copied().unwrap_or_default();
-        Vec2::new(x.into(), y.into()) * (1.0 / 127.0)
-    }
-
-    /// A node's flow, blended with those of the two nodes that `offset` from it points to. Without this, a unit that
-    /// walks along the border between two nodes would turn to and fro.
-    #[inline(always)]
-    pub fn blended_flow(&self, node: IVec2, offset: Vec2) -> Option<Flow> {
-        let flow = self.flow(node)?;
-        let index = self.index(node);
-        let part = |stride: usize, along: f32| {
-            let other =
-                self.direction(index.wrapping_add(select_unpredictable(along > 0.0, stride, stride.wrapping_neg())));
-            let blends = flow.is_current & (other.dot(flow.direction) > MIN_BLENDED_COSINE);
-            (other - flow.direction) * f32::from_bits(along.abs().to_bits() * u32::from(blends))
-        };
-        Some(Flow { direction: flow.direction + part(1, offset.x) + part(self.size().x as usize, offset.y), ..flow })
     }
 
     /// Forgets all earlier searches.

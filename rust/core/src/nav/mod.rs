@@ -13,6 +13,7 @@ mod terrain;
 
 pub(crate) use clearance::{Clearance, Region};
 pub use collision::WallHit;
+pub(crate) use flow_field::Sample;
 pub use obstacles::{GridLayout, Obstacles, ObstaclesError};
 pub(crate) use pathfinder::{Demand, Pathfinder, Routes};
 pub(crate) use shared_field::{Guidance, SharedField};

@@ -49,7 +49,7 @@ pub struct GridLayout {
 
 /// `matrix * vector`, to the bit. glam's own uses SIMD within the one product, which keeps a loop from being vectorised.
 #[inline(always)]
-fn product(matrix: Mat2, vector: Vec2) -> Vec2 {
+pub(super) fn product(matrix: Mat2, vector: Vec2) -> Vec2 {
     matrix.x_axis * vector.x + matrix.y_axis * vector.y
 }
 

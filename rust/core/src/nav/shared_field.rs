@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Obstacles;
 use super::clearance::{Clearance, OUTSIDE, Region};
-use super::flow_field::{Flow, FlowField, STEP};
+use super::flow_field::{Flow, FlowField, STEP, Sample};
 
 /// How far the near field reaches from the goal, in nodes.
 const NEAR_REACH: i32 = 32;
@@ -66,6 +66,12 @@ pub(crate) struct Guidance {
 }
 
 impl Guidance {
+    /// For the unit that a sample was taken for, which is at `offset` from its node.
+    #[inline(always)]
+    pub fn from_sample(sample: Sample, offset: Vec2, clearance: &Clearance) -> Self {
+        Self::of(sample.blended_flow(offset), clearance)
+    }
+
     #[inline(always)]
     fn of(Flow { direction, distance, is_current }: Flow, clearance: &Clearance) -> Self {
         Self { direction: clearance.to_world_direction(direction), distance, is_current }
@@ -222,7 +228,10 @@ impl SharedField {
     #[inline(always)]
     pub fn guide(&self, clearance: &Clearance, position: Vec2) -> Option<Guidance> {
         let searched = || self.flow_by_search(clearance, position, clearance.to_nodes(position));
-        self.guide_on_node(clearance, position).or_else(|| Some(Guidance::of(searched()?, clearance)))
+        match self.sample(clearance, clearance.node_key(position), position) {
+            Some((sample, offset)) => Some(Guidance::from_sample(sample, offset, clearance)),
+            None => Some(Guidance::of(searched()?, clearance)),
+        }
     }
 
     /// Has the processor fetch what [`Self::guide`] will read of the far field at a [`Clearance::node_key`].
@@ -231,17 +240,17 @@ impl SharedField {
         self.far.prefetch(IVec2::new(x.into(), y.into()));
     }
 
-    /// As [`Self::guide`], but only where the nearest node is one that a search has been to.
+    /// Reads the field at a point, whose [`Clearance::node_key`] is given, and gives the point's offset from that node.
+    /// `None` unless a search has been to the node.
     #[inline(always)]
-    pub fn guide_on_node(&self, clearance: &Clearance, position: Vec2) -> Option<Guidance> {
-        let at = clearance.to_nodes(position);
-        let node = (at + 0.5).as_ivec2();
-        let near = node.wrapping_sub(self.near.corner);
-        let (field, own) =
-            if self.near.field.flow(near).is_some() { (&self.near.field, near) } else { (&self.far, node) };
-        let flow = field.blended_flow(own, at - node.as_vec2())?;
-        // A wall may have been built on a node since an earlier search.
-        (flow.is_current || clearance.open.get(node)).then(|| Guidance::of(flow, clearance))
+    pub fn sample(&self, clearance: &Clearance, [x, y]: [u16; 2], position: Vec2) -> Option<(Sample, Vec2)> {
+        let node = IVec2::new(x.into(), y.into());
+        let offset = clearance.to_nodes(position) - node.as_vec2();
+        let near = self.near.field.sample(node.wrapping_sub(self.near.corner), offset);
+        let sample = if let Some(near) = near { near } else { self.far.sample(node, offset)? };
+        // A point far outside may have the key of a node, and a wall may have been built since an earlier search.
+        let is_on_node = offset.length_squared() < 1.0 && (sample.is_current() || clearance.open.get(node));
+        is_on_node.then_some((sample, offset))
     }
 
     /// The flow for a unit that may be off the open nodes: by a wall's corner, or outside the grid.

@@ -3,18 +3,24 @@
 //! A circle no wider than a cell touches only the four cells round the nearest corner of the grid, and a move of less than
 //! half its radius cannot carry it through one. So on an upright grid it is enough to push its end out of those cells.
 
-use std::hint::select_unpredictable;
-
-use glam::Vec2;
+use glam::{BVec2, Vec2};
 
 use super::Obstacles;
-use crate::base::simd::{BLOCK, mask, ones};
+use crate::base::simd::{BLOCK, ones, passing};
 
 /// Adding this rounds a small float to a whole number, which is then in its low bits.
 const ROUND: f32 = 12_582_912.0;
 
+/// What the end of a move meets, as bits: a wall beside it along an axis, or only the one across the corner.
+const MEETS_X: u32 = 1;
+const MEETS_Y: u32 = 2;
+const MEETS_CORNER: u32 = 4;
+/// The move is long, or ends in a wall or at the grid's edge.
+const UNSETTLED: u32 = 8;
+
 impl Obstacles {
-    /// Pushes out the ends of those wanted moves that are short, and gives a bit for each. The others are left as they are.
+    /// Pushes out the ends of those wanted moves that are short, and leaves the others as they are. Gives a bit for each
+    /// that it has dealt with, and one for each of those that it has pushed.
     #[inline(always)]
     pub(crate) fn settle_short_moves(
         &self,
@@ -22,66 +28,60 @@ impl Obstacles {
         radii: &[f32; BLOCK],
         wanted: u64,
         ends: &mut [Vec2; BLOCK],
-    ) -> u64 {
+    ) -> (u64, u64) {
         let layout = self.layout();
         if !layout.is_upright() {
-            return 0;
+            return (0, 0);
         }
-        let count = starts.len().min(BLOCK);
         let cell = layout.cell_width();
         let (first, end) = (self.first().as_vec2(), self.end().as_vec2());
+        let nearest_corner = |point: Vec2| layout.to_grid(point) + ROUND - ROUND;
 
-        // Each loop has one array to a value, and a fixed length, so that it is vectorised.
-        let mut moves = [0.0; BLOCK];
-        for at in 0..count {
-            moves[at] = starts[at].distance_squared(ends[at]);
-        }
-        let [mut xs, mut ys, mut corner_xs, mut corner_ys] = [[0.0; BLOCK]; 4];
         let mut places = [0; BLOCK];
-        for at in 0..BLOCK {
-            let corner = layout.to_grid(ends[at]) + ROUND - ROUND;
+        let [mut xs, mut ys, mut leasts] = [[0.0; BLOCK]; 3];
+        for at in 0..starts.len().min(BLOCK) {
+            let (corner, radius) = (nearest_corner(ends[at]), self.body_radius(radii[at]));
             let is_inside = (corner.x > first.x) & (corner.x < end.x) & (corner.y > first.y) & (corner.y < end.y);
+            let is_short = (starts[at].distance_squared(ends[at]) <= 0.25 * radius * radius) & (2.0 * radius <= cell);
             let whole = |number: f32| (number + ROUND).to_bits().wrapping_sub(ROUND.to_bits());
             let place = self.solid().place(whole(corner.x - first.x - 1.0), whole(corner.y - first.y - 1.0));
-            places[at] = place | u32::from(is_inside).wrapping_sub(1);
-            (xs[at], ys[at]) = ends[at].into();
-            (corner_xs[at], corner_ys[at]) = layout.to_world(corner).into();
+            // Past the grid all four cells count as solid, which leaves the move unsettled.
+            places[at] = place | u32::from(is_inside & is_short).wrapping_sub(1);
+            (xs[at], ys[at]) = (ends[at] - layout.to_world(corner)).into();
+            leasts[at] = radius - self.tolerance(ends[at]);
         }
-        let mut squares = [0; BLOCK];
-        for at in 0..count {
-            // At the grid's edge all four count as solid, which leaves the move unsettled.
-            squares[at] = self.solid().square(places[at]).unwrap_or(0b1111);
-        }
-        if wanted != u64::MAX {
-            ones(!wanted).for_each(|at| squares[at] = 0b1111);
-        }
+        let squares = self.solid().squares(&places);
 
-        let mut settled = [0; BLOCK];
+        let mut tests = [0u32; BLOCK];
         for at in 0..BLOCK {
-            let radius = self.body_radius(radii[at]);
-            let offset = Vec2::new(xs[at] - corner_xs[at], ys[at] - corner_ys[at]);
+            let (offset, least) = (Vec2::new(xs[at], ys[at]), leasts[at]);
             let own = u32::from(offset.x >= 0.0) + 2 * u32::from(offset.y >= 0.0);
             let is_solid = |other: u32| squares[at] >> (own ^ other) & 1 != 0;
-            let is_short = (moves[at] <= 0.25 * radius * radius) & (2.0 * radius <= cell);
-            let distance = offset.length();
-            let settles = is_short & !is_solid(0) & (distance > 0.0);
-            let least = radius - self.tolerance(Vec2::new(xs[at], ys[at]));
-            let meets_corner = settles & is_solid(3) & !is_solid(1) & !is_solid(2) & (distance < least);
-            let scale = radius / distance;
-            let pushed = |point: f32, corner: f32, offset: f32, has_wall: bool| {
-                let meets_side = settles & has_wall & (offset.abs() < least);
-                let from_side = select_unpredictable(offset >= 0.0, radius, -radius);
-                let offset = select_unpredictable(meets_corner, offset * scale, from_side);
-                select_unpredictable(meets_corner | meets_side, corner + offset, point)
+            let distance_squared = offset.length_squared();
+            let is_at_corner = (least > 0.0) & (distance_squared < least * least);
+            let bit = |holds: bool, bit: u32| u32::from(holds) * bit;
+            tests[at] = bit(is_solid(1) & (offset.x.abs() < least), MEETS_X)
+                | bit(is_solid(2) & (offset.y.abs() < least), MEETS_Y)
+                | bit(is_solid(3) & !is_solid(1) & !is_solid(2) & is_at_corner, MEETS_CORNER)
+                | bit(is_solid(0) | (distance_squared == 0.0), UNSETTLED);
+        }
+        let (mut settled, mut pushed) = (wanted, 0);
+        for at in ones(passing(&tests, |test| test != 0) & wanted) {
+            let (offset, radius) = (Vec2::new(xs[at], ys[at]), self.body_radius(radii[at]));
+            let corner = layout.to_world(nearest_corner(ends[at]));
+            if tests[at] & UNSETTLED != 0 {
+                settled &= !(1 << at);
+                continue;
+            }
+            pushed |= 1 << at;
+            ends[at] = if tests[at] == MEETS_CORNER {
+                corner + offset * (radius / offset.length())
+            } else {
+                let beside = corner + Vec2::splat(radius).copysign(offset + Vec2::ZERO);
+                Vec2::select(BVec2::new(tests[at] & MEETS_X != 0, tests[at] & MEETS_Y != 0), beside, ends[at])
             };
-            xs[at] = pushed(xs[at], corner_xs[at], offset.x, is_solid(1));
-            ys[at] = pushed(ys[at], corner_ys[at], offset.y, is_solid(2));
-            settled[at] = u8::from(settles);
         }
-        for at in 0..BLOCK {
-            ends[at] = Vec2::new(xs[at], ys[at]);
-        }
-        mask(&settled)
+        (settled, pushed)
     }
 }
 
@@ -99,13 +99,13 @@ mod tests {
             let starts = [(); BLOCK].map(|()| Vec2::new(rng.f32() * 1200.0 - 340.0, rng.f32() * 140.0));
             let radii = [(); BLOCK].map(|()| rng.f32() * 9.0);
             let (wanted, mut ends) = (starts.map(|start| start + 0.5), starts.map(|start| start + 0.5));
-            let settled = walls.settle_short_moves(&starts, &radii, u64::MAX, &mut ends);
+            let (settled, moved) = walls.settle_short_moves(&starts, &radii, u64::MAX, &mut ends);
             for at in ones(settled) {
                 let one = walls.push_out(wanted[at], walls.body_radius(radii[at])).unwrap();
                 assert!(ends[at].distance(one) < 1e-3, "{} is not {one}", ends[at]);
-                pushed += usize::from(ends[at] != wanted[at]);
             }
-            assert!(ones(!settled).all(|at| ends[at] == wanted[at]));
+            assert!(moved & !settled == 0 && ones(!moved).all(|at| ends[at] == wanted[at]));
+            pushed += ones(moved).filter(|&at| ends[at] != wanted[at]).count();
         }
         assert!(pushed > 1000, "{pushed}");
     }

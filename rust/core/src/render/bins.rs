@@ -19,6 +19,8 @@ use crate::storage::Chunk;
 
 /// A bin of about this many items is sorted within the first-level cache.
 const BIN_ITEMS: usize = 768;
+/// With fewer bins than this, each item waits for the last that went to its bin. One bin is filled in bulk instead.
+const MIN_BINS: usize = 8;
 /// Writing to more bins than this at once costs more than larger bins do. It also lets a bin's index fit a byte.
 const MAX_BINS: usize = 256;
 /// Sorting one item costs about as much as stepping this many rows, which is what [`threads::choose`] counts in.
@@ -97,7 +99,8 @@ impl SortedSprites {
         let threads = threads::choose(culled.settings.max_threads, count * ROWS_PER_ITEM);
         let mut bin_count = 0;
         for level in &mut *levels {
-            let bins = (level.sprites.len() / BIN_ITEMS).next_power_of_two().min(MAX_BINS);
+            let wanted = (level.sprites.len() / BIN_ITEMS).next_power_of_two();
+            let bins = if wanted < MIN_BINS { 1 } else { wanted.min(MAX_BINS) };
             level.bins = bin_count..bin_count + bins;
             level.scale = KeyScale::new(keys.0, keys.1, bins);
             bin_count += bins;
@@ -153,6 +156,7 @@ impl SortedSprites {
     /// Threads take one bin at a time, with the part of `items` that it is sorted into.
     fn sort_bins(&mut self, levels: &[ZLevel], key: impl SortKey) {
         let parts = |bin: usize| self.bins.iter().map(move |bins| &bins[bin][..]);
+        let sprites = self.items.len();
         let mut items_left = &mut self.items[..];
         let bins = levels.iter().flat_map(|level| level.bins.clone().map(move |bin| (level, bin)));
         let jobs = Mutex::new(bins.map(|(level, bin)| {
@@ -162,7 +166,9 @@ impl SortedSprites {
             while let Some((level, bin, out)) = jobs.lock().ok().and_then(|mut jobs| jobs.next()) {
                 // In a bin with far more than its share, the keys are likely bunched, so their range is measured.
                 let is_even = out.len() * level.bins.len() < (level.bins.len().min(8) + 1) * level.sprites.len() / 2;
-                let keys = is_even.then(|| level.scale.keys_of(bin - level.bins.start));
+                let holds_all = out.len() == sprites;
+                let keys = (is_even || holds_all && level.bins.len() == 1)
+                    .then(|| level.scale.keys_of(bin - level.bins.start));
                 sort::sort(parts(bin), key, keys, scratch, out);
             }
         });
@@ -271,6 +277,10 @@ vectorised! {
                 let code = code(unit_flags[at], track_flags[at], frames[at]);
                 items[at] = SortItem { position: positions[at], code, rank: ranks[at] };
                 targets[at] = scale.part(key.of(&items[at])) as u8;
+            }
+            if let ([bin], u64::MAX) = (&mut *bins, shared) {
+                bin.extend_from_slice(&items);
+                continue;
             }
             // Eight targets are loaded at once, so that none of those loads waits for the address of a store.
             let eights = items.as_chunks::<8>().0.iter().zip(targets.as_chunks::<8>().0);

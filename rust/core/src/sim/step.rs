@@ -170,6 +170,9 @@ fn steer(index: usize, chunk: &mut Chunk, crowd: &Crowd, time: Ticks, any_asks: 
     };
     // The stages set the flag again if any row still has a command, engages or is knocked back.
     let steered = std::mem::take(&mut chunk.rows.steered);
+    if steered {
+        commands::share(&mut chunk.rows);
+    }
     let on_wall = chunk.kind.contact().map_or(OnWall::Slide, |contact| contact.on_wall);
     let mut goals = Goals::EMPTY;
     let mut forces = Forces::NONE;

@@ -47,6 +47,12 @@ impl<S: Simd> Bodies<S> {
         Self::from_halves(simd, &bodies[first..first + LANES], 0, HALF)
     }
 
+    #[inline(always)]
+    pub fn with_halves_swapped(self) -> Self {
+        let swap = |lanes: f32x8<S>| lanes.split().1.combine(lanes.split().0);
+        Self { x: swap(self.x), y: swap(self.y), radius: swap(self.radius), inverse_mass: swap(self.inverse_mass) }
+    }
+
     /// The bodies from `first` on. Those past the first `count` touch nothing.
     #[inline(always)]
     pub fn some(simd: S, bodies: &[Body], first: usize, count: usize) -> Self {

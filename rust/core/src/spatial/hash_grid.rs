@@ -232,6 +232,12 @@ impl Ring<'_> {
         Some(runs)
     }
 
+    /// The index of the first body that is in a bucket, or after it.
+    #[inline(always)]
+    pub fn start_of(&self, bucket: u32) -> u32 {
+        self.starts[(bucket & self.level.mask) as usize]
+    }
+
     #[inline(always)]
     pub fn prefetch(&self, bucket: u32) {
         prefetch(self.starts.as_ptr().wrapping_add((bucket & self.level.mask) as usize));

@@ -68,6 +68,13 @@ pub(super) fn forget_route(rows: &mut Rows, row: usize) {
     jams::set_stuck_checks(rows, row, 0);
 }
 
+/// Keeps a chase that all of a chunk's rows are on as one value, so that [`read`] need not compare them in each step.
+pub(crate) fn share(rows: &mut Rows) {
+    if matches!(rows.values.command.get(0), Command::Chase(_) | Command::ChaseUnit(_)) {
+        rows.values.command.share_if_equal(rows.ids.len());
+    }
+}
+
 vectorised! {
     /// The dead keep their commands, and stand still.
     pub(crate) fn read(rows: &mut Rows, around: &Surroundings, goals: &mut Goals) {

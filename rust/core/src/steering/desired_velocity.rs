@@ -42,16 +42,19 @@ vectorised! {
         let velocities = &mut rows.velocity[goals.rows.start..][..count];
         let positions = &rows.position[goals.rows.start..][..count];
         let headings = &rows.heading[goals.rows.start..][..count];
-        let mut any_flags = 0;
+        // Roots and divisions are slow, and overlap best in a short loop of their own.
+        let mut scales = [0.0; BLOCK];
         for at in 0..count {
-            let offset = goals.point[at] - positions[at];
-            let distance = offset.length();
+            let distance = goals.point[at].distance(positions[at]);
             let full_speed = speed(speeds[at] * factors[at]);
             let overshoots = (brakes[at] != 0) & (full_speed * seconds > distance);
-            let speed = select_unpredictable(overshoots, distance / seconds, full_speed);
+            let scale = select_unpredictable(overshoots, seconds.recip(), full_speed / distance);
+            scales[at] = select_unpredictable(distance > 1e-12, scale, 0.0);
+        }
+        let mut any_flags = 0;
+        for at in 0..count {
             // Adding zero turns -0 into 0.
-            let desired = offset * select_unpredictable(distance > 1e-12, speed / distance, 0.0) + Vec2::ZERO;
-
+            let desired = (goals.point[at] - positions[at]) * scales[at] + Vec2::ZERO;
             let before = velocities[at];
             let moves = moving[at] != 0;
             velocities[at].x = select_unpredictable(moves, desired.x, before.x);

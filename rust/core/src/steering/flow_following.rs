@@ -10,14 +10,17 @@ use glam::Vec2;
 use super::goals::bytes_of_mask;
 use super::{Goals, desired_velocity};
 use crate::base::simd::{BLOCK, bits_below, mask, ones, passing};
-use crate::nav::{Clearance, Demand, Obstacles, Pathfinder, SharedField};
-use crate::storage::{Jam, Reading, Route, Rows, Way};
+use crate::nav::{Clearance, Demand, Guidance, Obstacles, Pathfinder, Sample, SharedField};
+use crate::storage::{Column, Jam, Reading, Route, Rows, Way};
 
 /// A goal that moves more than this many cells at once is a new goal.
 pub(super) const GOAL_JUMP: f32 = 2.0;
 
 /// Within this many nodes of its goal, a unit reads its flow field in every step.
 pub(super) const MIN_KEPT_DISTANCE: f32 = 4.0;
+
+/// How many rows of a block read their field together.
+const READ_AT_ONCE: usize = 16;
 
 /// The tangent of the largest turn that a unit takes gradually, and the part of it that each reading leaves for later.
 const SLIGHT_TURN: f32 = 0.15;
@@ -92,10 +95,9 @@ pub(super) fn follow(
         }
         let followers = Followers { walls, pathfinder, index, field, clearance, goal, seconds, nodes };
         let candidates = (left | 1 << leader) & passing(&goals.point, |point| bits(point) == bits(goal));
-        let kept = followers.keep_readings(rows, goals, candidates & may_keep);
-        let unread = followers.own_rows(rows, goals, candidates & !kept);
-        done |= kept | followers.read_field(rows, goals, unread);
-        left &= !(kept | unread);
+        let (kept, own) = followers.keep_readings(rows, goals, candidates, may_keep);
+        done |= kept | followers.read_field(rows, goals, own & !kept);
+        left &= !own;
     }
     done
 }
@@ -106,47 +108,44 @@ fn bits(point: Vec2) -> u64 {
 }
 
 impl Followers<'_> {
+    /// Has those of the candidates that follow its field, may keep their readings and are still on their nodes go on.
+    /// Gives those, and all that follow it.
     #[inline(always)]
-    fn is_own(&self, route: &Route) -> bool {
-        matches!(route.way, Way::Field(index) if index == self.index) & (bits(route.goal) == bits(self.field.goal))
-    }
-
-    /// Has those of the candidates that are its own, and still on their last node, go on. Gives those.
-    #[inline(always)]
-    fn keep_readings(&self, rows: &mut Rows, goals: &mut Goals, candidates: u64) -> u64 {
+    fn keep_readings(&self, rows: &mut Rows, goals: &mut Goals, candidates: u64, may_keep: u64) -> (u64, u64) {
         let routes = &mut rows.values.route.own_mut()[goals.rows.start..];
-        let is_candidate = bytes_of_mask(candidates);
-        let [mut keeps, mut in_sight, mut is_current] = [[0; BLOCK]; 3];
-        for at in 0..routes.len().min(BLOCK) {
-            let route = &mut routes[at];
-            let Some(reading) = route.reading else { continue };
-            keeps[at] = is_candidate[at] & u8::from(self.is_own(route) & (reading.node == self.nodes[at]));
-            in_sight[at] = reading.is_in_sight.into();
-            is_current[at] = reading.is_current.into();
-            route.goal = bytemuck::cast(select_unpredictable(keeps[at] != 0, bits(self.goal), bits(route.goal)));
+        let count = routes.len().min(BLOCK);
+        let [mut is_read, mut is_on_node, mut in_sight, mut is_current] = [[0; BLOCK]; 4];
+        for at in 0..count {
+            let Route { goal, reading, .. } = routes[at];
+            is_read[at] = u8::from((reading.field() == self.index) & (bits(goal) == bits(self.field.goal)));
+            is_on_node[at] = u8::from(bytemuck::cast::<_, u32>(reading.node) == bytemuck::cast(self.nodes[at]));
+            in_sight[at] = reading.is_in_sight().into();
+            is_current[at] = reading.is_current().into();
         }
-        let kept = mask(&keeps);
-        ones(candidates & !kept).for_each(|at| self.field.prefetch(self.nodes[at]));
+        let mut own = candidates & mask(&is_read);
+        let kept = own & may_keep & mask(&is_on_node);
+        for at in ones(candidates & !own) {
+            let follows = routes[at].way == Way::Field(self.index) && bits(routes[at].goal) == bits(self.field.goal);
+            own |= u64::from(follows) << at;
+        }
+        ones(own & !kept).for_each(|at| self.field.prefetch(self.nodes[at]));
         if kept != 0 {
             self.report(kept & !mask(&is_current) != 0);
         }
+        for at in ones(kept) {
+            routes[at].goal = self.goal;
+        }
+        let passing = kept & !mask(&in_sight);
+        let passes = bytes_of_mask(passing);
         let count = goals.rows.len().min(BLOCK);
         let positions = &rows.position[goals.rows.start..][..count];
         let velocities = &rows.velocity[goals.rows.start..][..count];
         for at in 0..count {
             let ahead = bits(positions[at] + velocities[at]);
-            let point = select_unpredictable(keeps[at] > in_sight[at], ahead, bits(goals.point[at]));
-            goals.point[at] = bytemuck::cast(point);
+            goals.point[at] = bytemuck::cast(select_unpredictable(passes[at] != 0, ahead, bits(goals.point[at])));
         }
-        goals.passing |= kept & !mask(&in_sight);
-        kept
-    }
-
-    /// Those of the candidates that follow its field.
-    #[inline(always)]
-    fn own_rows(&self, rows: &Rows, goals: &Goals, candidates: u64) -> u64 {
-        let routes = &rows.values.route.own()[goals.rows.start..];
-        ones(candidates).fold(0, |own, at| own | u64::from(self.is_own(&routes[at])) << at)
+        goals.passing |= passing;
+        (kept, own)
     }
 
     #[inline(always)]
@@ -155,65 +154,111 @@ impl Followers<'_> {
         self.pathfinder.report_demand(self.index, if is_outdated { Demand::Outdated } else { Demand::Served });
     }
 
-    /// Reads the field for the wanted rows that are far from the goal, on an open node, and take short steps. Gives those.
+    /// Those of the wanted rows that are of the field's size, and take short steps.
+    #[inline(always)]
+    fn suited_rows(&self, rows: &Rows, goals: &Goals, wanted: u64) -> u64 {
+        let Some(leader) = ones(wanted).next().map(|at| goals.row(at)) else { return 0 };
+        let is_suited = |row: usize| {
+            let radius = self.walls.body_radius(rows.values.radius.get(row));
+            Clearance::size_for(self.walls.layout(), radius) == self.field.size
+                && desired_velocity::speed_of(rows, row) * self.seconds <= self.walls.layout().cell_width() / 2.0
+        };
+        let like_leader = |column: &Column<f32>| column.holding(goals.rows.start, column.get(leader));
+        let values = &rows.values;
+        let alike = like_leader(&values.radius) & like_leader(&values.move_speed) & like_leader(&values.speed_factor);
+        let suited = if is_suited(leader) { wanted & alike } else { 0 };
+        ones(wanted & !alike).fold(suited, |suited, at| suited | u64::from(is_suited(goals.row(at))) << at)
+    }
+
+    /// Reads the field for the wanted rows that suit it, are far from the goal and are on an open node. Gives those.
     #[inline(always)]
     fn read_field(&self, rows: &mut Rows, goals: &mut Goals, wanted: u64) -> u64 {
-        if wanted == 0 || !self.field.reaches {
-            return 0;
-        }
-        let cell = self.walls.layout().cell_width();
-        let mut directions = [Vec2::ZERO; BLOCK];
-        let mut distances = [0.0; BLOCK];
-        let (mut read, mut is_current) = (0, 0);
-        let mut checked_radius = None;
-        for at in ones(wanted) {
-            let row = goals.row(at);
-            let radius = rows.values.radius.get(row);
-            if checked_radius != Some(radius) {
-                if Clearance::size_for(self.walls.layout(), self.walls.body_radius(radius)) != self.field.size {
+        let mut left = if self.field.reaches { self.suited_rows(rows, goals, wanted) } else { 0 };
+        let (mut read, mut is_outdated) = (0, false);
+        let mut batch = ReadBatch::default();
+        while left != 0 {
+            let mut count = 0;
+            while left != 0 && count < READ_AT_ONCE {
+                let at = left.trailing_zeros() as usize % BLOCK;
+                left &= left - 1;
+                let position = rows.position[goals.row(at)];
+                let Some((sample, offset)) = self.field.sample(self.clearance, self.nodes[at], position) else {
+                    continue;
+                };
+                (batch.ats[count], batch.samples[count], batch.offsets[count]) = (at as u8, sample, offset);
+                (batch.positions[count], batch.velocities[count]) = (position, rows.velocity[goals.row(at)]);
+                count += 1;
+            }
+            let Headings { points, is_far, is_straight, is_current } = batch.headings(self);
+            let mut in_sight = 0;
+            for lane in ones(is_far & is_straight & bits_below(count)) {
+                let (row, position) = (goals.row(batch.ats[lane].into()), batch.positions[lane]);
+                let stride = desired_velocity::speed_of(rows, row) * self.seconds;
+                let radius = self.walls.body_radius(rows.values.radius.get(row));
+                in_sight |=
+                    u64::from(!has_wall_ahead(self.walls, position, self.goal - position, stride, radius)) << lane;
+            }
+            let routes = &mut rows.values.route.own_mut()[goals.rows.start..];
+            for lane in ones(is_far & bits_below(count)) {
+                let at = usize::from(batch.ats[lane % READ_AT_ONCE]) % BLOCK;
+                let [is_in_sight, is_current] = [in_sight, is_current].map(|mask| mask >> lane & 1 != 0);
+                // A row that is due checks that it is in the field's region, which a search among today's walls has shown.
+                if (goals.due >> at & 1 != 0) & !(is_current & !self.field.is_stale()) {
                     continue;
                 }
-                checked_radius = Some(radius);
+                let reading = Reading::new(self.index, self.nodes[at], is_in_sight, is_current);
+                routes[at] = Route { way: Way::Field(self.index), goal: self.goal, reading, ..Route::NONE };
+                let point = select_unpredictable(is_in_sight, bits(self.goal), bits(points[lane % READ_AT_ONCE]));
+                goals.point[at] = bytemuck::cast(point);
+                goals.passing |= u64::from(!is_in_sight) << at;
+                read |= 1 << at;
+                is_outdated |= !is_current;
             }
-            let Some(guidance) = self.field.guide_on_node(self.clearance, rows.position[row]) else { continue };
-            // A row that is due checks that it is in the field's region, which a search among today's walls has shown.
-            let is_checked = (goals.due >> at & 1 == 0) | guidance.is_current & !self.field.is_stale();
-            let is_slow = desired_velocity::speed_of(rows, row) * self.seconds <= cell / 2.0;
-            (directions[at], distances[at]) = (guidance.direction, guidance.distance);
-            read |= u64::from(is_checked & is_slow & (guidance.distance > MIN_KEPT_DISTANCE)) << at;
-            is_current |= u64::from(guidance.is_current) << at;
         }
-        if read == 0 {
-            return 0;
+        if read != 0 {
+            self.report(is_outdated);
         }
-        self.report(read & !is_current != 0);
-
-        let mut points = [Vec2::ZERO; BLOCK];
-        let mut straight = [0; BLOCK];
-        let count = goals.rows.len().min(BLOCK);
-        let positions = &rows.position[goals.rows.start..][..count];
-        let velocities = &rows.velocity[goals.rows.start..][..count];
-        for at in 0..count {
-            straight[at] = u8::from(flows_straight(self.goal - positions[at], directions[at], distances[at], cell));
-            points[at] = positions[at] + smoothed(velocities[at], directions[at]) * 2.0;
-        }
-        let mut in_sight = 0;
-        for at in ones(read & mask(&straight)) {
-            let row = goals.row(at);
-            let stride = desired_velocity::speed_of(rows, row) * self.seconds;
-            let radius = self.walls.body_radius(rows.values.radius.get(row));
-            let is_barred = has_wall_ahead(self.walls, positions[at], self.goal - positions[at], stride, radius);
-            in_sight |= u64::from(!is_barred) << at;
-            points[at] = if is_barred { points[at] } else { self.goal };
-        }
-        let routes = &mut rows.values.route.own_mut()[goals.rows.start..];
-        for at in ones(read) {
-            let has = |mask: u64| mask >> at & 1 != 0;
-            let reading = Reading { node: self.nodes[at], is_in_sight: has(in_sight), is_current: has(is_current) };
-            routes[at] = Route { way: Way::Field(self.index), goal: self.goal, reading: Some(reading), ..Route::NONE };
-            goals.point[at] = points[at];
-        }
-        goals.passing |= read & !in_sight;
         read
+    }
+}
+
+/// Some rows that read their field, side by side, as only about one in five does so in a step.
+#[derive(Default)]
+struct ReadBatch {
+    /// Each one's place in the block.
+    ats: [u8; READ_AT_ONCE],
+    samples: [Sample; READ_AT_ONCE],
+    /// From its node.
+    offsets: [Vec2; READ_AT_ONCE],
+    positions: [Vec2; READ_AT_ONCE],
+    velocities: [Vec2; READ_AT_ONCE],
+}
+
+/// An entry, or a bit, for each row of a [`ReadBatch`].
+struct Headings {
+    /// Where the flow leads.
+    points: [Vec2; READ_AT_ONCE],
+    /// Whether it is far enough from the goal to keep the reading.
+    is_far: u64,
+    /// As [`flows_straight`] says.
+    is_straight: u64,
+    is_current: u64,
+}
+
+impl ReadBatch {
+    #[inline(always)]
+    fn headings(&self, followers: &Followers) -> Headings {
+        let cell = followers.walls.layout().cell_width();
+        let mut points = [Vec2::ZERO; READ_AT_ONCE];
+        let [mut is_far, mut is_straight, mut is_current] = [0u32; 3];
+        for (lane, point) in points.iter_mut().enumerate() {
+            let guidance = Guidance::from_sample(self.samples[lane], self.offsets[lane], followers.clearance);
+            let way = followers.goal - self.positions[lane];
+            *point = self.positions[lane] + smoothed(self.velocities[lane], guidance.direction) * 2.0;
+            is_far |= u32::from(guidance.distance > MIN_KEPT_DISTANCE) << lane as u32;
+            is_straight |= u32::from(flows_straight(way, guidance.direction, guidance.distance, cell)) << lane as u32;
+            is_current |= u32::from(guidance.is_current) << lane as u32;
+        }
+        Headings { points, is_far: is_far.into(), is_straight: is_straight.into(), is_current: is_current.into() }
     }
 }

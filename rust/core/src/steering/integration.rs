@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::Goals;
 use super::desired_velocity::speed_of;
 use super::separation::Forces;
-use crate::base::simd::{BLOCK, mask, ones, vectorised};
+use crate::base::simd::{BLOCK, ones, vectorised};
 use crate::nav::Terrain;
 use crate::storage::Rows;
 use crate::storage::flags::unit;
@@ -81,21 +81,18 @@ vectorised! {
         let radii = rows.values.radius.block(goals.rows.start, spare);
         let positions = &rows.position[goals.rows.clone()];
         let wanted = *ends;
-        let settled = match terrain.pathfinder {
+        let (settled, pushed) = match terrain.pathfinder {
             Some(_) => terrain.walls.settle_short_moves(positions, radii, blocked, ends),
-            None => 0,
+            None => (0, 0),
         };
         for at in ones(blocked & !settled) {
             ends[at] = terrain.slide(positions[at], wanted[at], radii[at]);
         }
-        let mut is_caught = [0; BLOCK];
-        let velocities = &rows.velocity[goals.rows.clone()];
-        for at in 0..velocities.len().min(BLOCK) {
-            let step = velocities[at] * seconds;
-            is_caught[at] = u8::from((wanted[at] - ends[at]).dot(step) > step.length_squared() / 4.0);
-        }
-        for at in ones(mask(&is_caught) & goals.passing) {
-            ends[at] = round_corner(rows, goals.row(at), terrain, seconds, wanted[at], ends[at]);
+        for at in ones((pushed | blocked & !settled) & goals.passing) {
+            let step = rows.velocity[goals.row(at)] * seconds;
+            if (wanted[at] - ends[at]).dot(step) > step.length_squared() / 4.0 {
+                ends[at] = round_corner(rows, goals.row(at), terrain, seconds, wanted[at], ends[at]);
+            }
         }
     }
 }

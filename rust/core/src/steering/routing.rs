@@ -131,7 +131,7 @@ impl Traveler<'_> {
     #[inline(always)]
     fn follow(&self, route: &mut Route) -> Heading {
         let last_goal = std::mem::replace(&mut route.goal, self.goal);
-        route.reading = None;
+        route.reading = Reading::NONE;
         let jump = (GOAL_JUMP * self.cell()).max(8.0 * self.stride);
         let heading = match route.way {
             _ if last_goal.distance_squared(self.goal) > jump * jump => None,
@@ -213,7 +213,7 @@ impl Traveler<'_> {
             }
         };
         if distance > MIN_KEPT_DISTANCE && self.stride <= self.cell() / 2.0 && (field.reaches || !is_in_sight) {
-            route.reading = Some(Reading { node: self.clearance.node_key(self.position), is_in_sight, is_current });
+            route.reading = Reading::new(index, self.clearance.node_key(self.position), is_in_sight, is_current);
         }
         Some(match is_in_sight {
             true if field.reaches => Heading::Goal,

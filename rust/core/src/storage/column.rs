@@ -73,6 +73,18 @@ impl<T: Copy + PartialEq> Column<T> {
         self.own.clear();
     }
 
+    /// If all the `rows` rows have come to hold one value, makes that the shared one, which is quicker to read.
+    #[inline]
+    pub fn share_if_equal(&mut self, rows: usize) {
+        if let [first, .., last] = self.own[..]
+            && self.own.len() >= rows
+            && first == last
+            && self.own.iter().all(|&own| own == first)
+        {
+            self.reset(first);
+        }
+    }
+
     /// Changes the shared value, and leaves the first `rows` rows as they are.
     pub fn set_shared(&mut self, value: T, rows: usize) {
         if value != self.shared {

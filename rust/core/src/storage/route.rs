@@ -39,22 +39,48 @@ pub(crate) struct Route {
     pub asks: bool,
     /// Whether its way ends short of its goal.
     pub unreachable: bool,
-    pub reading: Option<Reading>,
+    pub reading: Reading,
 }
 
 /// What a flow field said at the node that a unit is on. It holds until the unit leaves that node.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Reading {
     pub node: [u16; 2],
+    /// The field's index, and two flags above it. They are one number so that a vector loop can test them.
+    state: u16,
+}
+
+impl Reading {
+    /// No field has its index.
+    pub const NONE: Self = Self { node: [0; 2], state: 0xff };
+
+    #[inline(always)]
+    pub fn new(field: u8, node: [u16; 2], is_in_sight: bool, is_current: bool) -> Self {
+        Self { node, state: u16::from(field) | u16::from(is_in_sight) << 8 | u16::from(is_current) << 9 }
+    }
+
+    /// The index of the field, which is that of the unit's way.
+    #[inline(always)]
+    pub fn field(self) -> u8 {
+        self.state as u8
+    }
+
     /// Whether it walks straight for its goal. If not, it keeps its velocity.
-    pub is_in_sight: bool,
+    #[inline(always)]
+    pub fn is_in_sight(self) -> bool {
+        self.state >> 8 & 1 != 0
+    }
+
     /// Whether the field's current search had come there.
-    pub is_current: bool,
+    #[inline(always)]
+    pub fn is_current(self) -> bool {
+        self.state >> 9 & 1 != 0
+    }
 }
 
 impl Route {
     pub const NONE: Self =
-        Self { way: Way::None, goal: Vec2::ZERO, waited: 0.0, asks: false, unreachable: false, reading: None };
+        Self { way: Way::None, goal: Vec2::ZERO, waited: 0.0, asks: false, unreachable: false, reading: Reading::NONE };
 }
 
 pub(super) const ROUTE: ValidRange<Route> =
@@ -73,12 +99,12 @@ impl Encode for Route {
             Way::Field(index) => [4, index, 0],
             Way::NearbyField { index, offset } => [5, index, offset],
         };
-        let Reading { node, is_in_sight, is_current } =
-            self.reading.unwrap_or(Reading { node: [0; 2], is_in_sight: false, is_current: false });
-        let flags = [self.asks, self.unreachable, self.reading.is_some(), is_in_sight, is_current];
+        let reading = self.reading;
+        let flags =
+            [self.asks, self.unreachable, reading != Reading::NONE, reading.is_in_sight(), reading.is_current()];
         let flags = flags.into_iter().rev().fold(0, |bits, flag| bits << 1 | u8::from(flag));
         let packed = u32::from_le_bytes([variant, first, second, flags]);
-        [self.goal.x.to_bits(), self.goal.y.to_bits(), self.waited.to_bits(), packed, bytemuck::cast(node)]
+        [self.goal.x.to_bits(), self.goal.y.to_bits(), self.waited.to_bits(), packed, bytemuck::cast(reading.node)]
     }
 
     fn decode([x, y, waited, packed, node]: [u32; 5]) -> Self {
@@ -94,7 +120,10 @@ impl Encode for Route {
         };
         let goal = Vec2::new(f32::from_bits(x), f32::from_bits(y));
         let [asks, unreachable, has_reading, is_in_sight, is_current] = [1, 2, 4, 8, 16].map(|bit| flags & bit != 0);
-        let reading = has_reading.then_some(Reading { node: bytemuck::cast(node), is_in_sight, is_current });
+        let reading = match way {
+            Way::Field(index) if has_reading => Reading::new(index, bytemuck::cast(node), is_in_sight, is_current),
+            _ => Reading::NONE,
+        };
         Self { way, goal, waited: f32::from_bits(waited), asks, unreachable, reading }
     }
 }

@@ -63,6 +63,17 @@ fn at_least<S: Simd>(least: impl SimdInto<f32x8<S>, S>, value: f32x8<S>) -> f32x
     value.simd_gt(least).select(value, least)
 }
 
+/// One lane of [`Contacts`].
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Sums([f32; 5]);
+
+impl Sums {
+    #[inline(always)]
+    pub fn add(&mut self, other: &Self) {
+        self.0 = std::array::from_fn(|at| self.0[at] + other.0[at]);
+    }
+}
+
 /// Sums over the bodies that overlap a unit. The unit itself is among them, at [`NO_DISTANCE`].
 #[derive(Clone, Copy)]
 pub(super) struct Contacts<S: Simd> {
@@ -81,6 +92,18 @@ impl<S: Simd> Contacts<S> {
     pub fn none(simd: S) -> Self {
         let [push_x, push_y, shares, against, closeness] = [f32x8::splat(simd, 0.0); 5];
         Self { push_x, push_y, shares, against, closeness }
+    }
+
+    #[inline(always)]
+    pub fn from_sums(simd: S, lanes: &[Sums; LANES]) -> Self {
+        let sum = |at: usize| f32x8::from_fn(simd, |lane| lanes[lane].0[at]);
+        Self { push_x: sum(0), push_y: sum(1), shares: sum(2), against: sum(3), closeness: sum(4) }
+    }
+
+    #[inline(always)]
+    pub fn to_sums(self) -> [Sums; LANES] {
+        let Self { push_x, push_y, shares, against, closeness } = self;
+        std::array::from_fn(|lane| Sums([push_x[lane], push_y[lane], shares[lane], against[lane], closeness[lane]]))
     }
 
     #[inline(always)]
@@ -136,7 +159,7 @@ impl<S: Simd> Contacts<S> {
         );
     }
 
-    /// Turns the sums of the units from `first` on into their forces.
+    /// Turns the sums into forces. The units are numbered from `first`, which sends those on one spot different ways.
     #[inline(always)]
     pub fn write_forces(&self, own: &Movers<S>, first: usize, tuning: Tuning, forces: &mut [SeparationForce]) {
         let radius = own.bodies.radius;

@@ -8,12 +8,14 @@ mod anchored;
 mod contacts;
 mod neighborhood;
 mod neighbors;
+mod pair_search;
 mod solver;
+mod sparse;
 mod vectors;
 
 use std::ops::Range;
 
-use fearless_simd::Level as Instructions;
+use fearless_simd::{Level as Instructions, dispatch};
 use glam::Vec2;
 
 use crate::base::limits::MAGNITUDE;
@@ -24,6 +26,7 @@ use crate::storage::{Chunk, NO_POINT, Rows, Storage};
 use anchored::{ANCHORED_WEIGHT, AnchoredBounds, add_anchored, anchored_limit};
 use contacts::{SeparationForce, Tuning};
 pub(crate) use neighborhood::Neighborhood;
+use sparse::SparseSolver;
 
 /// The forces on a block of rows.
 pub(crate) struct Forces {
@@ -45,6 +48,7 @@ struct Layer {
     forces: Vec<SeparationForce>,
     /// For each body of the grid. Empty while no unit has a destination.
     destinations: Vec<Vec2>,
+    sparse: SparseSolver,
 }
 
 /// The forces of the current step, and the memory for finding them.
@@ -85,8 +89,11 @@ impl Separation {
                 continue;
             }
             self.fill_layer(storage, number as u8, in_use.is_power_of_two());
-            let Layer { grid, forces, .. } = &mut self.layers[number];
-            solver::solve(grid, Instructions::new(), Tuning::new(strength, seconds), threads, forces);
+            let Layer { grid, forces, sparse, .. } = &mut self.layers[number];
+            let tuning = Tuning::new(strength, seconds);
+            if !dispatch!(Instructions::new(), simd => sparse.solve(simd, grid, tuning, forces)) {
+                solver::solve(grid, Instructions::new(), tuning, threads, forces);
+            }
         }
     }
 
