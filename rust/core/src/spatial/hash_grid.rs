@@ -97,15 +97,39 @@ pub(crate) struct HashGrid {
     pub velocities: Vec<Vec2>,
     /// For each circle of the input, its index in `bodies`. During [`Self::fill`], its bucket at first.
     pub indexes: Vec<u32>,
-    /// For each size, how many circles have it and the largest radius among them.
-    sizes: Vec<(usize, f32)>,
+    sizes: Sizes,
+}
+
+/// For each size, how many circles have it and the largest radius among them.
+#[derive(Debug, Default)]
+struct Sizes {
+    all: Vec<(usize, f32)>,
+    /// The others have no circles.
+    used: Range<usize>,
+}
+
+impl Sizes {
+    fn clear(&mut self) {
+        self.all.resize(SIZES, (0, 0.0));
+        self.all[std::mem::take(&mut self.used)].fill((0, 0.0));
+    }
+
+    #[inline(always)]
+    fn add(&mut self, radius: f32, count: usize) {
+        let at = size_of(radius);
+        let size = &mut self.all[at];
+        if size.0 == 0 {
+            self.used =
+                if self.used.is_empty() { at..at + 1 } else { self.used.start.min(at)..self.used.end.max(at + 1) };
+        }
+        *size = (size.0 + count, if radius > size.1 { radius } else { size.1 });
+    }
 }
 
 impl HashGrid {
     /// Replaces its content, by a counting sort.
     pub fn fill<'a>(&mut self, input: impl Iterator<Item = Circles<'a>> + Clone) {
         self.sizes.clear();
-        self.sizes.resize(SIZES, (0, 0.0));
         input.clone().for_each(|circles| count_sizes(circles.radii, &mut self.sizes));
         self.choose_levels();
         self.merge_common_levels();
@@ -166,7 +190,8 @@ impl HashGrid {
     fn choose_levels(&mut self) {
         self.levels.clear();
         let mut top = 0;
-        for (size, &(count, radius)) in self.sizes.iter().enumerate().rev().filter(|(_, (count, _))| *count > 0) {
+        let sizes = self.sizes.used.clone().rev().map(|size| (size, self.sizes.all[size]));
+        for (size, (count, radius)) in sizes.filter(|&(_, (count, _))| count > 0) {
             if self.levels.is_empty() || size + SIZES_PER_LEVEL <= top && self.levels.len() < LEVELS {
                 self.levels.push(Level { radius, cells_per_pixel: 0.5 / f64::from(radius), ..Level::default() });
                 top = size;
@@ -294,18 +319,14 @@ impl Iterator for Runs<'_> {
 }
 
 vectorised! {
-    fn count_sizes(radii: &[f32], sizes: &mut [(usize, f32)]) {
-        let mut add = |radius: f32, count: usize| {
-            let size = &mut sizes[size_of(radius)];
-            *size = (size.0 + count, if radius > size.1 { radius } else { size.1 });
-        };
+    fn count_sizes(radii: &[f32], sizes: &mut Sizes) {
         for radii in radii.chunks(4 * BLOCK) {
             let largest = f32::from_bits(radii.iter().fold(0, |largest, radius| radius.to_bits().max(largest)));
             let count = |wanted: f32| radii.iter().map(|&radius| u32::from(radius == wanted)).sum::<u32>() as usize;
             if largest > 0.0 && count(largest) + count(0.0) == radii.len() {
-                add(largest, count(largest));
+                sizes.add(largest, count(largest));
             } else {
-                radii.iter().filter(|&&radius| radius > 0.0).for_each(|&radius| add(radius, 1));
+                radii.iter().filter(|&&radius| radius > 0.0).for_each(|&radius| sizes.add(radius, 1));
             }
         }
     }
