@@ -45,9 +45,9 @@ fn at_least(least: f32, value: f32) -> f32 {
 /// An empty place has NaN for `x`, which fails every comparison.
 #[derive(Debug, Clone)]
 pub(crate) struct Leaf {
-    x: [f32; LEAF],
-    y: [f32; LEAF],
-    radius: [f32; LEAF],
+    pub(super) x: [f32; LEAF],
+    pub(super) y: [f32; LEAF],
+    pub(super) radius: [f32; LEAF],
     team: [u8; LEAF],
     id: [UnitId; LEAF],
 }
@@ -104,7 +104,7 @@ impl Leaf {
 
     /// A bit for each circle that touches a shape.
     #[inline(always)]
-    pub(super) fn touching(&self, shape: &impl Shape) -> u64 {
+    fn touching(&self, shape: &impl Shape) -> u64 {
         bits::<LEAF>(
             #[inline(always)]
             |at| shape.touches(Vec2::new(self.x[at], self.y[at]).as_dvec2(), self.radius[at].into()),
@@ -205,11 +205,11 @@ impl Summary {
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Branch {
-    min_x: [f32; FAN],
-    min_y: [f32; FAN],
-    max_x: [f32; FAN],
-    max_y: [f32; FAN],
-    radius: [f32; FAN],
+    pub min_x: [f32; FAN],
+    pub min_y: [f32; FAN],
+    pub max_x: [f32; FAN],
+    pub max_y: [f32; FAN],
+    pub radius: [f32; FAN],
     id: [UnitId; FAN],
     pub children: [u32; FAN],
     /// A bit per child.
@@ -220,7 +220,7 @@ pub(super) struct Branch {
 impl Branch {
     /// A bit for each child that may hold a circle within the bounds.
     #[inline(always)]
-    pub fn meeting(&self, bounds: Bounds) -> u64 {
+    fn meeting(&self, bounds: Bounds) -> u64 {
         let met = bits::<FAN>(
             #[inline(always)]
             |at| bounds.meets(self.corners(at).0, self.corners(at).1, self.radius[at]),

@@ -121,7 +121,7 @@ impl QueryIndex {
             if !std::mem::replace(&mut kept.is_built, true) {
                 kept.ranked.build(&self.bvh, value);
             }
-            let mut search = BestSearch::new(&shape, teams, ranking.count, &mut self.rankings.found);
+            let mut search = BestSearch::new(centre, radius, teams, ranking.count, &mut self.rankings.found);
             kept.ranked.find(&self.bvh, self.first_overflow_leaf, &mut search);
             found.clear();
             return found.extend(self.rankings.found.iter().map(|&(_, id)| id));

@@ -1,32 +1,86 @@
 //! One ranking of every circle of the BVH, with the best under each branch. A search for the best few in an area then
 //! opens only the branches that could hold one.
 
-use super::bvh::{Branch, Bvh, FAN, LEAF, Leaf, among, bits};
-use super::shape::{Bounds, Shape};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8};
+use glam::Vec2;
+
+use super::bvh::{Bvh, Circle, FAN, LEAF, Leaf, among};
+use super::shape::{Rounded, Shape};
 use crate::base::id::UnitId;
-use crate::base::simd::{ones, vectorised};
+use crate::base::simd::ones;
 
-/// The lowest is the best. Of two as good, the lower id wins.
-pub(super) type Rank = (f32, UnitId);
+/// A value, as an integer that sorts as it does, and an id. The lowest is the best.
+pub(super) type Rank = (i32, UnitId);
 
-const WORST: Rank = (f32::INFINITY, UnitId(i64::MAX));
+const WORST: Rank = (i32::MAX, UnitId(i64::MAX));
 
-#[inline(always)]
-fn is_better(rank: Rank, other: Rank) -> bool {
-    (rank.0 < other.0) | (rank.0 == other.0) & (rank.1 < other.1)
+/// More than rounding can change the square of a distance by.
+const MARGIN: f32 = 1.001;
+
+/// The most branches from a root to a leaf.
+const MAX_DEPTH: usize = 10;
+
+fn key_of(value: f32) -> i32 {
+    // Adding 0 turns -0 into 0.
+    let bits = (value + 0.0).to_bits() as i32;
+    bits ^ (bits >> 31 & i32::MAX)
 }
 
 #[derive(Debug, Default)]
 pub(super) struct RankedBvh {
-    /// Each circle's value.
-    leaves: Vec<[f32; LEAF]>,
-    /// The best under each child.
-    branches: Vec<([f32; FAN], [UnitId; FAN])>,
+    /// Each circle's key.
+    leaves: Vec<[i32; LEAF]>,
+    branches: Vec<RankedBranch>,
 }
 
-pub(super) struct BestSearch<'a, S> {
-    shape: &'a S,
-    bounds: Bounds,
+/// The best circle under each child of a branch.
+#[derive(Debug)]
+struct RankedBranch {
+    keys: [i32; FAN],
+    ids: [UnitId; FAN],
+    x: [f32; FAN],
+    y: [f32; FAN],
+    radius: [f32; FAN],
+}
+
+impl RankedBranch {
+    const EMPTY: Self = Self { keys: [WORST.0; _], ids: [WORST.1; _], x: [f32::NAN; _], y: [0.0; _], radius: [0.0; _] };
+
+    fn circle(&self, at: usize) -> Circle {
+        let centre = Vec2::new(self.x[at], self.y[at]);
+        Circle { centre, radius: self.radius[at], id: self.ids[at], ..Circle::default() }
+    }
+
+    /// Gives a child the best of some circles, which have these keys.
+    fn set_best(&mut self, at: usize, keys: &[i32], circle: impl Fn(usize) -> Circle) {
+        let least = keys.iter().fold(i32::MAX, |least, &key| least.min(key));
+        let tied = (0..keys.len()).filter(|&other| keys[other] == least).map(circle);
+        if let Some(Circle { centre, radius, id, .. }) = tied.min_by_key(|circle| circle.id).filter(|_| least < WORST.0)
+        {
+            (self.keys[at], self.ids[at], self.x[at], self.y[at], self.radius[at]) =
+                (least, id, centre.x, centre.y, radius);
+        }
+    }
+
+    /// The best of the children that have a bit in `open`, if it beats the search's limit.
+    #[inline(always)]
+    fn best<S: Simd>(&self, simd: S, open: u64, search: &BestSearch) -> Option<usize> {
+        let open = open & search.may_win(simd, &self.keys);
+        if open == 0 {
+            return None;
+        }
+        let keys = i32x8::load_array_ref(simd, &self.keys);
+        let least = mask32x8::from_bitmask(simd, open).select(keys, i32x8::splat(simd, i32::MAX)).reduce_min();
+        let tied = ones(keys.simd_eq(least).to_bitmask() & open).map(|at| at % FAN);
+        tied.min_by_key(|&at| self.ids[at]).filter(|&at| (least, self.ids[at]) < search.limit)
+    }
+}
+
+/// A search for the best of those that touch a circle.
+pub(super) struct BestSearch<'a> {
+    centre: Vec2,
+    radius: f32,
     teams: u32,
     count: usize,
     /// What a circle has to beat.
@@ -35,101 +89,139 @@ pub(super) struct BestSearch<'a, S> {
     found: &'a mut Vec<Rank>,
 }
 
-impl<'a, S: Shape> BestSearch<'a, S> {
+impl<'a> BestSearch<'a> {
     /// `count` is not 0.
-    pub fn new(shape: &'a S, teams: u32, count: usize, found: &'a mut Vec<Rank>) -> Self {
+    pub fn new(centre: Vec2, radius: f32, teams: u32, count: usize, found: &'a mut Vec<Rank>) -> Self {
         found.clear();
-        Self { shape, bounds: shape.bounds(), teams, count, limit: WORST, found }
+        Self { centre, radius, teams, count, limit: WORST, found }
+    }
+
+    /// Keeps a rank that beats the limit.
+    #[inline(always)]
+    fn keep(&mut self, rank: Rank) {
+        self.found.truncate(self.count - 1);
+        self.found.insert(self.found.partition_point(|&other| other < rank), rank);
+        self.limit = self.found.get(self.count - 1).copied().unwrap_or(WORST);
     }
 
     #[inline(always)]
-    fn offer_all(&mut self, leaf: &Leaf, values: &[f32; LEAF]) {
-        let may_win = bits::<LEAF>(
-            #[inline(always)]
-            |at| values[at] <= self.limit.0,
-        );
-        let mut open = may_win & leaf.touching(self.shape);
-        while let Some(at) = best_of(open, values, |at| leaf.get(at).id) {
-            let circle = leaf.get(at);
-            let rank = (values[at], circle.id);
-            if !is_better(rank, self.limit) {
-                return;
-            }
-            open &= !(1 << at);
-            if among(self.teams, circle.team) {
-                self.found.truncate(self.count - 1);
-                self.found.insert(self.found.partition_point(|&other| is_better(other, rank)), rank);
-                self.limit = self.found.get(self.count - 1).copied().unwrap_or(WORST);
-                if self.count == 1 {
-                    return;
-                }
+    fn may_win<S: Simd>(&self, simd: S, keys: &[i32; FAN]) -> u64 {
+        i32x8::load_array_ref(simd, keys).simd_le(self.limit.0).to_bitmask()
+    }
+
+    /// The squares of the lanes' distances from its centre, given along each axis, and of the distances at which
+    /// circles of these radii touch its own.
+    #[inline(always)]
+    fn squares<S: Simd>(&self, x: f32x8<S>, y: f32x8<S>, radii: &[f32; FAN]) -> (f32x8<S>, f32x8<S>) {
+        let reach = f32x8::load_array_ref(x.simd, radii) + self.radius;
+        (x * x + y * y, reach * reach)
+    }
+
+    #[inline(always)]
+    fn measure<S: Simd>(&self, simd: S, [x, y, radii]: [&[f32; FAN]; 3]) -> (f32x8<S>, f32x8<S>) {
+        self.squares(
+            f32x8::load_array_ref(simd, x) - self.centre.x,
+            f32x8::load_array_ref(simd, y) - self.centre.y,
+            radii,
+        )
+    }
+
+    #[inline(always)]
+    fn offer_leaf<S: Simd>(&mut self, simd: S, leaf: &Leaf, keys: &[i32; LEAF]) {
+        let mut near = 0;
+        for (part, keys) in keys.as_chunks::<FAN>().0.iter().enumerate() {
+            let columns = [&leaf.x, &leaf.y, &leaf.radius].map(|column| &column.as_chunks::<FAN>().0[part]);
+            near |= (may_touch(self.measure(simd, columns)) & self.may_win(simd, keys)) << (FAN * part);
+        }
+        for (circle, key) in ones(near).map(|at| (leaf.get(at % LEAF), keys[at % LEAF])) {
+            if (key, circle.id) < self.limit
+                && among(self.teams, circle.team)
+                && Rounded::circle(self.centre, self.radius).touches(circle.centre.as_dvec2(), circle.radius.into())
+            {
+                self.keep((key, circle.id));
             }
         }
     }
 }
 
-/// The place of the best among those that have a bit in `open`.
+/// A bit for each lane that rounding leaves any chance of touching.
 #[inline(always)]
-fn best_of<const LANES: usize>(open: u64, values: &[f32; LANES], id: impl Fn(usize) -> UnitId) -> Option<usize> {
-    // As integers that sort as the floats do, since a minimum of those is vectorised. Adding 0 turns -0 into 0.
-    let mut keys = [0; LANES];
-    for at in 0..LANES {
-        let bits = (values[at] + 0.0).to_bits() as i32;
-        keys[at] = if open as u32 & 1 << at != 0 { bits ^ (bits >> 31 & i32::MAX) } else { i32::MAX };
-    }
-    let least = keys.into_iter().fold(i32::MAX, i32::min);
-    let ties = bits::<LANES>(
-        #[inline(always)]
-        |at| keys[at] == least,
-    );
-    ones(ties & open)
-        .reduce(|best, other| if id(other % LANES) < id(best % LANES) { other } else { best })
-        .map(|at| at % LANES)
+fn may_touch<S: Simd>((distances, reaches): (f32x8<S>, f32x8<S>)) -> u64 {
+    distances.simd_le(reaches * MARGIN + f32::MIN_POSITIVE).to_bitmask()
 }
 
 impl RankedBvh {
     pub fn build(&mut self, bvh: &Bvh, value: impl Fn(UnitId) -> f32) {
-        let value = |id| if id == UnitId::NONE { f32::INFINITY } else { value(id) };
+        let key = |id| if id == UnitId::NONE { WORST.0 } else { key_of(value(id)) };
         self.leaves.clear();
-        self.leaves.extend(bvh.leaves.iter().map(|leaf| std::array::from_fn(|at| value(leaf.get(at).id))));
+        self.leaves.extend(bvh.leaves.iter().map(|leaf| std::array::from_fn(|at| key(leaf.get(at).id))));
         self.branches.clear();
         // A branch comes after its children.
         for branch in &bvh.branches {
-            let mut best = ([WORST.0; FAN], [WORST.1; FAN]);
+            let mut best = RankedBranch::EMPTY;
             for at in ones(branch.used.into()) {
                 let child = branch.children[at] as usize;
-                let better = |best, rank| if is_better(rank, best) { rank } else { best };
-                (best.0[at], best.1[at]) = if branch.holds_leaves {
-                    (0..LEAF).map(|at| (self.leaves[child][at], bvh.leaves[child].get(at).id)).fold(WORST, better)
+                if branch.holds_leaves {
+                    best.set_best(at, &self.leaves[child], |at| bvh.leaves[child].get(at));
                 } else {
-                    std::iter::zip(self.branches[child].0, self.branches[child].1).fold(WORST, better)
-                };
+                    best.set_best(at, &self.branches[child].keys, |at| self.branches[child].circle(at));
+                }
             }
             self.branches.push(best);
         }
     }
 
     /// `bvh` is as it was for [`Self::build`]. Its leaves from `first_loose` on belong to no branch.
-    pub fn find(&self, bvh: &Bvh, first_loose: usize, search: &mut BestSearch<impl Shape>) {
-        bvh.root_indexes(search.teams).for_each(|root| find(self, bvh, root, search));
-        for (leaf, values) in bvh.leaves.iter().zip(&self.leaves).skip(first_loose) {
-            search.offer_all(leaf, values);
-        }
+    pub fn find(&self, bvh: &Bvh, first_loose: usize, search: &mut BestSearch) {
+        dispatch!(Level::new(), simd => {
+            for root in bvh.root_indexes(search.teams) {
+                self.find_under(simd, bvh, root, search);
+            }
+            for (leaf, keys) in bvh.leaves.iter().zip(&self.leaves).skip(first_loose) {
+                search.offer_leaf(simd, leaf, keys);
+            }
+        });
     }
-}
 
-vectorised! {
-    fn find<S: Shape>(ranked: &RankedBvh, bvh: &Bvh, index: usize, search: &mut BestSearch<S>) {
-        let branch: &Branch = &bvh.branches[index];
-        let (values, ids) = &ranked.branches[index];
-        let mut open = branch.meeting(search.bounds);
-        while let Some(at) = best_of(open, values, |at| ids[at]).filter(|&at| is_better((values[at], ids[at]), search.limit)) {
+    /// Goes depth first, and opens the best child first.
+    #[inline(always)]
+    fn find_under<S: Simd>(&self, simd: S, bvh: &Bvh, root: usize, search: &mut BestSearch) {
+        let mut parents = [(0, 0); MAX_DEPTH];
+        let (mut depth, mut index, mut open) = (0, root, self.enter(simd, bvh, root, search));
+        loop {
+            let Some(at) = self.branches[index].best(simd, open, search) else {
+                let Some(above) = usize::checked_sub(depth, 1) else { return };
+                (depth, (index, open)) = (above, parents[above]);
+                continue;
+            };
             open &= !(1 << at);
-            let child = branch.children[at] as usize;
-            match branch.holds_leaves {
-                true => search.offer_all(&bvh.leaves[child], &ranked.leaves[child]),
-                false => find(ranked, bvh, child, search),
+            let child = bvh.branches[index].children[at] as usize;
+            if bvh.branches[index].holds_leaves {
+                search.offer_leaf(simd, &bvh.leaves[child], &self.leaves[child]);
+            } else {
+                parents[depth] = (index, open);
+                (depth, index, open) = (depth + 1, child, self.enter(simd, bvh, child, search));
             }
         }
+    }
+
+    /// A bit for each child of a branch that may have to be opened. A search for one need not open a child whose best
+    /// touches its circle, and takes the best of those at once.
+    #[inline(always)]
+    fn enter<S: Simd>(&self, simd: S, bvh: &Bvh, index: usize, search: &mut BestSearch) -> u64 {
+        let (branch, ranked) = (&bvh.branches[index], &self.branches[index]);
+        let gap = |min: &[f32; FAN], max: &[f32; FAN], centre: f32| {
+            (f32x8::load_array_ref(simd, min) - centre).max(-f32x8::load_array_ref(simd, max) + centre).max(0.0)
+        };
+        let x = gap(&branch.min_x, &branch.max_x, search.centre.x);
+        let y = gap(&branch.min_y, &branch.max_y, search.centre.y);
+        if search.count == 1 {
+            let (distances, reaches) = search.measure(simd, [&ranked.x, &ranked.y, &ranked.radius]);
+            let touching = (distances * MARGIN + f32::MIN_POSITIVE).simd_lt(reaches).to_bitmask();
+            if let Some(at) = ranked.best(simd, touching, search) {
+                search.keep((ranked.keys[at], ranked.ids[at]));
+            }
+        }
+        may_touch(search.squares(x, y, &branch.radius)) & u64::from(branch.used)
     }
 }
