@@ -1,7 +1,7 @@
 //! SIMD helpers: compiling a loop for each instruction set, and turning a test over a column into a bit mask.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, i8x16, u32x4};
+use fearless_simd::{Level, dispatch, i8x16, u32x4, u32x8};
 
 /// How many rows are tested at once: one for each bit of a `u64`.
 pub(crate) const BLOCK: usize = 64;
@@ -96,22 +96,23 @@ pub(crate) fn ones(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// An exclusive prefix sum: replaces each count by the sum of those before it. The length is a multiple of four.
-#[inline(always)]
+/// An exclusive prefix sum: replaces each count by the sum of those before it. The length is a multiple of eight.
+#[inline]
 pub(crate) fn add_up(counts: &mut [u32]) {
     #[inline(always)]
     fn sum<S: Simd>(simd: S, counts: &mut [u32]) {
-        let zero = u32x4::splat(simd, 0);
+        let zero = u32x8::splat(simd, 0);
         let mut total = zero;
-        for four in counts.as_chunks_mut::<4>().0 {
-            let own = u32x4::load_array_ref(simd, four);
-            let pairs = own + zero.slide::<3>(own);
-            let sums = pairs + zero.slide::<2>(pairs);
-            *four = (total + sums - own).to_array();
-            total += u32x4::splat(simd, sums[3]);
+        for eight in counts.as_chunks_mut::<8>().0 {
+            let own = u32x8::load_array_ref(simd, eight);
+            let pairs = own + zero.slide_within_blocks::<3>(own);
+            let fours = pairs + zero.slide_within_blocks::<2>(pairs);
+            let (low, high) = (u32x4::splat(simd, fours[3]), u32x4::splat(simd, fours[7]));
+            *eight = (total + fours - own + zero.split().0.combine(low)).to_array();
+            total += (low + high).combine(low + high);
         }
     }
-    dispatch!(Level::baseline(), simd => sum(simd, counts));
+    dispatch!(Level::new(), simd => sum(simd, counts));
 }
 
 /// Asks the CPU to start loading the cache line at an address, which is about to be used.
@@ -135,7 +136,7 @@ mod tests {
             let values: Vec<u32> = (0..length).map(|_| rng.u32(..4)).collect();
             let zeros: Vec<usize> = (0..length).filter(|&at| values[at] == 0).collect();
             assert_eq!(ones(passing(&values, |value| value == 0)).collect::<Vec<_>>(), zeros);
-            let mut sums = values[..length / 4 * 4].to_vec();
+            let mut sums = values[..length / 8 * 8].to_vec();
             add_up(&mut sums);
             assert!(sums.iter().enumerate().all(|(at, &sum)| sum == values[..at].iter().sum()));
         }

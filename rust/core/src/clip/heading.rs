@@ -41,13 +41,20 @@ impl Heading {
     /// The heading after pointing along `way`. A border must be passed by 4 degrees, so that a unit on it does not flicker.
     #[inline]
     pub fn turned(self, way: Vec2) -> Self {
-        let Vec2 { x, y } = way.abs();
-        let left = if x > STILL { way.x < 0.0 } else { self.left() };
+        Self(self.0 ^ self.flipped_by(way) as u8)
+    }
+
+    /// The bits that [`Self::turned`] changes. It works in whole words, as a vector loop over floats does.
+    #[inline(always)]
+    pub fn flipped_by(self, way: Vec2) -> u32 {
+        let (own, Vec2 { x, y }) = (u32::from(self.0), way.abs());
+        let bit = |on: bool, bit: u8| u32::from(on) * u32::from(bit);
+        let (long, short) = (if x > y { x } else { y }, if x > y { y } else { x });
         // The factors are the tangents of 4, of 45 -/+ 4 and of 22.5 -/+ 4 degrees.
-        let up = if y > 0.07 * x { way.y < 0.0 } else { self.up() };
-        let sideways = x > y * if self.sideways() { 0.869 } else { 1.15 };
-        let diagonal = x.min(y) > x.max(y) * if self.diagonal() { 0.335 } else { 0.499 };
-        let bit = |on: bool, bit: u8| u8::from(on) * bit;
-        Self(bit(left, LEFT) | bit(up, UP) | bit(sideways, SIDEWAYS) | bit(diagonal, DIAGONAL))
+        let signs = (way.x.to_bits() >> 31) * u32::from(LEFT) + (way.y.to_bits() >> 31) * u32::from(UP);
+        let decided = bit(x > STILL, LEFT) | bit(y > 0.07 * x, UP);
+        let gained = bit(x > y * 1.15, SIDEWAYS) | bit(short > long * 0.499, DIAGONAL);
+        let kept = bit(x > y * 0.869, SIDEWAYS) | bit(short > long * 0.335, DIAGONAL);
+        (own ^ signs) & decided | !own & gained | own & !kept & u32::from(SIDEWAYS | DIAGONAL)
     }
 }

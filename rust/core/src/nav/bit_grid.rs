@@ -45,7 +45,7 @@ impl BitGrid {
 
     #[inline(always)]
     fn stride(&self) -> usize {
-        (self.size.x as usize).div_ceil(64)
+        (self.size.x as u32).div_ceil(64) as usize
     }
 
     #[inline(always)]
@@ -55,7 +55,7 @@ impl BitGrid {
 
     #[inline(always)]
     fn word_of(&self, cell: IVec2) -> usize {
-        cell.y as usize * self.stride() + cell.x as usize / 64
+        cell.y as u32 as usize * self.stride() + cell.x as u32 as usize / 64
     }
 
     #[inline(always)]
@@ -99,8 +99,8 @@ impl BitGrid {
         if cell.y as u32 >= self.size.y as u32 {
             return 0;
         }
-        let row = &self.words[cell.y as usize * self.stride()..][..self.stride()];
-        let word = |index: i32| row.get(index as usize).copied().unwrap_or(0);
+        let row = &self.words[cell.y as u32 as usize * self.stride()..][..self.stride()];
+        let word = |index: i32| *row.get(index as u32 as usize).unwrap_or(&0);
         let pair = u128::from(word((cell.x >> 6) + 1)) << 64 | u128::from(word(cell.x >> 6));
         (pair >> (cell.x & 63)) as u64
     }

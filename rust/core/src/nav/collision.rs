@@ -106,10 +106,11 @@ impl Obstacles {
     #[inline(always)]
     pub(crate) fn is_near_wall(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
         let (min, max) = self.cells_round(from, to, radius);
-        // Most boxes are one or two rows high, so those are read with no branch.
-        let mut solid = self.word_at(min) | self.word_at(min.with_y(max.y));
-        for y in min.y + 1..max.y {
-            solid |= self.word_at(min.with_y(y));
+        // Most boxes are up to three rows high, so those are read with no branch.
+        let row = |y: i32| self.word_at(min.with_y(y));
+        let mut solid = row(min.y) | row(max.y.min(min.y + 1)) | row(max.y);
+        for y in min.y + 2..max.y {
+            solid |= row(y);
         }
         max.x - min.x >= 64 || solid & low_bits(max.x - min.x + 1) != 0
     }

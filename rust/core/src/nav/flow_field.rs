@@ -175,6 +175,16 @@ impl FlowField {
         prefetch(self.directions.as_ptr().wrapping_add(index));
     }
 
+    /// Has the processor fetch what a sample of a node may read.
+    #[inline(always)]
+    pub fn prefetch_sample(&self, node: IVec2) {
+        let width = self.size().x as usize;
+        let index = (node.y as usize).wrapping_mul(width).wrapping_add(node.x as usize);
+        self.prefetch(node);
+        prefetch(self.directions.as_ptr().wrapping_add(index).wrapping_add(width));
+        prefetch(self.directions.as_ptr().wrapping_add(index).wrapping_sub(width));
+    }
+
     /// Forgets all earlier searches.
     pub fn erase(&mut self) {
         self.distances.fill(0);

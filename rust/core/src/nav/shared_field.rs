@@ -13,6 +13,9 @@ use super::flow_field::{Flow, FlowField, STEP, Sample};
 /// How far the near field reaches from the goal, in nodes.
 const NEAR_REACH: i32 = 32;
 
+/// The near field has a closed ring of nodes round that, and one more.
+const NEAR_SIDE: u32 = 2 * NEAR_REACH as u32 + 5;
+
 /// How far the goal may get from the far field's before that is redone, in nodes.
 const MAX_DRIFT: f32 = 8.0;
 
@@ -111,7 +114,7 @@ impl SharedField {
     }
 
     pub fn bytes_for(clearance: &Clearance) -> usize {
-        let near = (2 * NEAR_REACH as usize + 5).pow(2);
+        let near = NEAR_SIDE.pow(2) as usize;
         (clearance.open.size().as_usizevec2().element_product() + near) * FlowField::BYTES_PER_NODE
     }
 
@@ -237,7 +240,7 @@ impl SharedField {
     /// Has the processor fetch what [`Self::guide`] will read of the far field at a [`Clearance::node_key`].
     #[inline(always)]
     pub fn prefetch(&self, [x, y]: [u16; 2]) {
-        self.far.prefetch(IVec2::new(x.into(), y.into()));
+        self.far.prefetch_sample(IVec2::new(x.into(), y.into()));
     }
 
     /// Reads the field at a point, whose [`Clearance::node_key`] is given, and gives the point's offset from that node.
@@ -246,7 +249,10 @@ impl SharedField {
     pub fn sample(&self, clearance: &Clearance, [x, y]: [u16; 2], position: Vec2) -> Option<(Sample, Vec2)> {
         let node = IVec2::new(x.into(), y.into());
         let offset = clearance.to_nodes(position) - node.as_vec2();
-        let near = self.near.field.sample(node.wrapping_sub(self.near.corner), offset);
+        // One test of both axes is predicted far better than one of each.
+        let in_near = node.wrapping_sub(self.near.corner);
+        let near =
+            if in_near.as_uvec2().max_element() < NEAR_SIDE { self.near.field.sample(in_near, offset) } else { None };
         let sample = if let Some(near) = near { near } else { self.far.sample(node, offset)? };
         // A point far outside may have the key of a node, and a wall may have been built since an earlier search.
         let is_on_node = offset.length_squared() < 1.0 && (sample.is_current() || clearance.open.get(node));

@@ -64,7 +64,7 @@ vectorised! {
             let widen = |(low, high): (f32, f32), key| (if key < low { key } else { low }, if key > high { key } else { high });
             keys.fold((f32::MAX, f32::MIN), widen)
         });
-        let bucket_count = (2 * out.len()).clamp(1, MAX_BUCKETS).next_multiple_of(4);
+        let bucket_count = (2 * out.len()).clamp(1, MAX_BUCKETS).next_multiple_of(8);
         let scale = KeyScale::new(low, high, bucket_count);
         let Scratch { offsets, buckets, places } = scratch;
         buckets.clear();

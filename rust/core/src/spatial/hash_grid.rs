@@ -13,6 +13,9 @@ use crate::base::simd::{BLOCK, add_up, prefetch, vectorised};
 /// How many blank entries follow the last body, so that a whole vector can be loaded from any body on.
 pub(crate) const PADDING: usize = 8;
 
+/// A grid with fewer bodies is read on the core that filled it.
+const MIN_SHARED_BODIES: usize = 8192;
+
 /// The most levels. The last one takes every circle that is too small for the others.
 const LEVELS: usize = 6;
 
@@ -140,10 +143,11 @@ impl HashGrid {
         }
         add_up(&mut self.starts);
 
-        // Other cores read these last. Clearing them in order brings them into this core's cache sooner than the
+        // If other cores read these last, clearing them in order brings them into this core's cache sooner than the
         // scattered writes would.
-        self.bodies.clear();
-        self.velocities.clear();
+        let kept = if self.indexes.len() < MIN_SHARED_BODIES { self.indexes.len() } else { 0 };
+        self.bodies.truncate(kept);
+        self.velocities.truncate(kept);
         self.bodies.resize(self.indexes.len() + PADDING, Body::default());
         if input.clone().any(|circles| !circles.velocities.is_empty()) {
             self.velocities.resize(self.indexes.len() + PADDING, Vec2::ZERO);
@@ -162,7 +166,7 @@ impl HashGrid {
         input.for_each(|circles| find_buckets(circles, &self.levels, last_bucket, &mut self.indexes));
         // Bucket b is counted at b + 1. Scattering then raises that entry from the start of b to the start of b + 1.
         self.starts.clear();
-        self.starts.resize((last_bucket as usize + 2).next_multiple_of(4), 0);
+        self.starts.resize((last_bucket as usize + 2).next_multiple_of(8), 0);
         let counts = &mut self.starts[1..];
         self.indexes.iter().for_each(|&bucket| counts[bucket as usize] += 1);
     }

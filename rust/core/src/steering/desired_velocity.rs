@@ -80,5 +80,5 @@ pub(crate) fn set_one(rows: &mut Rows, row: usize, velocity: Vec2) {
 fn is_visible_change(flags: u16, heading: Heading, before: Vec2, now: Vec2) -> bool {
     let moves = |velocity: Vec2| velocity.length_squared() > STILL * STILL;
     let ends_manual_flip = (flags & unit::HAND_FLIP != 0) & ((before.x != now.x) | (before.y != now.y));
-    (moves(before) != moves(now)) | moves(now) & (heading.turned(now) != heading) | ends_manual_flip
+    (moves(before) != moves(now)) | moves(now) & (heading.flipped_by(now) != 0) | ends_manual_flip
 }

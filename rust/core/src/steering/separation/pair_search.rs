@@ -98,9 +98,11 @@ impl PairSearch {
         let (all_xs, all_ys, all_buckets) = (&self.xs[..], &self.ys[..self.xs.len()], &self.buckets[..self.xs.len()]);
         for at in 0..BLOCK {
             first_below[at] = ring.start_of(lefts[at]);
+        }
+        for at in 0..BLOCK {
             let others = first_below[at] as usize..first_below[at] as usize + LANES;
-            let x = f32x8::from_slice(simd, &all_xs[others.clone()]) - xs[at];
-            let y = f32x8::from_slice(simd, &all_ys[others.clone()]) - ys[at];
+            let x = f32x8::splat(simd, xs[at]) - f32x8::from_slice(simd, &all_xs[others.clone()]);
+            let y = f32x8::splat(simd, ys[at]) - f32x8::from_slice(simd, &all_ys[others.clone()]);
             below[at] = (x * x + y * y).simd_lt(reach_squared).to_bitmask() as u32;
             last_buckets[at] = all_buckets[others][LANES - 1];
         }
