@@ -13,7 +13,7 @@ use super::flow_field::{Flow, FlowField, STEP, Sample};
 /// How far the near field reaches from the goal, in nodes.
 const NEAR_REACH: i32 = 32;
 
-/// The near field has a closed ring of nodes round that, and one more.
+/// Its side, which has two spare nodes at each end.
 const NEAR_SIDE: u32 = 2 * NEAR_REACH as u32 + 5;
 
 /// How far the goal may get from the far field's before that is redone, in nodes.

@@ -1,5 +1,6 @@
 //! Play is the same at any thread count, and after a load.
 
+use fastrand::Rng;
 use glam::Vec2;
 use throng_core::*;
 
@@ -67,4 +68,27 @@ fn ids_that_were_despawned_before_a_save_stay_so() {
     let later = spawn(&mut fresh, &kinds[1], &[Vec2::ZERO; 20]);
     assert_eq!(later, spawn(&mut world, &kinds[1], &[Vec2::ZERO; 20]));
     assert!(cleared.iter().chain([&ids[1]]).all(|&id| fresh.unit(id).is_none()));
+}
+
+/// A chunk holds such a chase once, in place of once for each row.
+#[test]
+fn a_chase_that_all_are_on_spreads_to_no_newcomer_and_is_saved_like_any_other() {
+    let (mut world, kinds) = (World::default(), kinds());
+    let horde = spawn(&mut world, &kinds[0], &scatter(&mut Rng::with_seed(1), 200, 500.0));
+    chase(&mut world, &horde, Vec2::splat(5000.0));
+    run(&mut world, 2);
+    let newcomers = spawn(&mut world, &kinds[0], &[Vec2::ZERO; 3]);
+    world.stop(horde[7]);
+    run(&mut world, 2);
+    let still = world.units().filter(|unit| unit.velocity() == Vec2::ZERO).map(Unit::id);
+    assert_eq!(still.collect::<Vec<_>>(), [&horde[7..8], &newcomers].concat());
+
+    let mut loaded = World::default();
+    load(&mut loaded, &save(&world), &kinds).unwrap();
+    for world in [&mut world, &mut loaded] {
+        horde.iter().for_each(|&id| world.stop(id));
+        run(world, 1);
+        assert_eq!(world.chase_targets().count(), 0);
+    }
+    assert_eq!(save(&loaded), save(&world));
 }
