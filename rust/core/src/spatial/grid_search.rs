@@ -170,6 +170,9 @@ fn list_short_rows<const SIDE: usize>(
     runs.map(|runs| packets.extend_from_slice(&runs.map(|run| Packet::new(grid, search, run)))).is_some()
 }
 
+/// Circles overlap by more than rounding can explain if their squared distance is below this part of that at a touch.
+const CLEAR_OVERLAP: f32 = 0.9999;
+
 /// Stands for a lane that holds no body. It is greater than the bits of any distance.
 const ABSENT: i32 = i32::MAX;
 
@@ -181,13 +184,13 @@ pub(crate) struct ByDistance {
 }
 
 impl ByDistance {
-    /// The point is the centre of a circle. It leaves out the bodies that overlap that by more than rounding can explain.
+    /// The point is the centre of a circle. It leaves out the bodies that have a [`CLEAR_OVERLAP`] with that.
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, grid: &HashGrid, packets: &[Packet], circle: (Vec2, f32)) {
         self.packets.resize(packets.len(), Default::default());
         for (listed, packet) in self.packets.iter_mut().zip(packets) {
             let (distances, reaches) = packet.measure(simd, grid, circle);
-            let is_used = first_lanes(simd, packet.count as usize) & distances.simd_ge(reaches * 0.9999);
+            let is_used = first_lanes(simd, packet.count as usize) & distances.simd_ge(reaches * CLEAR_OVERLAP);
             let bits = is_used.select(distances.bitcast::<i32x8<S>>(), i32x8::splat(simd, ABSENT));
             *listed = (packet.first.index() as u32, bits.to_array());
         }
@@ -282,8 +285,9 @@ mod tests {
                 assert!(listed.len() == found.len() && listed.iter().all(|index| found.contains(index)), "seed {seed}");
                 assert!(found.iter().map(|&index| distance_squared(index)).eq(distances), "seed {seed}");
                 found.sort_unstable();
-                let overlapping = scan(&|index| grid.bodies[index].radius + 2.999);
-                let outside = scan(&|_| radius).into_iter().filter(|index| !overlapping.contains(index));
+                let at_touch = |index: usize| (grid.bodies[index].radius + 3.0).powi(2);
+                let is_outside = |&index: &usize| distance_squared(index) >= at_touch(index) * CLEAR_OVERLAP;
+                let outside = scan(&|_| radius).into_iter().filter(is_outside);
                 assert_eq!(found, outside.collect::<Vec<_>>(), "seed {seed}");
             }
         }
