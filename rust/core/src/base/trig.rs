@@ -8,8 +8,7 @@ use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, PI, SQRT_2};
 
 use glam::{Mat2, Vec2};
 
-/// Adding 1.5 × 2^52 leaves the nearest whole number in a float's low bits.
-const ROUND: f64 = 6_755_399_441_055_744.0;
+use super::round::ROUND_F64;
 
 /// `1 / divisors[0] - square / divisors[1] + square² / divisors[2]`, and so on.
 #[inline(always)]
@@ -20,9 +19,9 @@ fn series<const N: usize>(square: f64, divisors: [f64; N]) -> f64 {
 /// The unit vector at an angle.
 #[inline(always)]
 pub(crate) fn direction(angle: f32) -> Vec2 {
-    let quarters = f64::from(angle) * FRAC_2_PI + ROUND;
+    let quarters = f64::from(angle) * FRAC_2_PI + ROUND_F64;
     // The clamp is for an angle so large that its last bit is many turns.
-    let rest = (f64::from(angle) - (quarters - ROUND) * FRAC_PI_2).clamp(-0.8, 0.8);
+    let rest = (f64::from(angle) - (quarters - ROUND_F64) * FRAC_PI_2).clamp(-0.8, 0.8);
     let sin = rest * series(rest * rest, [1.0, 6.0, 120.0, 5040.0, 362_880.0, 39_916_800.0]);
     let cos = series(rest * rest, [1.0, 2.0, 24.0, 720.0, 40_320.0, 3_628_800.0, 479_001_600.0]);
 

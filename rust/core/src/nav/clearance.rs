@@ -11,6 +11,7 @@ use glam::{IVec2, Vec2};
 use super::bit_grid::BitGrid;
 use super::obstacles::product;
 use super::{GridLayout, Obstacles};
+use crate::base::round::whole;
 
 /// A set of open nodes that are connected to each other.
 pub(crate) type Region = u32;
@@ -139,9 +140,8 @@ impl Clearance {
     /// Tells apart the nodes near a point, inside the grid or not.
     #[inline(always)]
     pub fn node_key(&self, point: Vec2) -> [u16; 2] {
-        // Adding 1.5 × 2^23 rounds a small float to a whole number, which is then in its low bits.
-        let rounded = self.to_nodes(point) + 12_582_912.0;
-        [rounded.x.to_bits() as u16, rounded.y.to_bits() as u16]
+        let at = self.to_nodes(point);
+        [whole(at.x) as u16, whole(at.y) as u16]
     }
 
     /// Whether a place in node coordinates lies beyond the nodes.

@@ -6,10 +6,8 @@
 use glam::{BVec2, Vec2};
 
 use super::Obstacles;
+use crate::base::round::{ROUND, whole};
 use crate::base::simd::{BLOCK, ones, passing};
-
-/// Adding this rounds a small float to a whole number, which is then in its low bits.
-const ROUND: f32 = 12_582_912.0;
 
 /// What the end of a move meets, as bits: a wall beside it along an axis, or only the one across the corner.
 const MEETS_X: u32 = 1;
@@ -43,7 +41,6 @@ impl Obstacles {
             let (corner, radius) = (nearest_corner(ends[at]), self.body_radius(radii[at]));
             let is_inside = (corner.x > first.x) & (corner.x < end.x) & (corner.y > first.y) & (corner.y < end.y);
             let is_short = (starts[at].distance_squared(ends[at]) <= 0.25 * radius * radius) & (2.0 * radius <= cell);
-            let whole = |number: f32| (number + ROUND).to_bits().wrapping_sub(ROUND.to_bits());
             let place = self.solid().place(whole(corner.x - first.x - 1.0), whole(corner.y - first.y - 1.0));
             // Past the grid all four cells count as solid, which leaves the move unsettled.
             places[at] = place | u32::from(is_inside & is_short).wrapping_sub(1);

@@ -1,6 +1,7 @@
 //! Sorts one bin while it is in cache: a counting sort into more buckets than there are items, then an insertion sort.
 
 use super::sort_item::{SortItem, SortKey};
+use crate::base::round::whole;
 use crate::base::simd::{add_up, prefetch, vectorised};
 
 /// The most items in a bucket that is left to the insertion sort.
@@ -25,12 +26,10 @@ impl KeyScale {
     /// The part that a key falls in. A greater key never gives a lesser part.
     #[inline(always)]
     pub fn part(self, key: f32) -> usize {
-        /// Adding 2^23 leaves a small float, rounded, in the low bits. That is quicker than a saturating cast.
-        const ROUND: f32 = (1 << 23) as f32;
         let part = (key - self.low) * self.parts_per_key - 0.5;
         let part = if part > 0.0 { part } else { 0.0 };
         let part = if part < self.last_part { part } else { self.last_part };
-        ((part + ROUND).to_bits() - ROUND.to_bits()) as usize
+        whole(part) as usize
     }
 
     /// Roughly the lowest and highest key of a part.

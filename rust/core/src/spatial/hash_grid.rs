@@ -4,10 +4,12 @@
 //! ring of buckets, in which each row of cells starts 0.618 of the ring after the last. That spreads a crowd of any
 //! shape evenly over the buckets, and keeps the cells of a row side by side.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use glam::Vec2;
 
+use crate::base::round::ROUND_F64;
 use crate::base::simd::{BLOCK, add_up, prefetch, vectorised};
 
 /// How many blank entries follow the last body, so that a whole vector can be loaded from any body on.
@@ -52,10 +54,10 @@ pub(crate) struct Level {
 }
 
 impl Level {
-    /// The low bits of the cell's number. Adding 1.5 × 2^52 leaves the nearest whole number in a float's low bits.
+    /// The low bits of the cell's number.
     #[inline(always)]
     fn cell(&self, along: f32) -> u32 {
-        (f64::from(along) * self.cells_per_pixel + 6_755_399_441_055_744.0).to_bits() as u32
+        (f64::from(along) * self.cells_per_pixel + ROUND_F64).to_bits() as u32
     }
 
     /// Where in the ring a point falls, before wrapping.
@@ -340,12 +342,18 @@ vectorised! {
     /// Appends each circle's bucket to `buckets`: `last_bucket` for one that is in no level.
     fn find_buckets(circles: Circles, levels: &[Level], last_bucket: u32, buckets: &mut Vec<u32>) {
         let first = buckets.len();
-        buckets.resize(first + circles.radii.len(), last_bucket);
-        for level in levels.iter().rev() {
-            for ((found, &radius), &centre) in buckets[first..].iter_mut().zip(circles.radii).zip(circles.centres) {
-                let bucket = level.first_bucket + (level.bucket(centre) & level.mask);
-                let fits = (radius > 0.0) & (radius.to_bits() >> 21 >= level.size as u32);
-                *found = if fits { bucket } else { *found };
+        let bucket_in = |level: &Level, (&radius, &centre): (&f32, &Vec2), otherwise: u32| {
+            let fits = (radius > 0.0) & (radius.to_bits() >> 21 >= level.size as u32);
+            select_unpredictable(fits, level.first_bucket + (level.bucket(centre) & level.mask), otherwise)
+        };
+        let circles = circles.radii.iter().zip(circles.centres);
+        let mut levels = levels.iter().rev().copied();
+        // With no levels, no circle has a radius.
+        let smallest = levels.next().unwrap_or_default();
+        buckets.extend(circles.clone().map(|circle| bucket_in(&smallest, circle, last_bucket)));
+        for level in levels {
+            for (found, circle) in buckets[first..].iter_mut().zip(circles.clone()) {
+                *found = bucket_in(&level, circle, *found);
             }
         }
     }

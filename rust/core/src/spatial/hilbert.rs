@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::Circle;
+use crate::base::round::whole;
 use crate::base::simd::vectorised;
 
 /// One pass sorts into a square of at most this many bits a side.
@@ -82,9 +83,8 @@ vectorised! {
         }
         keys.resize(circles.len(), 0);
         for (key, circle) in keys.iter_mut().zip(circles) {
-            // Adding 2^23 rounds a small float to a whole number, which is then in its low bits.
-            let whole = (circle.centre - min) * scale + 8_388_608.0;
-            *key = (whole.x.to_bits() % (1 << BITS)) << 16 | (whole.y.to_bits() % (1 << BITS));
+            let cell = (circle.centre - min) * scale;
+            *key = (whole(cell.x) % (1 << BITS)) << 16 | (whole(cell.y) % (1 << BITS));
         }
         for key in keys {
             *key = hilbert(*key >> 16, *key) >> (2 * (BITS - bits));
