@@ -73,7 +73,8 @@ vectorised! {
         for first in (0..rows.values.lifetime.own().len()).step_by(BLOCK) {
             let mut ended = 0;
             for (at, left) in rows.values.lifetime.own_mut()[first..].iter_mut().take(BLOCK).enumerate() {
-                *left = if *left >= 0 { (*left - time).max(0) } else { *left };
+                // A negative lifetime, which is none, stays as it is.
+                *left -= time.min(*left).max(0);
                 ended |= u64::from(*left == 0) << at;
             }
             for at in ones(ended) {

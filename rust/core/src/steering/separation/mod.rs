@@ -158,18 +158,21 @@ impl Separation {
             return;
         }
         let first = self.first_rows[chunk] + block.start;
-        let mut put = |at: usize, layer: &Layer, body: u32| {
-            let force = layer.forces.get(body as usize).copied().unwrap_or_default();
-            forces.push[at] = force.push;
-            forces.blocked[at] = force.blocked;
+        let mut put = |at: usize, found: &[SeparationForce], body: u32| match found.get(body as usize) {
+            Some(force) => (forces.push[at], forces.blocked[at]) = (force.push, force.blocked),
+            None => {
+                std::hint::cold_path();
+                (forces.push[at], forces.blocked[at]) = (Vec2::ZERO, 0.0);
+            }
         };
         if let Some(number) = rows.values.separation_layer.uniform() {
             let layer = &self.layers[usize::from(number % 32)];
-            (0..BLOCK).zip(&layer.grid.indexes[first..][..block.len()]).for_each(|(at, &body)| put(at, layer, body));
+            let (found, bodies) = (&layer.forces[..], &layer.grid.indexes[first..][..block.len()]);
+            (0..BLOCK).zip(bodies).for_each(|(at, &body)| put(at, found, body));
         } else {
             for (at, row) in block.enumerate() {
                 let layer = &self.layers[usize::from(rows.values.separation_layer.get(row) % 32)];
-                put(at, layer, layer.grid.indexes[first + at]);
+                put(at, &layer.forces, layer.grid.indexes[first + at]);
             }
         }
     }

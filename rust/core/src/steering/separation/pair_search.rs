@@ -2,9 +2,8 @@
 //!
 //! Each pair is found once: from the body that comes first in their row of cells, or from the one in the upper row.
 
-use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use glam::Vec2;
+use fearless_simd::{f32x8, u32x8};
 
 use crate::base::simd::{BLOCK, bits_below, mask, ones, passing, vectorised};
 use crate::spatial::body_lanes::LANES;
@@ -31,7 +30,7 @@ pub(super) struct PairSearch {
 
 /// What the vectors tell of a block of bodies: a mask for each, with a bit for each other body that it may touch.
 struct Near {
-    /// Counted from the body after it.
+    /// Counted from the body after it. They may lie past the next cell.
     beside: [u32; BLOCK],
     /// Counted from its entry of `first_below`. They may lie past the three cells below it.
     below: [u32; BLOCK],
@@ -56,15 +55,17 @@ impl PairSearch {
             let Near { beside, below, first_below } = &near;
             let present = bits_below(bodies.len() - first);
             let has_any = |masks: &[u32; BLOCK]| passing(masks, |mask| mask != 0) & present & !overflowing;
-            for (at, own) in ones(has_any(beside)).map(|at| (at, (first + at) as u32)) {
-                ones(beside[at].into()).for_each(|ahead| self.pairs.push([own, own + 1 + ahead as u32]));
-            }
-            for (at, own) in ones(has_any(below)).map(|at| (at, (first + at) as u32)) {
-                let last = left_below(&ring.level, self.buckets[own as usize]) + 2;
-                let others = ones(below[at].into()).map(|lane| first_below[at] + lane as u32);
+            let mut add = |own: usize, others: u32, first_other: u32, last_bucket: u32| {
+                let others = ones(others.into()).map(|lane| first_other + lane as u32);
                 others
-                    .filter(|&other| self.buckets[other as usize] <= last)
-                    .for_each(|other| self.pairs.push([own, other]));
+                    .filter(|&other| self.buckets[other as usize] <= last_bucket)
+                    .for_each(|other| self.pairs.push([own as u32, other]));
+            };
+            for (at, own) in ones(has_any(beside)).map(|at| (at, first + at)) {
+                add(own, beside[at], own as u32 + 1, self.buckets[own] + 1);
+            }
+            for (at, own) in ones(has_any(below)).map(|at| (at, first + at)) {
+                add(own, below[at], first_below[at], left_below(&ring.level, self.buckets[own]) + 2);
             }
             for own in ones(overflowing & present).map(|at| first + at) {
                 self.test_one(bodies, ring, own, reach_squared)?;
@@ -82,15 +83,15 @@ impl PairSearch {
     fn test_block<S: Simd>(&self, simd: S, ring: &Ring, first: usize, reach_squared: f32, near: &mut Near) -> u64 {
         let Near { beside, below, first_below } = near;
         let (xs, ys, buckets) = (window(&self.xs, first), window(&self.ys, first), window(&self.buckets, first));
-        for at in 0..BLOCK {
-            let mut mask = 0;
+        for (at, beside) in (0..).step_by(LANES).zip(beside.as_chunks_mut::<LANES>().0) {
+            let load = |column: &[f32], first: usize| f32x8::from_slice(simd, &column[first..first + LANES]);
+            let mut masks = u32x8::splat(simd, 0);
             for ahead in 0..AHEAD {
-                let other = at + 1 + ahead;
-                let offset = Vec2::new(xs[other] - xs[at], ys[other] - ys[at]);
-                mask |=
-                    u32::from((buckets[other] <= buckets[at] + 1) & (offset.length_squared() < reach_squared)) << ahead;
+                let x = load(xs, at + 1 + ahead) - load(xs, at);
+                let y = load(ys, at + 1 + ahead) - load(ys, at);
+                masks = (x * x + y * y).simd_lt(reach_squared).select(masks | 1 << ahead, masks);
             }
-            beside[at] = mask;
+            *beside = masks.to_array();
         }
 
         let lefts: [u32; BLOCK] = std::array::from_fn(|at| left_below(&ring.level, buckets[at]));
