@@ -212,7 +212,7 @@ impl Job {
                 }
             }
         }
-        self.turns.work_out(self.largest_turn);
+        self.turns.work_out(self.largest_turn, spec.rotate_to_velocity);
         if remembers_hits(spec) {
             for touches in self.touches.chunk_by(|a, b| a.row == b.row) {
                 recent.add(moves.storage, spec, touches[0].row, touches.iter().map(|touch| touch.victim));

@@ -53,11 +53,14 @@ impl Turns {
         self.velocities.push(unit.velocity());
     }
 
-    /// `most` is the units' [`largest_turn`].
-    pub fn work_out(&mut self, most: Vec2) {
+    /// `most` is the units' [`largest_turn`]. Their rotations are found only if they rotate.
+    pub fn work_out(&mut self, most: Vec2, rotates: bool) {
         self.angles.resize(self.units.len(), 0.0);
         self.directions.resize(self.units.len(), Vec2::ZERO);
-        turn_all(&self.offsets, most, &mut self.velocities, &mut self.angles, &mut self.directions);
+        turn_all(&self.offsets, most, &mut self.velocities);
+        if rotates {
+            find_rotations(&self.velocities, &mut self.angles, &mut self.directions);
+        }
     }
 
     /// Turns the living units, and tells `note_turned` of each one's row. The query index looks for a unit's victim if none
@@ -98,11 +101,16 @@ impl Turns {
 }
 
 vectorised! {
-    fn turn_all(offsets: &[Vec2], most: Vec2, velocities: &mut [Vec2], angles: &mut [f32], directions: &mut [Vec2]) {
+    fn turn_all(offsets: &[Vec2], most: Vec2, velocities: &mut [Vec2]) {
         for (velocity, &offset) in velocities.iter_mut().zip(offsets) {
             *velocity = turned(*velocity, offset, most);
         }
-        for (angle, &velocity) in angles.iter_mut().zip(&*velocities) {
+    }
+}
+
+vectorised! {
+    fn find_rotations(velocities: &[Vec2], angles: &mut [f32], directions: &mut [Vec2]) {
+        for (angle, &velocity) in angles.iter_mut().zip(velocities) {
             *angle = trig::angle_of(velocity);
         }
         for (direction, &angle) in directions.iter_mut().zip(&*angles) {

@@ -70,9 +70,14 @@ impl<'a> Moves<'a> {
     /// The chunk's index and the unit that a body of a team's grid stands for, unless it has died in this step.
     #[inline(always)]
     pub fn victim(self, body: &Body) -> Option<(usize, Unit<'a>)> {
+        let (chunk, unit) = self.unit_of(body);
+        (!unit.rows.has(unit.row, unit::DESPAWNED | unit::DEAD)).then_some((chunk, unit))
+    }
+
+    #[inline(always)]
+    fn unit_of(self, body: &Body) -> (usize, Unit<'a>) {
         let place = body.inverse_mass.to_bits() as usize;
-        let unit = self.storage.chunk(place / CHUNK_ROWS).unit(place % CHUNK_ROWS);
-        (!unit.rows.has(unit.row, unit::DESPAWNED | unit::DEAD)).then_some((place / CHUNK_ROWS, unit))
+        (place / CHUNK_ROWS, self.storage.chunk(place / CHUNK_ROWS).unit(place % CHUNK_ROWS))
     }
 
     /// The move of a body's victim. The body's own centre is one end of that, which spares a load from afar.
@@ -87,8 +92,7 @@ impl<'a> Moves<'a> {
     /// Has the processor fetch most of what [`Self::circle`] will read.
     #[inline(always)]
     pub fn prefetch(self, body: &Body) {
-        let place = body.inverse_mass.to_bits() as usize;
-        let (rows, row) = (&self.storage.chunk(place / CHUNK_ROWS).rows, place % CHUNK_ROWS);
+        let (_, Unit { rows, row, .. }) = self.unit_of(body);
         prefetch(rows.flags.as_ptr().wrapping_add(row));
         prefetch(rows.ids.as_ptr().wrapping_add(row));
         prefetch(rows.position.as_ptr().wrapping_add(row));

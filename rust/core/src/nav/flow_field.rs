@@ -167,22 +167,22 @@ impl FlowField {
         })
     }
 
-    /// Has the processor fetch a node, which may be outside the field.
+    /// Has the processor fetch a node, which may be outside the field. Gives the address of its direction.
     #[inline(always)]
-    pub fn prefetch(&self, node: IVec2) {
+    fn prefetch(&self, node: IVec2) -> *const [i8; 2] {
         let index = (node.y as usize).wrapping_mul(self.size().x as usize).wrapping_add(node.x as usize);
+        let direction = self.directions.as_ptr().wrapping_add(index);
         prefetch(self.distances.as_ptr().wrapping_add(index));
-        prefetch(self.directions.as_ptr().wrapping_add(index));
+        prefetch(direction);
+        direction
     }
 
     /// Has the processor fetch what a sample of a node may read.
     #[inline(always)]
     pub fn prefetch_sample(&self, node: IVec2) {
-        let width = self.size().x as usize;
-        let index = (node.y as usize).wrapping_mul(width).wrapping_add(node.x as usize);
-        self.prefetch(node);
-        prefetch(self.directions.as_ptr().wrapping_add(index).wrapping_add(width));
-        prefetch(self.directions.as_ptr().wrapping_add(index).wrapping_sub(width));
+        let direction = self.prefetch(node);
+        prefetch(direction.wrapping_add(self.size().x as usize));
+        prefetch(direction.wrapping_sub(self.size().x as usize));
     }
 
     /// Forgets all earlier searches.

@@ -148,14 +148,15 @@ impl SharedField {
         if std::mem::replace(&mut near.made_for, made_for) == made_for {
             return;
         }
-        let middle = IVec2::splat(NEAR_REACH + 2);
-        if near.field.size() != 2 * middle + 1 {
-            near.field = FlowField::new(2 * middle + 1);
+        let size = IVec2::splat(NEAR_SIDE as i32);
+        let middle = size / 2;
+        if near.field.size() != size {
+            near.field = FlowField::new(size);
         }
         near.field.erase();
         if made_for.is_some() {
             near.corner = self.node - middle;
-            let mut open = clearance.open.crop(near.corner, 2 * middle + 1);
+            let mut open = clearance.open.crop(near.corner, size);
             open.close_border();
             near.field.start(&[(middle, Vec2::ZERO)]);
             near.field.spread(&open, usize::MAX, NEAR_REACH as u32 * STEP);

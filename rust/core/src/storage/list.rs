@@ -30,15 +30,15 @@ impl<T: Clone> ListColumn<T> {
 
     #[inline]
     pub fn get_mut(&mut self, row: usize) -> &mut Vec<T> {
-        if self.0.len() <= row {
-            self.0.resize(row + 1, Vec::new());
-        }
-        &mut self.0[row]
+        &mut self.dense(row + 1)[row]
     }
 
     /// The lists of the first `rows` rows.
+    #[inline]
     pub fn dense(&mut self, rows: usize) -> &mut [Vec<T>] {
-        self.0.resize(self.0.len().max(rows), Vec::new());
+        if self.0.len() < rows {
+            self.0.resize(rows, Vec::new());
+        }
         &mut self.0[..rows]
     }
 
