@@ -3,7 +3,7 @@ extends "../fighting/fight_case.gd"
 ##
 ## A change of the simulation's rules changes the checksum. Record it again, and run those suites.
 
-const RECORDED := "9a5c09bd380e098af3539f9269416457"
+const RECORDED := "9093189477c0824fbdde050ec5ba9989"
 
 
 ## Whole numbers from the engine's generator are the same everywhere, which its floats and sines are not.

@@ -12,12 +12,15 @@ use glam::{IVec2, Vec2, Vec2Swizzles};
 
 use super::Obstacles;
 use super::bit_grid::BitGrid;
-use super::clearance::Clearance;
+use super::clearance::{Approach, Clearance};
 use crate::base::hash::mix;
 
 /// How much A* overrates the distance left. It then takes far fewer nodes, for a path that is at most about this much
 /// longer than the shortest along the grid. String pulling usually wins back more than that.
 const GREED: f32 = 1.06;
+
+/// How near to a wall's corner a turn is moved, in cells.
+const TURN_PRECISION: f32 = 1.0 / 8.0;
 
 /// What queueing a node and casting a circle each add to [`PathSearch::work`]. A scan of one line adds 1.
 const NODE_WORK: usize = 4;
@@ -68,16 +71,17 @@ fn octile(from: IVec2, to: IVec2) -> f32 {
 }
 
 impl PathSearch {
-    /// The points to walk through after `from`, ending with `end`. `goal` is the node of `end`, in the same region.
+    /// The points to walk through after `from`, up to the end of an approach in its region. Only the first `wanted` are
+    /// sure to be given, and the flag says whether all are.
     pub fn find(
         &mut self,
         walls: &Obstacles,
         clearance: &Clearance,
         radius: f32,
         from: Vec2,
-        end: Vec2,
-        goal: IVec2,
-    ) -> Vec<Vec2> {
+        &Approach { end, node: goal, .. }: &Approach,
+        wanted: usize,
+    ) -> (Vec<Vec2>, bool) {
         let start = clearance.node_at(from);
         // A greedy search may reach a node from the wrong side first and so miss a turn. An exact one never does.
         let found = self.search(clearance, start, goal, GREED) || self.search(clearance, start, goal, 1.0);
@@ -91,11 +95,12 @@ impl PathSearch {
             self.work += CAST_WORK;
             walls.is_clear(from, to, radius)
         };
-        drop_needless(&mut points, &mut is_clear);
-        tighten(&mut points, walls.layout().cell_width(), &mut is_clear);
-        drop_needless(&mut points, &mut is_clear);
+        // Tightening makes some more points needless.
+        let is_whole = drop_needless(&mut points, wanted.saturating_add(wanted / 4), &mut is_clear);
+        tighten(&mut points, walls.layout().cell_width() * TURN_PRECISION, &mut is_clear);
+        drop_needless(&mut points, usize::MAX, &mut is_clear);
         points.remove(0);
-        points
+        (points, is_whole)
     }
 
     fn search(&mut self, clearance: &Clearance, start: IVec2, goal: IVec2, greed: f32) -> bool {
@@ -186,16 +191,20 @@ fn scan(open: &BitGrid, from: IVec2, step: i32, goal: IVec2) -> Option<IVec2> {
     }
 }
 
-/// Drops each point whose neighbors on the path can see each other.
-fn drop_needless(points: &mut Vec<Vec2>, is_clear: &mut impl FnMut(Vec2, Vec2) -> bool) {
-    let mut kept = 1;
-    for index in 1..points.len() {
+/// Drops each point whose neighbors on the path can see each other, and keeps at most `most` after the first. Says
+/// whether the last is among those.
+fn drop_needless(points: &mut Vec<Vec2>, most: usize, is_clear: &mut impl FnMut(Vec2, Vec2) -> bool) -> bool {
+    let (mut kept, mut index) = (1, 1);
+    while index < points.len() && kept <= most {
         if index + 1 == points.len() || !is_clear(points[kept - 1], points[index + 1]) {
             points[kept] = points[index];
             kept += 1;
         }
+        index += 1;
     }
+    let is_whole = index == points.len();
     points.truncate(kept);
+    is_whole
 }
 
 /// Slides each turn along its two legs, as far as the other leg stays clear, so that it ends up at a wall's corner.

@@ -16,8 +16,8 @@ use crate::base::id::UnitId;
 const MAX_FIELDS: usize = 64;
 const MAX_FIELD_BYTES: usize = 128 << 20;
 
-/// The most points kept of a path. At the last of them the unit asks again.
-const MAX_PATH_POINTS: usize = 64;
+/// The most points kept of a path. Near the last of them the unit asks again.
+const MAX_PATH_POINTS: usize = 255;
 
 /// How many nodes of flow fields one step works out for units that wait for their first direction.
 const URGENT_NODES_PER_STEP: usize = 100_000;
@@ -39,6 +39,16 @@ pub(crate) struct Path {
 }
 
 impl Path {
+    /// Whether a unit on this leg is near the last point, and the way goes on after that.
+    pub fn is_running_out(&self, leg: usize) -> bool {
+        !self.is_whole && leg + 1 + self.points.len() / 16 >= self.points.len()
+    }
+
+    /// Whether it has no point to go to after this leg's, although the way goes on.
+    pub fn has_run_out(&self, leg: usize) -> bool {
+        !self.is_whole && leg + 1 >= self.points.len()
+    }
+
     fn is_valid(&self) -> bool {
         let is_in_range = |point: &Vec2| point.abs().max_element() < 1e16 && point.is_finite();
         (1..=MAX_PATH_POINTS).contains(&self.points.len()) && self.points.iter().chain([&self.goal]).all(is_in_range)
@@ -272,11 +282,9 @@ impl Pathfinder {
 
     /// Finds and keeps a unit's path.
     pub fn add_path(&mut self, walls: &Obstacles, id: UnitId, radius: f32, from: Vec2, goal: Vec2) {
-        let (mut points, reaches) = self.find_way(walls, radius, from, goal);
-        let is_whole = points.len() <= MAX_PATH_POINTS;
-        points.truncate(MAX_PATH_POINTS);
-        points.shrink_to_fit();
-        self.routes.paths.insert(id.0, Path { points, goal, walls_hash: self.last_hash, is_whole, reaches });
+        let mut path = self.find_path(walls, radius, from, goal, MAX_PATH_POINTS);
+        path.points.shrink_to_fit();
+        self.routes.paths.insert(id.0, path);
     }
 
     /// Gives a unit the path of another, if it can walk straight to that path's first point. Says whether it can.
@@ -289,16 +297,19 @@ impl Pathfinder {
         true
     }
 
-    /// The points after `from` on the way to a goal, or to the nearest place that can be reached, and whether that is
-    /// the goal. There is at least one point.
-    fn find_way(&mut self, walls: &Obstacles, radius: f32, from: Vec2, goal: Vec2) -> (Vec<Vec2>, bool) {
+    /// The way to a goal, or to the nearest place that can be reached. It has from one to `most` points after `from`.
+    fn find_path(&mut self, walls: &Obstacles, radius: f32, from: Vec2, goal: Vec2, most: usize) -> Path {
         self.prepare_radius(walls, radius);
+        let walls_hash = self.last_hash;
         let Some(clearance) = find(&self.clearances, Clearance::size_for(walls.layout(), radius)) else {
-            return (vec![from], false);
+            return Path { points: vec![from], goal, walls_hash, is_whole: true, reaches: false };
         };
         let approach = clearance.approach(walls, goal, radius, clearance.region_at(from));
         self.search.work += 32;
-        (self.search.find(walls, clearance, radius, from, approach.end, approach.node), approach.reaches)
+        let (mut points, has_end) = self.search.find(walls, clearance, radius, from, &approach, most);
+        let is_whole = has_end && points.len() <= most;
+        points.truncate(most);
+        Path { points, goal, walls_hash, is_whole, reaches: approach.reaches }
     }
 
     /// The points of a way for a circle, from `from` to `to`. It is empty if there is none.
@@ -317,7 +328,7 @@ impl Pathfinder {
         if walls.is_clear(from, to, radius) {
             return Ok(vec![from, to]);
         }
-        let (mut points, reaches) = self.find_way(walls, radius, from, to);
+        let Path { mut points, reaches, .. } = self.find_path(walls, radius, from, to, usize::MAX);
         points.insert(0, from);
         points.push(to);
         points.dedup();

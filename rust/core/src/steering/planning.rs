@@ -11,8 +11,8 @@ use crate::base::id::UnitId;
 use crate::nav::{Clearance, Demand, Obstacles, Pathfinder, Region};
 use crate::storage::{Route, Storage, Unit, Way};
 
-/// The work that one step spends on paths for units that have none, in the units of [`Pathfinder::take_work`]. It is
-/// about 2 ms. A search that has begun is finished.
+/// The work that one step spends on paths for units that cannot go on without one, in the units of
+/// [`Pathfinder::take_work`]. It is about 2 ms. A search that has begun is finished.
 const URGENT_WORK: usize = 200_000;
 
 /// The work that it spends on paths that replace older ones.
@@ -33,8 +33,19 @@ const GROUP_CELLS: f32 = 32.0;
 /// A trip of fewer cells than this is not worth the detour of a group's field.
 const MIN_GROUP_TRIP: f32 = 48.0;
 
+/// Why a unit asks, the most urgent first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    FirstRoute,
+    /// It is on the last leg of a path that ends early.
+    RestOfPath,
+    /// It can go on meanwhile.
+    NewerPath,
+}
+
 #[derive(Clone, Copy)]
 struct Request {
+    need: Need,
     id: UnitId,
     position: Vec2,
     radius: f32,
@@ -114,7 +125,14 @@ impl Planner<'_> {
             let clearance = self.pathfinder.clearance(self.walls, radius)?;
             let trip = clearance.to_nodes(position).distance(clearance.to_nodes(route.goal));
             let region = clearance.region_at(position);
-            Some(Request { id: unit.id(), position, radius, route, size: clearance.size.into(), region, trip })
+            let has_run_out =
+                |leg: u8| self.pathfinder.path(unit.id()).is_some_and(|path| path.has_run_out(leg.into()));
+            let need = match route.way {
+                Way::Waiting => Need::FirstRoute,
+                Way::Path { leg } if has_run_out(leg) => Need::RestOfPath,
+                _ => Need::NewerPath,
+            };
+            Some(Request { need, id: unit.id(), position, radius, route, size: clearance.size.into(), region, trip })
         };
         self.routes(|route| route.asks).filter_map(request).collect()
     }
@@ -219,18 +237,17 @@ impl Planner<'_> {
         rest
     }
 
-    /// Units with no route come first, those with the shortest trips before the others. Then come those that have
-    /// waited longest for a new path.
+    /// Serves units by their need. Of those with no route the shortest trips come first, and of others the longest waits.
     fn find_paths(&mut self, mut requests: Vec<Request>) {
-        requests.sort_by_key(|request| match request.route.way {
-            Way::Waiting => (false, Reverse(0), request.trip.to_bits()),
-            _ => (true, Reverse(request.route.waited.to_bits()), 0),
+        requests.sort_by_key(|request| match request.need {
+            Need::FirstRoute => (request.need, Reverse(0), request.trip.to_bits()),
+            _ => (request.need, Reverse(request.route.waited.to_bits()), 0),
         });
         self.pathfinder.take_work();
         let mut work = 0;
         let mut searched: Vec<Request> = Vec::new();
         for request in requests {
-            if work >= if request.route.way == Way::Waiting { URGENT_WORK } else { ROUTINE_WORK } {
+            if work >= if request.need == Need::NewerPath { ROUTINE_WORK } else { URGENT_WORK } {
                 break;
             }
             // A squad with one goal needs one search.

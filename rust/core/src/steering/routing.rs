@@ -15,6 +15,9 @@ use crate::storage::{Command, NO_POINT, Reading, Route, Rows, Way, What};
 /// After this many seconds with no route, a unit sets off straight for its goal.
 const MAX_WAIT: f32 = 0.2;
 
+/// How far before and after a right-angled turn a circle that touches both walls can cut across, in radii.
+const TURN_CUT: f32 = 2.0 - std::f32::consts::SQRT_2;
+
 /// The most half cells of a flow field that one long step follows.
 const MAX_TRACE: usize = 64;
 
@@ -281,18 +284,21 @@ impl Traveler<'_> {
         Heading::Via(point)
     }
 
-    /// Follows its own path. `None` if that has run out, or is no longer needed.
+    /// Follows its own path. `None` if it has none, is at its end, or no longer needs it.
     fn follow_path(&self, route: &mut Route, mut leg: usize) -> Option<Heading> {
         let path = self.pathfinder.path(self.id)?;
         let near = self.stride + self.radius + self.cell();
-        while let [point, next, ..] = path.points[leg.min(path.points.len())..] {
-            let distance = self.position.distance(point);
-            if distance > self.cell() / 64.0 && !((self.is_due || distance <= near) && self.can_walk_to(next)) {
-                break;
+        let mut point = *path.points.get(leg)?;
+        while let Some(&next) = path.points.get(leg + 1) {
+            if !((self.is_due || self.position.distance(point) <= near) && self.can_walk_to(next)) {
+                point = self.cut_turn(point, next);
+                // A leg may graze a corner, so a unit that stands on it goes on even if rounding hides its end.
+                if self.position.distance(point) > self.cell() / 64.0 {
+                    break;
+                }
             }
-            leg += 1;
+            (leg, point) = (leg + 1, next);
         }
-        let point = *path.points.get(leg)?;
         route.way = Way::Path { leg: leg as u8 };
         route.unreachable = !path.reaches;
         if self.is_due {
@@ -302,16 +308,26 @@ impl Traveler<'_> {
             let has_drifted = path.goal.distance(self.goal) > self.cell().max(self.position.distance(self.goal) / 5.0);
             route.asks |= has_drifted || path.walls_hash != self.pathfinder.walls_hash() || !self.can_walk_to(point);
         }
+        route.asks |= path.is_running_out(leg);
         if route.asks {
             route.waited += self.seconds;
         }
-        if leg + 1 < path.points.len() {
+        // Where a path ends early the unit waits for the rest, as heading straight for its goal could lead back.
+        if leg + 1 < path.points.len() || !path.is_whole {
             return Some(Heading::Via(point));
         }
-        if path.is_whole && path.goal == self.goal {
+        if path.goal == self.goal {
             return Some(Heading::End(point));
         }
         let is_there = self.position.distance(point) <= self.radius;
-        (!is_there || !path.reaches && path.is_whole && !self.is_due).then_some(Heading::Via(point))
+        (!is_there || !path.reaches && !self.is_due).then_some(Heading::Via(point))
+    }
+
+    /// A turn's point, or one a little past it if that is near and in sight. A unit that fills a corridor sees nothing
+    /// farther until it has turned.
+    fn cut_turn(&self, turn: Vec2, next: Vec2) -> Vec2 {
+        let past = turn.move_towards(next, TURN_CUT * self.radius);
+        let is_near = self.position.distance(turn) <= self.radius;
+        if is_near && self.can_walk_to(past) { past } else { turn }
     }
 }

@@ -63,6 +63,24 @@ impl Map {
         map
     }
 
+    /// A maze with no loops and corridors of one cell, dug depth first, so that its ways are long and full of turns.
+    pub fn winding_maze(count: i32, rng: &mut Rng) -> Self {
+        let mut map = Self::from_fn(2 * count + 1, 2 * count + 1, |x, y| (x, y) != (1, 1));
+        let mut trail = vec![IVec2::ONE];
+        while let Some(&cell) = trail.last() {
+            let mut steps = vec![IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+            steps.retain(|&step| map.is_solid(cell + 2 * step));
+            if let Some(step) = rng.choice(steps) {
+                map.set(cell + step, false);
+                map.set(cell + 2 * step, false);
+                trail.push(cell + 2 * step);
+            } else {
+                trail.pop();
+            }
+        }
+        map
+    }
+
     pub fn set(&mut self, cell: IVec2, solid: bool) {
         self.solid[(cell.y * self.size.x + cell.x) as usize] = solid.into();
     }

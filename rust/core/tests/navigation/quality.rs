@@ -67,6 +67,32 @@ fn paths_and_flow_fields_are_about_as_short_as_a_star_finds() {
 }
 
 #[test]
+fn ways_with_more_turns_than_a_path_keeps_are_as_short() {
+    let mut rng = Rng::with_seed(2);
+    let map = Map::winding_maze(64, &mut rng);
+    let trips = random_trips(&map, 1, false, &mut rng);
+    let turns = |trip: &(Vec2, Vec2, f32)| map.world().find_route(trip.0, trip.1, 8.0).unwrap().len();
+    assert!(trips.iter().filter(|trip| turns(trip) > 2 * 255).count() >= 10);
+    for (radius, speed) in [(4.0, 400.0), (7.5, 400.0), (8.0, 400.0), (6.0, 900.0)] {
+        check_trips(&format!("radius {radius}, speed {speed}"), &map, &trips, radius, speed);
+    }
+}
+
+/// Far from the origin, rounding can put a leg that grazes a corner on either side of it.
+#[test]
+fn no_unit_stalls_at_a_turn_of_a_large_map() {
+    let mut rng = Rng::with_seed(3);
+    let map = Map::rooms(64, 8, 1, &mut rng);
+    let mut world = map.world();
+    let starts: Vec<_> = (0..400).map(|_| centre(map.open_cell(&mut rng))).collect();
+    for id in spawn_sized(&mut world, &starts, 4.0, 160.0) {
+        world.move_to(id, centre(map.open_cell(&mut rng)));
+    }
+    let trips = watch(&mut world, &map, STEP, 6000);
+    assert_eq!(trips.iter().filter(|trip| !trip.has_arrived).count(), 0);
+}
+
+#[test]
 fn a_way_round_one_wall_has_no_zigzag() {
     let map = Map::of_rects(128, &[[0, 0, 1, 1], [127, 127, 1, 1], [60, 30, 2, 60]]);
     for count in [1, 40] {
