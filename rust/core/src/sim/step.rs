@@ -199,7 +199,7 @@ fn steer(index: usize, chunk: &mut Chunk, crowd: &Crowd, time: Ticks, any_asks: 
         if routing::follow(rows, &around, &mut goals) {
             any_asks.store(true, Ordering::Relaxed);
         }
-        jams::resolve(rows, &around, &forces, &mut goals);
+        jams::resolve(rows, &around, &mut forces, &mut goals);
         desired_velocity::set(rows, &goals, seconds);
 
         // Where it gets to.

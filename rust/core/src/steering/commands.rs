@@ -49,7 +49,7 @@ fn note_point(unit: &mut UnitMut, command: Command) {
     let values = &mut unit.rows.values;
     let point = if let Command::MoveTo(point) = command { Some(point) } else { None };
     let is_led = point.is_some() && values.new_point_checks.get(row) > 0;
-    values.is_led.set(row, is_led);
+    values.waits_its_turn.set(row, is_led);
     values.new_point_checks.set(row, if point.is_some() { NEW_POINT_CHECKS } else { 0 });
     // One that has just arrived has no velocity, so separation could not tell who is in its way.
     if let Some(point) = point.filter(|&point| is_led && point == values.destination.get(row))

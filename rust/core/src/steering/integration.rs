@@ -54,9 +54,9 @@ vectorised! {
             let seconds = seconds * rows.values.speed_factor.get(goals.row(at)) * (1.0 - forces.blocked[at]);
             ends[at] = positions[at] + (free_step(flags[at], velocities[at], seconds) + forces.push[at]);
         }
-        let led = goals.walking & rows.values.is_led.holding(goals.rows.start, true);
-        let pushing = goals.pushing | goals.walking & !goals.passing & !led;
-        for at in ones(pushing | goals.walking & !led) {
+        let waiting = goals.walking & rows.values.waits_its_turn.holding(goals.rows.start, true);
+        let pushing = goals.pushing | goals.walking & !goals.passing & !waiting;
+        for at in ones(pushing | goals.walking & !waiting) {
             let step = free_step(flags[at], velocities[at], seconds);
             let lost = forces.blocked[at] * if pushing >> at & 1 != 0 { PUSHING_SLOWDOWN } else { QUEUEING_SLOWDOWN };
             let sidestep = SIDESTEP * lost.min(1.0 - lost);
@@ -64,7 +64,7 @@ vectorised! {
         }
         for at in ones(goals.walking & !goals.passing) {
             let distance = positions[at].distance(goals.point[at]);
-            let unhindered = if led >> at & 1 != 0 { 1.0 - forces.blocked[at] } else { 1.0 };
+            let unhindered = if waiting >> at & 1 != 0 { 1.0 - forces.blocked[at] } else { 1.0 };
             let reach = speed_of(rows, goals.row(at)) * seconds * unhindered;
             if distance == 0.0 || flags[at] & unit::MOVES != 0 && distance <= reach {
                 ends[at] = goals.point[at];

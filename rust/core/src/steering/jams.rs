@@ -1,13 +1,14 @@
 //! Notices the units that are getting nowhere, and gets them going again.
 //!
-//! A unit slows or stops behind those ahead, which keeps a horde at its size. Two things end such a wait. The unit at
-//! the front of a jam pushes through, so that a jam always drains. And one that is held by units that cannot move
-//! walks round them.
+//! A unit slows or stops behind those ahead, which keeps a horde at its size. Three things end such a wait. The unit at
+//! the front of a jam pushes through. Where pushes cancel out, as when two queues meet in a door, it squeezes past: it
+//! ignores the others' push, so that a jam always drains. And one that is held by units that cannot move walks round
+//! them.
 
 use glam::Vec2;
 
 use super::separation::{Forces, Neighborhood};
-use super::{CHECK_PERIOD, Goals, Surroundings};
+use super::{CHECK_PERIOD, Goals, Surroundings, lanes};
 use crate::base::simd::ones;
 use crate::storage::flags::unit;
 use crate::storage::{Jam, Rows};
@@ -20,6 +21,9 @@ const FREE_ABOVE: f32 = 0.4;
 /// After this many checks at which it is stuck, a unit with `idle_when_blocked` is idle.
 const IDLE_CHECKS: u8 = 2;
 
+/// After this many, one that pushing has not freed squeezes past. Only walls make that necessary.
+const SQUEEZE_CHECKS: u8 = 3;
+
 /// After this many checks on a detour, it stops looking for a way round.
 const MAX_DETOUR_CHECKS: u8 = 80;
 
@@ -27,9 +31,9 @@ const MAX_DETOUR_CHECKS: u8 = 80;
 const TURNS: [Vec2; 5] =
     [Vec2::X, Vec2::new(0.866, 0.5), Vec2::new(0.5, 0.866), Vec2::new(0.0, 1.0), Vec2::new(-0.5, 0.866)];
 
-/// Checks the rows that are due, and turns those that are on a detour aside.
+/// Checks the rows that are due, turns those that are on a detour aside, and takes the push off those that squeeze.
 #[inline]
-pub(crate) fn resolve(rows: &mut Rows, around: &Surroundings, forces: &Forces, goals: &mut Goals) {
+pub(crate) fn resolve(rows: &mut Rows, around: &Surroundings, forces: &mut Forces, goals: &mut Goals) {
     if around.separation.is_none() && around.terrain.is_none() && around.seconds != 0.0 {
         // No checks run while nothing can hold a unit up, so one that was held up is let go here.
         for at in ones(goals.all() & rows.values.is_blocked_idle.holding(goals.rows.start, true)) {
@@ -42,7 +46,9 @@ pub(crate) fn resolve(rows: &mut Rows, around: &Surroundings, forces: &Forces, g
         let new_point_checks = rows.values.new_point_checks.get(row).saturating_sub(1);
         rows.values.new_point_checks.set(row, new_point_checks);
         if new_point_checks == 0 {
-            rows.values.is_led.set(row, false);
+            // Units that pushed on along a closed lane would be crushed against the wall.
+            let is_cut_off = lanes::is_cut_off(rows, around, row);
+            rows.values.waits_its_turn.set(row, is_cut_off);
         }
         let jam = choose(rows, around, goals, at, forces.blocked[at] > 0.0);
         rows.values.jam.set(row, jam);
@@ -54,6 +60,13 @@ pub(crate) fn resolve(rows: &mut Rows, around: &Surroundings, forces: &Forces, g
         let side = match rows.values.jam.get(row) {
             Jam::DetourRight => 1.0,
             Jam::DetourLeft => -1.0,
+            Jam::Squeezing => {
+                // It looks in every step, or it could pass through a guard between two checks.
+                if around.neighborhood(rows, row).is_some_and(|near| can_squeeze(rows, around, &near, goals, at)) {
+                    forces.push[at] = Vec2::ZERO;
+                }
+                continue;
+            }
             Jam::None | Jam::Pushing => continue,
         };
         let Some(near) = around.neighborhood(rows, row) else { continue };
@@ -98,8 +111,11 @@ fn choose(rows: &mut Rows, around: &Surroundings, goals: &Goals, at: usize, is_p
     let is_stuck = rows.values.stuck_checks.get(row) > 0;
     let is_walking = goals.walking >> at & 1 != 0;
     let has_goal = is_walking || goals.chasing >> at & 1 != 0;
-    let near = (has_goal && (is_stuck && is_pressed || jam != Jam::None)).then(|| around.neighborhood(rows, row));
-    let Some(near) = near.flatten() else {
+    let pushes_on = pushes_on(rows, goals, at);
+    let has_waited =
+        around.terrain.is_some() && (jam == Jam::Squeezing || rows.values.stuck_checks.get(row) >= SQUEEZE_CHECKS);
+    let is_held = is_stuck && is_pressed || has_waited && pushes_on || jam != Jam::None;
+    let Some(near) = (has_goal && is_held).then(|| around.neighborhood(rows, row)).flatten() else {
         if !is_stuck {
             rows.values.detour_checks.set(row, 0);
         }
@@ -134,17 +150,37 @@ fn choose(rows: &mut Rows, around: &Surroundings, goals: &Goals, at: usize, is_p
             };
         }
     }
+    let is_far = !is_at_goal && (is_passing || way.length() > 6.0 * near.radius);
+    if has_waited && (is_far || pushes_on && !is_at_goal) && can_squeeze(rows, around, &near, goals, at) {
+        return Jam::Squeezing;
+    }
     let ahead = near.position + direction * 2.0 * near.radius;
-    let may_push = match is_walking && !rows.values.is_led.get(row) {
+    let may_push = match pushes_on {
         true => !near.has_mover_along(ahead, near.radius / 2.0, direction),
-        false => {
-            (is_passing || way.length() > 6.0 * near.radius)
-                && !is_at_goal
-                && around.terrain.is_some()
-                && !near.is_taken(ahead, near.radius / 2.0)
-        }
+        false => is_far && around.terrain.is_some() && !near.is_taken(ahead, near.radius / 2.0),
     };
     if may_push && is_pressed { Jam::Pushing } else { Jam::None }
+}
+
+/// Whether the units in a row's way will not clear it by going on themselves, and are not ones that it must go round.
+fn can_squeeze(rows: &Rows, around: &Surroundings, near: &Neighborhood, goals: &Goals, at: usize) -> bool {
+    let direction = (goals.point[at] - near.position).normalize_or_zero();
+    let (ahead, reach) = (near.position + direction * near.radius, near.radius / 2.0);
+    // Without pathfinding it may be a wall that holds the unit.
+    let leads_queue = || {
+        pushes_on(rows, goals, at)
+            && around.pathfinding().is_some()
+            && (rows.values.stuck_checks.get(goals.row(at)) > 0 || near.is_taken(near.position, 1.5 * near.radius))
+            && !near.has_mover_along(ahead, reach, direction)
+    };
+    // It keeps well clear of units that cannot move, or it could drive the unit before it past one.
+    let is_near_anchored = || near.has_anchored(ahead + direction * near.radius, 2.0 * near.radius);
+    (near.has_mover_against(ahead, reach, direction) || leads_queue()) && !is_near_anchored()
+}
+
+/// Whether a row walks to a point, and does not wait behind those in its way.
+fn pushes_on(rows: &Rows, goals: &Goals, at: usize) -> bool {
+    goals.walking >> at & 1 != 0 && !rows.values.waits_its_turn.get(goals.row(at))
 }
 
 fn turned(way: Vec2, turn: usize, side: f32) -> Vec2 {

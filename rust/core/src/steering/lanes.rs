@@ -9,7 +9,7 @@ use super::used::UsedFlag;
 use super::{Goals, Surroundings, desired_velocity};
 use crate::base::hash::mix;
 use crate::base::range::{SIZE, VECTOR};
-use crate::storage::{Rows, Way};
+use crate::storage::{Command, Rows, Way};
 
 /// How far along the lane a unit aims, in its radii. The nearer, the sooner it steers back to its line.
 const LOOK_AHEAD: f32 = 4.0;
@@ -101,6 +101,19 @@ impl Lane {
         let is_hairpin = onward.dot(segment.direction) < -0.5;
         if is_hairpin { past } else { past.max((position - segment.end).dot((segment.direction + onward).normalize())) }
     }
+}
+
+/// Whether a row follows a lane, and has no way to its next point or to its end.
+pub(super) fn is_cut_off(rows: &Rows, around: &Surroundings, row: usize) -> bool {
+    let Command::FollowLane(key) = rows.values.command.get(row) else { return false };
+    let is_cut_off = || {
+        let (walls, pathfinder) = around.pathfinding().filter(|_| rows.values.blocked_by_obstacles.get(row))?;
+        let radius = walls.body_radius(rows.values.radius.get(row));
+        let clearance = pathfinder.clearance(walls, radius)?;
+        let end = walls.push_out(around.lanes.0.get(&key)?.points.last()?.0, radius)?;
+        Some(clearance.region_at(end) != clearance.region_at(rows.position[row]))
+    };
+    rows.values.route.get(row).unreachable || is_cut_off() == Some(true)
 }
 
 /// Sets the goal and the progress of a row that follows the lane with this key.

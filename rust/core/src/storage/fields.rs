@@ -79,9 +79,10 @@ fields! {
     /// The point at which it last arrived, and whether it is going back there as a wall hides the next.
     pub(crate) last_destination: Vec2 = NO_POINT, range OFFSET, tag "last_destination";
     pub(crate) is_backtracking: bool = false, range any(), tag "is_backtracking";
-    /// For how many more checks its last point counts as newly given, and whether the one before that was new too.
+    /// For how many more checks its last point counts as newly given.
     pub(crate) new_point_checks: u8 = 0, range any(), tag "new_point_checks";
-    pub(crate) is_led: bool = false, range any(), tag "is_led";
+    /// Whether it waits behind others on its way to a point: a script leads it, or walls have closed its lane.
+    pub(crate) waits_its_turn: bool = false, range any(), tag "is_led";
     pub(crate) route: Route = Route::NONE, range ROUTE, tag "route";
     /// What is left of its knock-back.
     pub(crate) impulse: Vec2 = Vec2::ZERO, range VECTOR, tag "impulse";

@@ -136,6 +136,8 @@ pub(crate) enum Jam {
     Pushing,
     DetourRight,
     DetourLeft,
+    /// It walks on, and their push does not move it.
+    Squeezing,
 }
 
 impl Encode for Jam {
@@ -146,6 +148,6 @@ impl Encode for Jam {
     }
 
     fn decode(encoded: u8) -> Self {
-        [Self::None, Self::Pushing, Self::DetourRight, Self::DetourLeft][usize::from(encoded % 4)]
+        [Self::None, Self::Pushing, Self::DetourRight, Self::DetourLeft, Self::Squeezing][usize::from(encoded % 5)]
     }
 }

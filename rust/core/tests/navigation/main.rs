@@ -9,3 +9,4 @@ mod routes;
 #[allow(dead_code)]
 #[path = "../crowd/support.rs"]
 mod support;
+mod traffic;

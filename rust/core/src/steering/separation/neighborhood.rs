@@ -33,10 +33,24 @@ impl Neighborhood<'_> {
             && self.any(centre, radius, |index| self.layer.grid.bodies[index].inverse_mass <= most)
     }
 
-    /// Whether a circle overlaps a unit that walks within 60 degrees of a direction.
+    /// Whether a circle overlaps a unit that walks within 60 degrees of a direction, and is ahead along the mean of the
+    /// two directions. So of two that walk side by side, only one waits for the other.
     pub fn has_mover_along(&self, centre: Vec2, radius: f32, direction: Vec2) -> bool {
-        let velocity = |index: usize| self.layer.grid.velocities[index];
-        self.any(centre, radius, |index| velocity(index).dot(direction) > 0.5 * velocity(index).length())
+        self.any(centre, radius, |index| {
+            let heading = self.layer.grid.velocities[index].normalize_or_zero();
+            let offset = self.layer.grid.bodies[index].centre - self.position;
+            heading.dot(direction) > 0.5 && offset.dot(heading + direction) > 0.0
+        })
+    }
+
+    /// Whether a circle overlaps a unit that walks more than 90 degrees off a direction.
+    pub fn has_mover_against(&self, centre: Vec2, radius: f32, direction: Vec2) -> bool {
+        self.any(centre, radius, |index| self.layer.grid.velocities[index].dot(direction) < 0.0)
+    }
+
+    /// Whether a circle overlaps a unit that stands still.
+    pub fn has_still(&self, centre: Vec2, radius: f32) -> bool {
+        self.any(centre, radius, |index| self.layer.grid.velocities[index] == Vec2::ZERO)
     }
 
     /// Whether a circle overlaps a unit that was sent to a destination, and may have arrived.
