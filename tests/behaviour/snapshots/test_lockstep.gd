@@ -3,7 +3,7 @@ extends "../fighting/fight_case.gd"
 ##
 ## A change of the simulation's rules changes the checksum. Record it again, and run those suites.
 
-const RECORDED := "276990186fa6f160f9b17963d616c47a"
+const RECORDED := "537ac54ffb0cfc0c4f20c129e4f3ad4d"
 
 
 ## Whole numbers from the engine's generator are the same everywhere, which its floats and sines are not.

@@ -75,7 +75,7 @@ fn has_no_room(rows: &Rows, row: usize, around: &Surroundings, near: &Neighborho
     (near.has_bound_for(destination, point, near.radius) || is_taken_for_good(point))
         && ring().all(|spot| near.is_taken(spot, near.radius) || walled_off(spot))
         && !walled_off(near.position)
-        // Where walls take up the ring, a queue on its way in would fill the rest. So those before it must have arrived.
+        // Where walls take up the ring, a queue on its way in would fill the rest. So those ahead must have arrived.
         && (!ring().any(walled_off) || is_taken_for_good(point + back))
 }
 

@@ -33,6 +33,8 @@ pub(crate) struct Goals {
     pub commanded: u64,
     /// The rows whose `point` is only one on their way.
     pub passing: u64,
+    /// The rows whose `point` is the last of their route. One of them that is `passing` waits there for a way on.
+    pub ending: u64,
     /// The rows whose `point` is known to be in sight, and so need no route.
     pub in_sight: u64,
     /// The rows that push through those ahead, where others would wait.
@@ -53,6 +55,7 @@ impl Goals {
         engaged: 0,
         commanded: 0,
         passing: 0,
+        ending: 0,
         in_sight: 0,
         pushing: 0,
         due: 0,
@@ -68,6 +71,7 @@ impl Goals {
         self.due = due;
         self.clear(u64::MAX);
         self.commanded = 0;
+        self.ending = 0;
         self.pushing = 0;
         self.engaged = 0;
     }

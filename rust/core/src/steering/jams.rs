@@ -84,10 +84,12 @@ fn check_progress(rows: &mut Rows, around: &Surroundings, goals: &Goals, at: usi
     let has_goal = (goals.chasing | goals.walking) >> at & 1 != 0;
     let is_watched = (has_goal || values.idle_when_blocked.get(row)) && rows.flags[row] & unit::MOVES != 0;
     let usual = rows.velocity[row].length() * CHECK_PERIOD.max(around.seconds.abs());
-    let covered = rows.position[row].distance(values.checked_position.get(row));
+    let moved = rows.position[row] - values.checked_position.get(row);
+    // A stuck unit that is driven back stays stuck, or two could drive each other through a door in turns.
+    let is_driven_back = has_goal && around.terrain.is_some() && moved.dot(rows.velocity[row]) < 0.0;
     let checks = match values.stuck_checks.get(row) {
-        _ if !is_watched || covered >= FREE_ABOVE * usual => 0,
-        0 if covered >= STUCK_BELOW * usual => 0,
+        _ if !is_watched || moved.length() >= FREE_ABOVE * usual && !is_driven_back => 0,
+        0 if moved.length() >= STUCK_BELOW * usual => 0,
         checks => checks.saturating_add(1),
     };
     values.checked_position.set(row, if is_watched { rows.position[row] } else { Vec2::ZERO });
@@ -123,7 +125,7 @@ fn choose(rows: &mut Rows, around: &Surroundings, goals: &Goals, at: usize, is_p
     };
     let way = goals.point[at] - near.position;
     let direction = way.normalize_or_zero();
-    let is_passing = goals.passing >> at & 1 != 0;
+    let is_passing = (goals.passing & !goals.ending) >> at & 1 != 0;
     // Those round a chaser's target are where it wants to be, and so is whatever stands on a walker's point.
     let is_at_goal = !is_passing
         && match is_walking {

@@ -93,7 +93,10 @@ vectorised! {
             match traveler.follow(&mut route) {
                 Heading::Goal if goals.walking >> at & 1 != 0 => goals.point[at] = traveler.landing_point(),
                 Heading::Goal => {}
-                Heading::End(point) => goals.point[at] = point,
+                Heading::End(point) => {
+                    goals.point[at] = point;
+                    goals.ending |= 1 << at;
+                }
                 Heading::Via(point) => goals.pass_through(at, point),
             }
             if route.unreachable && !was_unreachable && goals.commanded >> at & 1 != 0 && is_reported(rows, row) {

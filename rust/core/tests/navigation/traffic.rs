@@ -109,7 +109,7 @@ fn a_crowd_keeps_its_size_before_a_closed_way() {
         let spots: Vec<_> = ids.iter().map(|&id| position(&world, id)).collect();
         let is_crushed = |spot: &&Vec2| spots.iter().filter(|other| other.distance(**spot) < 7.0).count() > 1;
         let crushed = spots.iter().filter(is_crushed).count();
-        assert!(reached.is_empty() && crushed < 60, "{order:?}: {crushed} are within a radius of another");
+        assert!(reached.is_empty() && crushed < 10, "{order:?}: {crushed} are within a radius of another");
         // Packed as tightly as circles go, half of them would be within 147 pixels of the nearest place.
         let near = spots.iter().filter(|spot| spot.distance(Vec2::new(569.0, 330.0)) < 1.25 * 147.0).count();
         assert!(near >= 200, "{order:?}: only {near} went near");
@@ -125,14 +125,20 @@ fn a_crowd_keeps_its_size_before_a_closed_way() {
 /// Those that have arrived stay, so they stand in the doors and corridors too.
 #[test]
 fn units_with_a_goal_each_all_arrive_however_their_ways_cross() {
-    let mut rng = Rng::with_seed(1);
-    let maps = [
-        ("rooms", Map::rooms(5, 14, 1, &mut rng), 300, 7.0, 100.0),
-        ("rooms", Map::rooms(5, 14, 1, &mut rng), 200, 8.0, 40.0),
-        ("scattered", Map::scattered(80, 10, &mut rng), 800, 6.0, 100.0),
-        ("maze", Map::winding_maze(16, &mut rng), 100, 8.0, 100.0),
+    let cases = [
+        ("rooms", 1, 300, 7.0, 100.0),
+        // Here a unit that goes back to its place and a queue could drive each other through a door in turns.
+        ("rooms", 16, 300, 8.0, 40.0),
+        ("scattered", 1, 800, 6.0, 100.0),
+        ("maze", 1, 100, 8.0, 100.0),
     ];
-    for (name, map, count, radius, speed) in maps {
+    for (name, seed, count, radius, speed) in cases {
+        let mut rng = Rng::with_seed(seed);
+        let map = match name {
+            "rooms" => Map::rooms(5, 14, 1, &mut rng),
+            "scattered" => Map::scattered(80, 10, &mut rng),
+            _ => Map::winding_maze(16, &mut rng),
+        };
         let mut world = separating(&map, 1.0);
         let starts: Vec<_> = (0..count).map(|_| centre(map.open_cell(&mut rng))).collect();
         for id in spawn_sized(&mut world, &starts, radius, speed) {
@@ -155,5 +161,20 @@ fn queues_for_a_few_points_of_a_maze_come_to_rest() {
         ids.iter().zip(goals.iter().cycle()).for_each(|(&id, &goal)| world.move_to(id, goal));
         let left = watch(&mut world, &map, STEP, 120 * 60).iter().filter(|trip| !trip.has_arrived).count();
         assert_eq!(left, 0, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_queue_passes_a_unit_that_keeps_going_back_to_its_place_in_the_door() {
+    let map = halls(16, 1);
+    for (count, speed) in (1..6).flat_map(|count| [20.0, 40.0, 100.0].map(|speed| (count, speed))) {
+        let mut world = separating(&map, 1.0);
+        let keeper = spawn_sized(&mut world, &[Vec2::new(590.0, 328.0)], 8.0, speed)[0];
+        world.move_to(keeper, Vec2::new(600.0, 328.0));
+        let ids = spawn_sized(&mut world, &block(Vec2::new(450.0, 328.0), count, count, 17.0), 8.0, speed);
+        ids.iter().for_each(|&id| world.move_to(id, Vec2::new(900.0, 328.0)));
+        run(&mut world, 90 * 60);
+        assert!(ids.iter().all(|&id| position(&world, id).x > 840.0), "{count} at {speed}");
+        assert!(position(&world, keeper).distance(Vec2::new(600.0, 328.0)) < 1.0, "{count} at {speed}");
     }
 }
