@@ -71,8 +71,8 @@ fn octile(from: IVec2, to: IVec2) -> f32 {
 }
 
 impl PathSearch {
-    /// The points to walk through after `from`, up to the end of an approach in its region. Only the first `wanted` are
-    /// sure to be given, and the flag says whether all are.
+    /// The points to walk through after `from`, up to the end of an approach in its region. It gives the first `most`,
+    /// and says whether those are all.
     pub fn find(
         &mut self,
         walls: &Obstacles,
@@ -80,7 +80,7 @@ impl PathSearch {
         radius: f32,
         from: Vec2,
         &Approach { end, node: goal, .. }: &Approach,
-        wanted: usize,
+        most: usize,
     ) -> (Vec<Vec2>, bool) {
         let start = clearance.node_at(from);
         // A greedy search may reach a node from the wrong side first and so miss a turn. An exact one never does.
@@ -96,10 +96,12 @@ impl PathSearch {
             walls.is_clear(from, to, radius)
         };
         // Tightening makes some more points needless.
-        let is_whole = drop_needless(&mut points, wanted.saturating_add(wanted / 4), &mut is_clear);
+        let has_end = drop_needless(&mut points, most.saturating_add(most / 4), &mut is_clear);
         tighten(&mut points, walls.layout().cell_width() * TURN_PRECISION, &mut is_clear);
         drop_needless(&mut points, usize::MAX, &mut is_clear);
         points.remove(0);
+        let is_whole = has_end && points.len() <= most;
+        points.truncate(most);
         (points, is_whole)
     }
 

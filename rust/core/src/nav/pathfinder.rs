@@ -306,9 +306,7 @@ impl Pathfinder {
         };
         let approach = clearance.approach(walls, goal, radius, clearance.region_at(from));
         self.search.work += 32;
-        let (mut points, has_end) = self.search.find(walls, clearance, radius, from, &approach, most);
-        let is_whole = has_end && points.len() <= most;
-        points.truncate(most);
+        let (points, is_whole) = self.search.find(walls, clearance, radius, from, &approach, most);
         Path { points, goal, walls_hash, is_whole, reaches: approach.reaches }
     }
 

@@ -152,14 +152,14 @@ fn choose(rows: &mut Rows, around: &Surroundings, goals: &Goals, at: usize, is_p
             };
         }
     }
-    let is_far = !is_at_goal && (is_passing || way.length() > 6.0 * near.radius);
-    if has_waited && (is_far || pushes_on && !is_at_goal) && can_squeeze(rows, around, &near, goals, at) {
+    let is_far = is_passing || way.length() > 6.0 * near.radius;
+    if has_waited && !is_at_goal && (is_far || pushes_on) && can_squeeze(rows, around, &near, goals, at) {
         return Jam::Squeezing;
     }
     let ahead = near.position + direction * 2.0 * near.radius;
     let may_push = match pushes_on {
         true => !near.has_mover_along(ahead, near.radius / 2.0, direction),
-        false => is_far && around.terrain.is_some() && !near.is_taken(ahead, near.radius / 2.0),
+        false => is_far && !is_at_goal && around.terrain.is_some() && !near.is_taken(ahead, near.radius / 2.0),
     };
     if may_push && is_pressed { Jam::Pushing } else { Jam::None }
 }
