@@ -273,3 +273,17 @@ fn a_map_that_is_too_large_is_refused() {
     assert_eq!(world.set_pathfinding_enabled(true), Err(ObstaclesError::TooLargeForPathfinding(2049, 2048)));
     assert!(!world.is_pathfinding_enabled() && world.find_route(Vec2::ZERO, Vec2::ONE, 0.0).is_err());
 }
+
+#[test]
+fn past_the_limit_of_flow_fields_units_get_a_path_each() {
+    let map = Map::of_rects(64, &[[0, 0, 1, 1], [63, 63, 1, 1], [30, 4, 2, 56]]);
+    let mut world = map.world();
+    for goal in block(Vec2::new(620.0, 300.0), 7, 70, 50.0) {
+        for id in spawn_sized(&mut world, &[Vec2::new(400.0, 500.0); 8], 6.0, 200.0) {
+            world.move_to(id, goal);
+        }
+    }
+    run(&mut world, 5);
+    assert_eq!(world.paths().len(), (70 - 64) * 8);
+    assert!(watch(&mut world, &map, STEP, 900).iter().all(|trip| trip.has_arrived));
+}
