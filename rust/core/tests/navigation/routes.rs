@@ -274,6 +274,21 @@ fn a_map_that_is_too_large_is_refused() {
     assert!(!world.is_pathfinding_enabled() && world.find_route(Vec2::ZERO, Vec2::ONE, 0.0).is_err());
 }
 
+/// At 6 bytes a cell, five fields of the largest map fit in 128 MB.
+#[test]
+fn past_the_memory_for_flow_fields_units_get_a_path_each() {
+    let map = Map::of_rects(2048, &[[0, 0, 1, 1], [2047, 2047, 1, 1], [30, 4, 2, 56]]);
+    let mut world = map.world();
+    for goal in block(Vec2::new(620.0, 300.0), 1, 7, 80.0) {
+        for id in spawn_sized(&mut world, &[Vec2::new(400.0, 500.0); 64], 6.0, 200.0) {
+            world.move_to(id, goal);
+        }
+    }
+    run(&mut world, 10);
+    assert_eq!(world.paths().len(), (7 - 5) * 64);
+    assert!(watch(&mut world, &map, STEP, 900).iter().all(|trip| trip.has_arrived));
+}
+
 #[test]
 fn past_the_limit_of_flow_fields_units_get_a_path_each() {
     let map = Map::of_rects(64, &[[0, 0, 1, 1], [63, 63, 1, 1], [30, 4, 2, 56]]);
