@@ -50,6 +50,22 @@ func test_orders_go_round_a_wall_only_with_pathfinding():
 	eq(arrived, [ids[0]])
 
 
+func test_two_crowds_swap_halls_through_a_door_with_a_tower_and_a_node_beside_it():
+	throng.separation = 1.0
+	throng.set_obstacle_rect(Rect2(0, -1600, 16, 1600))
+	throng.set_obstacle_rect(Rect2(0, 16, 16, 1600))
+	throng.spawn(pack(make_controller({"radius": 8.0, "mass": INF, "blocked_by_obstacles": false})), Vector2(8, -8))
+	throng.add_child(make_controller({"radius": 8.0, "position": Vector2(8, 24)}))
+	var crowds = {}
+	for side in [-1, 1]:
+		crowds[side] = Array(scatter(60, Rect2(side * 250 - 100, -100, 200, 200))).map(spawn.bind({"radius": 7.0}))
+	throng.chase_many(crowds[-1], add_marker(Vector2(400, 8)))
+	throng.chase_many(crowds[1], add_marker(Vector2(-400, 8), "Other"))
+	run(60 * 60)
+	for side in crowds:
+		eq(crowds[side].filter(func(id): return throng.get_unit_position(id).x * side > -200), [])
+
+
 func test_a_rect_grows_the_grid_and_can_be_opened_again():
 	throng.set_obstacles([1], 1, Vector2(10, 10), Vector2(5, 5))
 	throng.set_obstacle_rect(Rect2(-95, 205, 20, 10))

@@ -3,7 +3,7 @@ extends "../fighting/fight_case.gd"
 ##
 ## A change of the simulation's rules changes the checksum. Record it again, and run those suites.
 
-const RECORDED := "537ac54ffb0cfc0c4f20c129e4f3ad4d"
+const RECORDED := "c2f4618ec60aaf92bd615989e1b0e6c6"
 
 
 ## Whole numbers from the engine's generator are the same everywhere, which its floats and sines are not.

@@ -81,6 +81,14 @@ pub(crate) struct Body {
     pub inverse_mass: f32,
 }
 
+impl Body {
+    #[inline(always)]
+    pub fn overlaps(&self, centre: Vec2, radius: f32) -> bool {
+        let apart = radius + self.radius;
+        self.centre.distance_squared(centre) < apart * apart
+    }
+}
+
 /// Circles to put in a grid, as slices of one length. One whose radius is 0 is in no level.
 #[derive(Clone, Copy)]
 pub(crate) struct Circles<'a> {

@@ -2,13 +2,13 @@
 //!
 //! A unit slows or stops behind those ahead, which keeps a horde at its size. Three things end such a wait. The unit at
 //! the front of a jam pushes through. Where pushes cancel out, as when two queues meet in a door, it squeezes past: it
-//! ignores the others' push, so that a jam always drains. And one that is held by units that cannot move walks round
-//! them.
+//! ignores the push of all that can move, so that a jam always drains. And one that is held by units that cannot move
+//! takes a `detour` or a `bypass` round them.
 
 use glam::Vec2;
 
 use super::separation::{Forces, Neighborhood};
-use super::{CHECK_PERIOD, Goals, Surroundings, lanes};
+use super::{CHECK_PERIOD, Goals, Surroundings, bypass, detour, lanes};
 use crate::base::simd::ones;
 use crate::storage::flags::unit;
 use crate::storage::{Jam, Rows};
@@ -24,14 +24,13 @@ const IDLE_CHECKS: u8 = 2;
 /// After this many, one that pushing has not freed squeezes past. Only walls make that necessary.
 const SQUEEZE_CHECKS: u8 = 3;
 
-/// After this many checks on a detour, it stops looking for a way round.
-const MAX_DETOUR_CHECKS: u8 = 80;
+/// After this many, one at the front of a jam squeezes past whoever holds it, and one on a bypass gives that up.
+const DEADLOCK_CHECKS: u8 = 8;
 
-/// The turns that a detour tries, as cosine and sine: 0 to 120 degrees.
-const TURNS: [Vec2; 5] =
-    [Vec2::X, Vec2::new(0.866, 0.5), Vec2::new(0.5, 0.866), Vec2::new(0.0, 1.0), Vec2::new(-0.5, 0.866)];
+/// Within this many of its radii of a point that is taken by a unit that cannot move, a walker looks for no way round.
+pub(super) const GOAL_RADIUS: f32 = 16.0;
 
-/// Checks the rows that are due, turns those that are on a detour aside, and takes the push off those that squeeze.
+/// Checks the rows that are due, and changes the goal and the push of each that is in a jam.
 #[inline]
 pub(crate) fn resolve(rows: &mut Rows, around: &Surroundings, forces: &mut Forces, goals: &mut Goals) {
     if around.separation.is_none() && around.terrain.is_none() && around.seconds != 0.0 {
@@ -57,42 +56,58 @@ pub(crate) fn resolve(rows: &mut Rows, around: &Surroundings, forces: &mut Force
     goals.pushing = jammed;
     for at in ones(jammed) {
         let row = goals.row(at);
-        let side = match rows.values.jam.get(row) {
-            Jam::DetourRight => 1.0,
-            Jam::DetourLeft => -1.0,
-            Jam::Squeezing => {
-                // It looks in every step, or it could pass through a guard between two checks.
-                if around.neighborhood(rows, row).is_some_and(|near| can_squeeze(rows, around, &near, goals, at)) {
-                    forces.push[at] = Vec2::ZERO;
-                }
-                continue;
-            }
-            Jam::None | Jam::Pushing => continue,
-        };
+        if around.terrain.is_none() && rows.values.jam.get(row) == Jam::Pushing {
+            continue;
+        }
         let Some(near) = around.neighborhood(rows, row) else { continue };
-        let way = goals.point[at] - near.position;
-        match first_free_turn(&near, way.normalize_or_zero(), side) {
-            0 => {}
-            turn => goals.pass_through(at, near.position + turned(way, turn.min(TURNS.len() - 1), side)),
+        let anchored = near.anchored_in(near.position, detour::REACH * near.radius);
+        let mut ignores_crowd = false;
+        match rows.values.jam.get(row) {
+            Jam::Pushing | Jam::Squeezing if is_deadlocked(rows, around, row) => ignores_crowd = true,
+            Jam::None | Jam::Pushing => {}
+            Jam::DetourRight => detour::turn_aside(&near, &anchored, goals, at, 1.0),
+            Jam::DetourLeft => detour::turn_aside(&near, &anchored, goals, at, -1.0),
+            Jam::Squeezing => ignores_crowd = can_squeeze(rows, around, &near, goals, at),
+            Jam::Bypassing => match bypass::follow(rows, row, around, &near, goals.due >> at & 1 != 0) {
+                Some(point) => {
+                    goals.pass_through(at, point);
+                    ignores_crowd = true;
+                }
+                None => rows.values.jam.set(row, Jam::Pushing),
+            },
+        }
+        // Among walls the crowd presses hard enough to drive a unit past a guard in a door.
+        if ignores_crowd || around.terrain.is_some() {
+            let push = if ignores_crowd { Vec2::ZERO } else { forces.push[at] };
+            forces.push[at] = push + near.push_off(&anchored, near.position + push);
         }
     }
 }
 
 fn check_progress(rows: &mut Rows, around: &Surroundings, goals: &Goals, at: usize) {
     let row = goals.row(at);
-    let values = &mut rows.values;
+    let (values, velocity) = (&rows.values, rows.velocity[row]);
     let has_goal = (goals.chasing | goals.walking) >> at & 1 != 0;
     let is_watched = (has_goal || values.idle_when_blocked.get(row)) && rows.flags[row] & unit::MOVES != 0;
-    let usual = rows.velocity[row].length() * CHECK_PERIOD.max(around.seconds.abs());
+    let usual = velocity.length() * CHECK_PERIOD.max(around.seconds.abs());
     let moved = rows.position[row] - values.checked_position.get(row);
+    let is_among_walls = has_goal && around.terrain.is_some();
     // A stuck unit that is driven back stays stuck, or two could drive each other through a door in turns.
-    let is_driven_back = has_goal && around.terrain.is_some() && moved.dot(rows.velocity[row]) < 0.0;
-    let checks = match values.stuck_checks.get(row) {
-        _ if !is_watched || moved.length() >= FREE_ABOVE * usual && !is_driven_back => 0,
-        0 if moved.length() >= STUCK_BELOW * usual => 0,
-        checks => checks.saturating_add(1),
+    let is_driven_back = is_among_walls && moved.dot(velocity) < 0.0;
+    // Two that block each other bounce by a step or two, which looks like progress if steps are long.
+    let is_bouncing = || {
+        let is_opposed = |near: Neighborhood| near.has_mover_against(near.position, 2.0 * near.radius, velocity);
+        is_among_walls
+            && moved.length() < 2.5 * velocity.length() * around.seconds.abs()
+            && around.neighborhood(rows, row).is_some_and(is_opposed)
     };
-    values.checked_position.set(row, if is_watched { rows.position[row] } else { Vec2::ZERO });
+    let checks = values.stuck_checks.get(row);
+    let gets_on = match checks {
+        0 => moved.length() >= STUCK_BELOW * usual,
+        _ => moved.length() >= FREE_ABOVE * usual && !is_driven_back,
+    };
+    let checks = if !is_watched || gets_on && !is_bouncing() { 0 } else { checks.saturating_add(1) };
+    rows.values.checked_position.set(row, if is_watched { rows.position[row] } else { Vec2::ZERO });
     set_stuck_checks(rows, row, checks);
 }
 
@@ -129,31 +144,21 @@ fn choose(rows: &mut Rows, around: &Surroundings, goals: &Goals, at: usize, is_p
     // Those round a chaser's target are where it wants to be, and so is whatever stands on a walker's point.
     let is_at_goal = !is_passing
         && match is_walking {
-            true => near.has_anchored(goals.point[at], near.radius) && way.length() < 16.0 * near.radius,
+            true => near.has_anchored(goals.point[at], near.radius) && way.length() < GOAL_RADIUS * near.radius,
             false => {
                 way.length() < goals.target_radius[at] + rows.values.attack_range.get(row).max(0.0) + 6.0 * near.radius
             }
         };
 
-    let detour_checks = rows.values.detour_checks.get(row);
-    if !is_at_goal && detour_checks < MAX_DETOUR_CHECKS {
-        let [right, left] = [1.0, -1.0].map(|side| first_free_turn(&near, direction, side));
-        // A detour keeps its side while there is anything left to go round, or the unit would turn back at each dent.
-        let is_detouring = matches!(jam, Jam::DetourRight | Jam::DetourLeft);
-        if right > 0 || is_detouring && near.has_anchored(near.position + direction * near.radius, 3.0 * near.radius) {
-            rows.values.detour_checks.set(row, detour_checks + 1);
-            let is_wedged = rows.values.stuck_checks.get(row) % 4 == 3;
-            return match jam {
-                Jam::DetourRight if is_wedged => Jam::DetourLeft,
-                Jam::DetourLeft if is_wedged => Jam::DetourRight,
-                Jam::DetourRight | Jam::DetourLeft => jam,
-                _ if left < right => Jam::DetourLeft,
-                _ => Jam::DetourRight,
-            };
-        }
+    if jam == Jam::Bypassing && !is_at_goal && rows.values.stuck_checks.get(row) < DEADLOCK_CHECKS {
+        return jam;
     }
     let is_far = is_passing || way.length() > 6.0 * near.radius;
-    if has_waited && !is_at_goal && (is_far || pushes_on) && can_squeeze(rows, around, &near, goals, at) {
+    let squeezes = has_waited && !is_at_goal && (is_far || pushes_on) && can_squeeze(rows, around, &near, goals, at);
+    if !is_at_goal && let Some(jam) = detour::choose(rows, row, around, &near, direction, squeezes) {
+        return jam;
+    }
+    if squeezes {
         return Jam::Squeezing;
     }
     let ahead = near.position + direction * 2.0 * near.radius;
@@ -164,7 +169,15 @@ fn choose(rows: &mut Rows, around: &Surroundings, goals: &Goals, at: usize, is_p
     if may_push && is_pressed { Jam::Pushing } else { Jam::None }
 }
 
-/// Whether the units in a row's way will not clear it by going on themselves, and are not ones that it must go round.
+/// Whether a row has a way on, and has long got nowhere. A unit that is pushed off its way at a door heads back and
+/// forth, so that neither it nor the other can tell from one step that they block each other.
+fn is_deadlocked(rows: &Rows, around: &Surroundings, row: usize) -> bool {
+    rows.values.stuck_checks.get(row) >= DEADLOCK_CHECKS
+        && around.pathfinding().is_some()
+        && !rows.values.route.get(row).unreachable
+}
+
+/// Whether the units in a row's way will not clear it by going on themselves.
 fn can_squeeze(rows: &Rows, around: &Surroundings, near: &Neighborhood, goals: &Goals, at: usize) -> bool {
     let direction = (goals.point[at] - near.position).normalize_or_zero();
     let (ahead, reach) = (near.position + direction * near.radius, near.radius / 2.0);
@@ -175,24 +188,14 @@ fn can_squeeze(rows: &Rows, around: &Surroundings, near: &Neighborhood, goals: &
             && (rows.values.stuck_checks.get(goals.row(at)) > 0 || near.is_taken(near.position, 1.5 * near.radius))
             && !near.has_mover_along(ahead, reach, direction)
     };
-    // It keeps well clear of units that cannot move, or it could drive the unit before it past one.
-    let is_near_anchored = || near.has_anchored(ahead + direction * near.radius, 2.0 * near.radius);
-    (near.has_mover_against(ahead, reach, direction) || leads_queue()) && !is_near_anchored()
+    // It squeezes until it is quite past, or two could drive each other out of a door in turns.
+    let is_squeezing = rows.values.jam.get(goals.row(at)) == Jam::Squeezing;
+    near.has_mover_against(ahead, reach, direction)
+        || is_squeezing && near.has_mover_against(near.position, near.radius, direction)
+        || leads_queue()
 }
 
 /// Whether a row walks to a point, and does not wait behind those in its way.
 fn pushes_on(rows: &Rows, goals: &Goals, at: usize) -> bool {
     goals.walking >> at & 1 != 0 && !rows.values.waits_its_turn.get(goals.row(at))
-}
-
-fn turned(way: Vec2, turn: usize, side: f32) -> Vec2 {
-    way.rotate(TURNS[turn] * Vec2::new(1.0, side))
-}
-
-/// The index of the least of [`TURNS`] to one side that leads clear of units that cannot move.
-fn first_free_turn(near: &Neighborhood, direction: Vec2, side: f32) -> usize {
-    let is_free = |&turn: &usize| {
-        !near.has_anchored(near.position + turned(direction, turn, side) * near.radius, near.radius * 0.8)
-    };
-    (0..TURNS.len()).find(is_free).unwrap_or(TURNS.len())
 }

@@ -3,9 +3,11 @@
 //! Each stage works on a block of up to 64 rows, and hands the next its [`Goals`]. `sim/step.rs` has their order.
 
 pub(crate) mod arrival;
+mod bypass;
 mod chase_targets;
 pub(crate) mod commands;
 pub(crate) mod desired_velocity;
+mod detour;
 mod flow_following;
 pub(crate) mod formation;
 mod goals;
@@ -22,6 +24,8 @@ mod surroundings;
 mod used;
 pub(crate) mod wander;
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use glam::Vec2;
 
 pub use chase_targets::ChaseTarget;
@@ -31,6 +35,13 @@ pub(crate) use lanes::Lanes;
 pub(crate) use surroundings::{CHECK_PERIOD, Surroundings};
 
 use crate::base::limits::MAGNITUDE;
+
+/// Eight spots evenly round a centre, of which one is at this offset.
+fn ring(centre: Vec2, offset: Vec2) -> impl Iterator<Item = Vec2> {
+    let aside = offset.perp();
+    let offsets = [offset, (offset + aside) * FRAC_1_SQRT_2, (offset - aside) * FRAC_1_SQRT_2, aside];
+    offsets.into_iter().flat_map(move |offset| [centre - offset, centre + offset])
+}
 
 fn within_limits(vector: Vec2) -> Vec2 {
     vector.clamp(Vec2::splat(-MAGNITUDE), Vec2::splat(MAGNITUDE))

@@ -294,9 +294,13 @@ impl Traveler<'_> {
         let mut point = *path.points.get(leg)?;
         while let Some(&next) = path.points.get(leg + 1) {
             if !((self.is_due || self.position.distance(point) <= near) && self.can_walk_to(next)) {
-                point = self.cut_turn(point, next);
+                let along = (self.position - point).dot((next - point).normalize_or_zero()).max(0.0);
+                let off_leg = self.position.distance(point.move_towards(next, along));
                 // A leg may graze a corner, so a unit that stands on it goes on even if rounding hides its end.
-                if self.position.distance(point) > self.cell() / 64.0 {
+                if off_leg > self.cell() / 64.0 {
+                    if off_leg <= self.radius {
+                        point = self.cut_turn(point, next, along);
+                    }
                     break;
                 }
             }
@@ -326,11 +330,11 @@ impl Traveler<'_> {
         (!is_there || !path.reaches && !self.is_due).then_some(Heading::Via(point))
     }
 
-    /// A turn's point, or one a little past it if that is near and in sight. A unit that fills a corridor sees nothing
-    /// farther until it has turned.
-    fn cut_turn(&self, turn: Vec2, next: Vec2) -> Vec2 {
-        let past = turn.move_towards(next, TURN_CUT * self.radius);
-        let is_near = self.position.distance(turn) <= self.radius;
-        if is_near && self.can_walk_to(past) { past } else { turn }
+    /// Where a unit that is near the leg after a turn heads: a little way up that leg, or else for the turn. A unit that
+    /// fills a corridor sees nothing farther until it has turned. One that is already some way `along` the leg slides on
+    /// round the corner, as going back would lead it into those behind.
+    fn cut_turn(&self, turn: Vec2, next: Vec2, along: f32) -> Vec2 {
+        let past = turn.move_towards(next, along + TURN_CUT * self.radius);
+        if along > 0.0 || self.can_walk_to(past) { past } else { turn }
     }
 }

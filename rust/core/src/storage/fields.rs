@@ -110,6 +110,9 @@ fields! {
     pub(crate) jam: Jam = Jam::None, range any(), tag "jam";
     /// For how many checks it has been walking round units that cannot move.
     pub(crate) detour_checks: u8 = 0, range any(), tag "detour_checks";
+    /// On a bypass, the point that it heads for and the one where that ends.
+    pub(crate) bypass_point: Vec2 = Vec2::ZERO, range VECTOR, tag "bypass_point";
+    pub(crate) bypass_exit: Vec2 = Vec2::ZERO, range VECTOR, tag "bypass_exit";
     /// Whether it goes back to where it arrived, and how far it has been pushed from there.
     pub(crate) holds_place: bool = false, range any(), tag "holds_place";
     pub(crate) displacement: Vec2 = Vec2::ZERO, range OFFSET, tag "displacement";

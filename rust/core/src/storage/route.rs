@@ -136,8 +136,10 @@ pub(crate) enum Jam {
     Pushing,
     DetourRight,
     DetourLeft,
-    /// It walks on, and their push does not move it.
+    /// It walks on, and only those that cannot move push it.
     Squeezing,
+    /// It follows a way that a search found past those that cannot move.
+    Bypassing,
 }
 
 impl Encode for Jam {
@@ -148,6 +150,7 @@ impl Encode for Jam {
     }
 
     fn decode(encoded: u8) -> Self {
-        [Self::None, Self::Pushing, Self::DetourRight, Self::DetourLeft, Self::Squeezing][usize::from(encoded % 5)]
+        let all = [Self::None, Self::Pushing, Self::DetourRight, Self::DetourLeft, Self::Squeezing, Self::Bypassing];
+        all[usize::from(encoded) % all.len()]
     }
 }

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use glam::Vec2;
 use throng_core::*;
 
+use crate::halls::halls;
 use crate::maps::*;
 use crate::support::*;
 
@@ -93,11 +94,10 @@ fn a_wave_gets_through_a_winding_lane() {
 
 #[test]
 fn a_jam_at_a_door_drains() {
-    let fence = [[0, 0, 80, 1], [0, 39, 80, 1], [0, 0, 1, 40], [79, 0, 1, 40]];
     for (door, radius, strength, chases) in
         [(1, 8.0, 1.0, true), (1, 7.0, 0.5, false), (2, 7.0, 1.0, true), (2, 14.0, 1.0, false), (1, 5.0, 1.0, true)]
     {
-        let map = Map::of_rects(80, &[&fence[..], &[[30, 0, 2, 20], [30, 20 + door, 2, 20]]].concat());
+        let map = halls(2, door);
         let mut world = map.world();
         world.set_separation(strength);
         let ids = spawn_sized(&mut world, &block(Vec2::new(60.0, 100.0), 12, 150, 30.0), radius, 100.0);
@@ -107,7 +107,7 @@ fn a_jam_at_a_door_drains() {
             false => ids.iter().for_each(|&id| world.move_to(id, goal)),
         }
         watch(&mut world, &map, STEP, 110 * 60);
-        let behind = world.units().filter(|unit| unit.position().x < 512.0).count();
+        let behind = world.units().filter(|unit| unit.position().x < 608.0).count();
         assert_eq!(behind, 0, "door {door}, radius {radius}, chasing {chases}");
     }
 }

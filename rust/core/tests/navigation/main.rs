@@ -1,5 +1,7 @@
 //! Routes, lanes and jams, on maps that the tests make, against the `pathfinding` crate and against brute force.
 
+mod halls;
+mod immovable;
 mod jams;
 mod maps;
 mod orders;

@@ -4,71 +4,9 @@ use fastrand::Rng;
 use glam::Vec2;
 use throng_core::*;
 
+use crate::halls::*;
 use crate::maps::*;
 use crate::support::*;
-
-/// Two halls, with a passage between them from x = 576 and y = 320.
-fn halls(length: i32, width: i32) -> Map {
-    let fence = [[0, 0, 80, 1], [0, 39, 80, 1], [0, 0, 1, 40], [79, 0, 1, 40]];
-    Map::of_rects(80, &[&fence[..], &[[36, 0, length, 20], [36, 20 + width, length, 20]]].concat())
-}
-
-fn separating(map: &Map, strength: f32) -> World {
-    let mut world = map.world();
-    world.set_separation(strength);
-    world
-}
-
-fn spawn_immovable(world: &mut World, spot: Vec2) -> UnitId {
-    let id = spawn_sized(world, &[spot], 8.0, 0.0)[0];
-    world.unit_mut(id).unwrap().set_mass(f32::INFINITY);
-    id
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-enum Order {
-    Group,
-    Point,
-    PointInEachStep,
-    Chase,
-    Lane,
-}
-
-const ORDERS: [Order; 5] = [Order::Group, Order::Point, Order::PointInEachStep, Order::Chase, Order::Lane];
-
-fn give(world: &mut World, order: Order, ids: &[UnitId], goal: Vec2) {
-    match order {
-        Order::Group => world.move_group(ids, goal, 0.0),
-        Order::Point | Order::PointInEachStep => ids.iter().for_each(|&id| world.move_to(id, goal)),
-        Order::Chase => {
-            let target = spawn_immovable(world, goal);
-            ids.iter().for_each(|&id| world.chase_unit(id, target));
-        }
-        Order::Lane => world.follow_lane(ids, &[goal.with_x(1270.0 - goal.x), goal], 30.0),
-    }
-}
-
-/// Sends `count` units from each hall to the other. Gives how many are across, once all are or the seconds are up.
-fn swap_halls(mut world: World, order: Order, count: usize, radius: f32, seconds: usize) -> usize {
-    let crowds = [(200.0, 1050.0), (780.0, 220.0)].map(|(from, to)| {
-        let ids = spawn_sized(&mut world, &block(Vec2::new(from, 180.0), 10, count, 30.0), radius, 100.0);
-        (ids, Vec2::new(to, 330.0))
-    });
-    crowds.iter().for_each(|(ids, goal)| give(&mut world, order, ids, *goal));
-    let mut across = 0;
-    for _ in 0..seconds * 60 {
-        for (ids, goal) in crowds.iter().filter(|_| order == Order::PointInEachStep) {
-            give(&mut world, order, ids, *goal);
-        }
-        run(&mut world, 1);
-        across = crowds[0].0.iter().filter(|&&id| position(&world, id).x > 720.0).count()
-            + crowds[1].0.iter().filter(|&&id| position(&world, id).x < 560.0).count();
-        if across == 2 * count {
-            break;
-        }
-    }
-    across
-}
 
 #[test]
 fn two_crowds_that_meet_in_a_door_both_get_through() {
@@ -89,13 +27,87 @@ fn two_crowds_get_through_a_door_without_pathfinding() {
     }
 }
 
-/// The crowds are too small to press one of their units past it.
 #[test]
-fn none_squeezes_past_a_guard_that_fills_the_door() {
-    for order in ORDERS {
-        let mut world = separating(&halls(1, 1), 1.0);
-        spawn_immovable(&mut world, Vec2::new(584.0, 328.0));
-        assert_eq!(swap_halls(world, order, 10, 7.0, 30), 0, "{order:?}");
+fn a_crowd_whose_point_is_just_past_a_door_all_goes_in() {
+    for (width, radius, speed, is_met) in
+        [(1, 7.0, 50.0, false), (2, 7.0, 50.0, true), (2, 10.0, 100.0, true), (1, 8.0, 200.0, true)]
+    {
+        let mut world = separating(&halls(2, width), 1.0);
+        // Packed round its point, a crowd is 14 radii in radius.
+        let crowds = [(200.0, 608.0 + 19.0 * radius), (830.0, 576.0 - 19.0 * radius)];
+        let crowds = crowds[..1 + usize::from(is_met)].iter().map(|&(from, to)| {
+            let ids = spawn_sized(&mut world, &block(Vec2::new(from, 120.0), 10, 150, 30.0), radius, speed);
+            give(&mut world, Order::Point, &ids, Vec2::new(to, 330.0));
+            ids
+        });
+        let crowds: Vec<_> = crowds.collect();
+        assert!(watch(&mut world, &halls(2, width), STEP, 120 * 60).iter().all(|trip| trip.has_arrived));
+        let outside = |(ids, side): (&Vec<UnitId>, f32)| {
+            ids.iter().filter(|&&id| (position(&world, id).x - 592.0) * side < 0.0).count()
+        };
+        assert_eq!(
+            crowds.iter().zip([1.0, -1.0]).map(outside).sum::<usize>(),
+            0,
+            "radius {radius}, through {width} cells"
+        );
+    }
+}
+
+/// Sends each unit to a point in the other hall. Says whether all are well past the door within 100 seconds.
+fn all_cross(world: &mut World, order: Order, trips: &[(UnitId, Vec2)], hertz: u32) -> bool {
+    let mut left = trips.to_vec();
+    let mut report = Report::default();
+    for step in 0..100 * hertz {
+        if step == 0 || order == Order::PointInEachStep {
+            trips.iter().for_each(|&(id, goal)| give(world, order, &[id], goal));
+        }
+        world.step(&Step::of(f64::from(hertz).recip()), &mut report);
+        world.end_step();
+        left.retain(|&(id, goal)| (position(world, id).x - 616.0) * (goal.x - 616.0).signum() < 100.0);
+        if left.is_empty() {
+            return true;
+        }
+    }
+    false
+}
+
+/// In each, the two push each other off their paths, which graze a corner of the door.
+#[test]
+fn two_that_come_to_a_door_from_either_side_of_it_do_not_hold_each_other_off() {
+    for (order, width, radius, speed, strength, hertz, spots) in [
+        (Order::Chase, 3, 20.0, 20.0, 1.0, 144, [(523.0, 284.0), (537.0, 351.0)]),
+        (Order::Chase, 3, 20.0, 20.0, 0.5, 60, [(506.0, 312.0), (516.0, 398.0)]),
+        (Order::Chase, 2, 14.0, 50.0, 0.5, 60, [(538.0, 285.0), (513.0, 374.0)]),
+        (Order::PointInEachStep, 3, 20.0, 20.0, 0.5, 60, [(508.0, 252.0), (511.0, 412.0)]),
+        (Order::PointInEachStep, 3, 20.0, 50.0, 1.0, 240, [(550.0, 287.0), (523.0, 372.0)]),
+        (Order::PointInEachStep, 2, 14.0, 20.0, 0.5, 60, [(531.0, 262.0), (542.0, 414.0)]),
+    ] {
+        let mut world = separating(&halls(2, width), strength);
+        let ids = spawn_sized(&mut world, &spots.map(Vec2::from), radius, speed);
+        let trips: Vec<_> = ids.into_iter().map(|id| (id, Vec2::new(1100.0, 330.0))).collect();
+        assert!(all_cross(&mut world, order, &trips, hertz), "from {spots:?}");
+    }
+}
+
+#[test]
+fn a_few_units_get_through_a_door_at_any_size_speed_and_step() {
+    for seed in 0..4000 {
+        let mut rng = Rng::with_seed(seed);
+        let (length, width) = (rng.i32(1..=5), rng.i32(1..=3));
+        let radius = CELL / 2.0 * width as f32 * (0.5 + 0.7 * rng.f32()).min(1.0);
+        let mut world = separating(&halls(length, width), 0.3 + 0.7 * rng.f32());
+        let speed = rng.choice([20.0, 50.0, 100.0, 250.0]).unwrap();
+        let mut trips = Vec::new();
+        for (wall, side, count) in [(576.0, -1.0, rng.usize(1..5)), (576.0 + CELL * length as f32, 1.0, rng.usize(..3))]
+        {
+            let goal = Vec2::new(600.0 - side * 400.0, 100.0 + 400.0 * rng.f32());
+            let spots: Vec<_> = (0..count)
+                .map(|_| Vec2::new(wall + side * (radius + 25.0), 335.0) + spot(&mut rng, 25.0) * Vec2::new(1.0, 3.0))
+                .collect();
+            trips.extend(spawn_sized(&mut world, &spots, radius, speed).into_iter().map(|id| (id, goal)));
+        }
+        let order = rng.choice([Order::Point, Order::PointInEachStep, Order::Chase]).unwrap();
+        assert!(all_cross(&mut world, order, &trips, rng.choice([4, 5, 12, 20, 60]).unwrap()), "seed {seed}");
     }
 }
 

@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::anchored::{AnchoredBounds, anchored_limit};
 use super::{Layer, solver};
+use crate::spatial::hash_grid::Body;
 
 pub(crate) struct Neighborhood<'a> {
     pub(super) layer: &'a Layer,
@@ -27,10 +28,25 @@ impl Neighborhood<'_> {
 
     /// Whether a circle overlaps a unit that this one can hardly push: one that cannot move, or a far heavier one.
     pub fn has_anchored(&self, centre: Vec2, radius: f32) -> bool {
-        let most = anchored_limit(self.inverse_mass);
-        self.inverse_mass > 0.0
-            && self.anchored.may_overlap(centre, radius)
-            && self.any(centre, radius, |index| self.layer.grid.bodies[index].inverse_mass <= most)
+        self.any_anchored(centre, radius, |_| true)
+    }
+
+    /// The units in a circle that this one can hardly push.
+    pub fn anchored_in(&self, centre: Vec2, radius: f32) -> Vec<Body> {
+        let mut found = Vec::new();
+        self.any_anchored(centre, radius, |body| {
+            found.push(*body);
+            false
+        });
+        found
+    }
+
+    /// The move that takes this unit, put on a spot, off each of the bodies in turn.
+    pub fn push_off(&self, bodies: &[Body], spot: Vec2) -> Vec2 {
+        bodies.iter().fold(Vec2::ZERO, |push, body| {
+            let (away, apart) = (spot + push - body.centre, self.radius + body.radius);
+            if body.overlaps(spot + push, self.radius) { push + away.normalize_or_zero() * apart - away } else { push }
+        })
     }
 
     /// Whether a circle overlaps a unit that walks within 60 degrees of a direction, and is ahead along the mean of the
@@ -46,6 +62,11 @@ impl Neighborhood<'_> {
     /// Whether a circle overlaps a unit that walks more than 90 degrees off a direction.
     pub fn has_mover_against(&self, centre: Vec2, radius: f32, direction: Vec2) -> bool {
         self.any(centre, radius, |index| self.layer.grid.velocities[index].dot(direction) < 0.0)
+    }
+
+    /// Whether a circle overlaps a unit that walks.
+    pub fn has_mover(&self, centre: Vec2, radius: f32) -> bool {
+        self.any(centre, radius, |index| self.layer.grid.velocities[index] != Vec2::ZERO)
     }
 
     /// Whether a circle overlaps a unit that stands still.
@@ -66,13 +87,19 @@ impl Neighborhood<'_> {
         })
     }
 
+    fn any_anchored(&self, centre: Vec2, radius: f32, mut test: impl FnMut(&Body) -> bool) -> bool {
+        let (bodies, most) = (&self.layer.grid.bodies, anchored_limit(self.inverse_mass));
+        self.inverse_mass > 0.0
+            && self.anchored.may_overlap(centre, radius)
+            && self.any(centre, radius, |index| bodies[index].inverse_mass <= most && test(&bodies[index]))
+    }
+
     /// Looks at a bounded number of units, as separation does.
-    fn any(&self, centre: Vec2, radius: f32, test: impl Fn(usize) -> bool) -> bool {
+    fn any(&self, centre: Vec2, radius: f32, mut test: impl FnMut(usize) -> bool) -> bool {
         let grid = &self.layer.grid;
         let overlaps = |index: usize| {
             let body = &grid.bodies[index];
-            let apart = radius + body.radius;
-            body.centre != self.position && body.centre.distance_squared(centre) < apart * apart
+            body.centre != self.position && body.overlaps(centre, radius)
         };
         let mut found = false;
         for (index, level) in grid.levels.iter().enumerate() {
